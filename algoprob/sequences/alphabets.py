@@ -40,7 +40,7 @@ def read_alphabet(given: AlphabetLike) -> tuple[str, ...]:
 def placed(tokens: Tokens, alphabet: tuple[str, ...] | None) -> Sequence:
     """The tokens over an alphabet. The result's `reading` has only what this step adds to it."""
     alphabet = alphabet or tokens.usual_alphabet
-    numbers, remark = None, ""
+    numbers, remark, is_open = None, "", False
     if alphabet:
         places = _places_in(alphabet, tokens)
     else:
@@ -51,10 +51,11 @@ def placed(tokens: Tokens, alphabet: tuple[str, ...] | None) -> Sequence:
             keys = _in_commonest_case(tokens)
             remark = "" if keys == tokens.values else ", letter case ignored"
         alphabet, places = _inferred(keys)
+        is_open = alphabet != ("0", "1") and tokens.unit != "base"  # bits and bases have no further symbols
     # A continuation must be readable as input.
     separator = tokens.separator or (" " if max(map(len, set(alphabet) - {"other"})) > 1 else "")
     terms = tuple(np.array(numbers, object)[tokens.codes].tolist()) if numbers else None
-    return Sequence(np.array(places, np.int32)[tokens.codes], alphabet, terms, remark, separator)
+    return Sequence(np.array(places, np.int32)[tokens.codes], alphabet, terms, remark, separator, is_open)
 
 
 def _require_few(tokens: Tokens) -> None:

@@ -1,6 +1,7 @@
 """Read one sequence, or one a line, from text, files, bytes, lists and arrays."""
 
 from collections.abc import Iterable, Mapping, Set, Sized
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -182,5 +183,5 @@ def _sequences(parts: list[Tokens], places: list[str], options: Options) -> list
         numbers = whole.numbers[span] if whole.numbers and part.separator else None
         unit = "whole number" if numbers else part.unit
         reading = counted(len(part.codes), unit) + part.remark + edges + whole.reading
-        sequences.append(Sequence(whole.symbols[span], whole.alphabet, numbers, reading, whole.separator))
+        sequences.append(replace(whole, symbols=whole.symbols[span], numbers=numbers, reading=reading))
     return sequences

@@ -18,6 +18,7 @@ class Sequence:
     numbers: tuple[int, ...] | None = None  # the terms, if the input was whole numbers
     reading: str = ""  # tells the user how the input was read
     separator: str = ""  # stands between symbols in print
+    open_alphabet: bool = False  # whether it was inferred from the symbols that came, so that more may exist
 
     def __len__(self) -> int:
         return len(self.symbols)
