@@ -16,7 +16,7 @@ import tomli_w
 
 from algoprob.arrays import Floats
 from algoprob.bounds.each import FIGURES, score
-from algoprob.bounds.result import Interval
+from algoprob.bounds.result import Complexity, Interval
 from algoprob.codes import prefix_code
 from algoprob.errors import InputError
 from algoprob.families.files import MachineLike, Settings, definition, load_machine, machine_names
@@ -141,40 +141,54 @@ def compare_machines(
     """
     if figure not in FIGURES:
         raise InputError(f"the figure must be one of {', '.join(FIGURES)}, not {figure!r}")
-    name, loaded = FIGURES[figure], _load_all(machines, settings)
-    for label, machine in loaded.items():
+    name, sources = FIGURES[figure], _sources(machines)
+    for machine in (load_machine(source, settings) for source in sources):
         if figure in ("k", "halting_prior") and not machine.can_halt:
-            raise InputError(f"machine {label} has no halt, so it has no {figure}")
-    lines, bits, kinds, budgets = read_many(sequences, options), dict[str, list[Interval]](), {}, {}
+            raise _no_halt(machine.name, figure)
+    lines, bits = read_many(sequences, options), dict[str, list[Interval]]()
+    kinds, budgets, units = {}, {}, {}
 
     def report(done: int, total: int) -> None:
         if watcher:
-            watcher(len(bits) * total + done, len(loaded) * total)
+            watcher(len(bits) * total + done, len(sources) * total)
 
-    for label, machine in loaded.items():
-        results = [scored.complexity for scored in score(lines, machine, None, report, options)]
+    for number, source in enumerate(sources, 1):
+        results = []
+        for _, _, result in score(lines, source, settings, report, options):
+            if name not in result.kinds:
+                raise _no_halt(result.machine, figure)
+            results.append(result)
+        # The label names what was searched: for whole numbers, the default is `recurrence`.
+        label = "/".join(sorted({result.machine for result in results}))
+        label += f" ({number})" if label in bits else ""
         bits[label] = [getattr(result, name) for result in results]
         kinds[label] = [result.kinds[name] for result in results]
-        budgets[label] = {
-            member: min((result.budgets[member] for result in results), key=lambda own: own["max_length"])
-            for member in results[0].budgets
-        }
-    correlations = [_correlation(*pair, bits, kinds) for pair in combinations(loaded, 2)]
-    units = {label: machine.unit for label, machine in loaded.items()}
-    texts = [text for text, _ in lines]
-    return MachineComparison(figure, texts, bits, kinds, correlations, budgets, units, results[0].alphabet)
+        budgets[label], units[label] = _least_budgets(results), results[0].unit
+    correlations = [_correlation(*pair, bits, kinds) for pair in combinations(bits, 2)]
+    texts, alphabet = [text for text, _ in lines], lines[0][1].alphabet
+    return MachineComparison(figure, texts, bits, kinds, correlations, budgets, units, alphabet)
 
 
-def _load_all(machines: str | Iterable[MachineLike], settings: Settings | None) -> dict[str, Machine]:
+def _sources(machines: str | Iterable[MachineLike]) -> list[MachineLike]:
     if isinstance(machines, str | Path):
         machines = [name.strip() for name in str(machines).split(",") if name.strip()]
-    loaded: dict[str, Machine] = {}
-    for number, source in enumerate(machines, 1):
-        machine = load_machine(source, settings)
-        loaded[f"{machine.name} ({number})" if machine.name in loaded else machine.name] = machine
-    if len(loaded) < 2:
+    sources = list(machines)
+    if len(sources) < 2:
         raise InputError("name at least two machines to compare, as in echo,tape")
-    return loaded
+    return sources
+
+
+def _no_halt(machine: str, figure: str) -> InputError:
+    return InputError(f"machine {machine} has no halt, so it has no {figure}")
+
+
+def _least_budgets(results: list[Complexity]) -> dict[str, dict[str, int]]:
+    """For each member, the budget of the search that went least far."""
+    least: dict[str, dict[str, int]] = {}
+    for result in results:
+        for member, own in result.budgets.items():
+            least[member] = min(least.get(member, own), own, key=lambda budget: budget["max_length"])
+    return least
 
 
 def _correlation(

@@ -212,6 +212,33 @@ def test_each_line(monkeypatch):
     output(command + " --overwrite")
 
 
+def test_each_line_searches_the_machine_that_complexity_does():
+    lines = ["2,4,8,16", "2,4,2,4,2,4", "2,4,8", "248"]
+    scores = algoprob.complexity_each("\n".join(lines), max_length=12)
+    assert [one.complexity.machine for one in scores] == ["recurrence", "default", "recurrence", "default"]
+    assert algoprob.complexity_each(lines[:1])[0].complexity == algoprob.complexity(lines[0])
+    for line, (_, _, result) in zip(lines, scores, strict=True):
+        alone = algoprob.complexity(line, alphabet=result.alphabet or None, max_length=12)
+        assert (result.machine, result.prior_bits) == (alone.machine, alone.prior_bits)
+    rows = list(csv.DictReader(io.StringIO(each.as_csv(scores))))
+    assert [bool(row["k_kind"]) for row in rows] == [False, True, False, True]
+
+
+def test_equal_lines_keep_their_own_reading():
+    first, second = algoprob.complexity_each("a,b,a\naba", "literal")
+    assert first.complexity.reading != second.complexity.reading == algoprob.read_sequence("aba").reading
+
+
+def test_a_comparison_searches_the_machine_that_complexity_does():
+    lines = "2,4,8,16\n2,4,2,4,2,4"
+    result = algoprob.compare_machines(lines, "default,literal", max_length=12)
+    scores = algoprob.complexity_each(lines, max_length=12)
+    assert result.bits["default/recurrence"] == [one.complexity.km_bounds for one in scores]
+    assert result.budgets["default/recurrence"] == scores[1].complexity.budgets
+    with pytest.raises(algoprob.InputError, match="recurrence has no halt"):
+        algoprob.compare_machines(lines, "default,tape", figure="k", max_length=12)
+
+
 def test_each_line_keeps_formulas_as_text():
     (row,) = csv.DictReader(io.StringIO(each.as_csv(algoprob.complexity_each(["=a=a"], "literal"))))
     assert row["sequence"] == "'=a=a"

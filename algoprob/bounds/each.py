@@ -2,6 +2,8 @@
 
 import csv
 import io
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from algoprob.bounds.measuring import complexity
@@ -22,6 +24,17 @@ FIGURES = {
     "speed_prior": "speed_prior_bits",
     "speed_kt": "speed_kt_bits",
 }
+# The same for every machine, since the rows of one run may come from two.
+COLUMNS = (
+    "sequence",
+    "length",
+    *(f"{short}_{part}" for short in FIGURES for part in ("bits_low", "bits_high", "kind")),
+    "normalised_prior_bits_estimate",
+    "km_witness",
+    "alphabet_size",
+    "machine",
+    "budgets",
+)
 
 
 class Scored(NamedTuple):
@@ -43,7 +56,7 @@ def complexity_each(
     `options` are those of `read_sequence` and `complexity`. `watcher` is told how many searches are done.
     """
     lines = read_many(sequences, options)
-    return score(lines, machine, settings, watcher, options)
+    return list(score(lines, machine, settings, watcher, options))
 
 
 def score(
@@ -52,26 +65,31 @@ def score(
     settings: Settings | None,
     watcher: Watcher | None,
     options: dict[str, Any],
-) -> list[Scored]:
-    loaded, results = load_machine(machine, settings), dict[bytes, Complexity]()
-    distinct = {sequence.symbols.tobytes(): sequence for _, sequence in lines}
+) -> Iterator[Scored]:
+    """Each line's result, in order, as soon as it is known."""
+    if machine != "default":  # there, `complexity` picks the machine by the sequence
+        machine, settings = load_machine(machine, settings), None
+    # 123 and 1,2,3 have the same symbols, but only the second is numbers.
+    keys = [(sequence.symbols.tobytes(), sequence.numbers) for _, sequence in lines]
+    results, distinct = dict[object, Complexity](), len(set(keys))
 
     def report(*_: int) -> None:
         if watcher:
-            watcher(len(results), len(distinct))
+            watcher(len(results), distinct)
 
-    for key, sequence in distinct.items():
-        results[key] = complexity(sequence, loaded, watcher=report, **options)
-        report()
-    return [Scored(text, len(sequence), results[sequence.symbols.tobytes()]) for text, sequence in lines]
+    for key, (text, sequence) in zip(keys, lines, strict=True):
+        if key not in results:
+            results[key] = complexity(sequence, machine, settings=settings, watcher=report, **options)
+            report()
+        yield Scored(text, len(sequence), replace(results[key], reading=sequence.reading))
 
 
 def as_csv(scores: list[Scored]) -> str:
-    """A row for each sequence. An unbounded figure is an empty cell."""
-    rows, text = [_row(*scored) for scored in scores], io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
+    """A row for each sequence. An unbounded figure is an empty cell, and so is one that the machine lacks."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
     writer.writeheader()
-    writer.writerows(rows)
+    writer.writerows(_row(*scored) for scored in scores)
     return text.getvalue()
 
 
