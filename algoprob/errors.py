@@ -1,12 +1,36 @@
-"""The one exception that bad input raises, and the checks that many arguments share."""
+"""The one exception that bad input raises, and the checks that many arguments and features share."""
 
+from importlib import import_module
 from numbers import Integral, Real
 from reprlib import repr as brief
 from typing import Any
 
+# The extra of pyproject.toml that brings each optional package.
+EXTRAS = {
+    "distributed": "cluster",
+    "gymnasium": "gym",
+    "openpyxl": "tables",
+    "pandas": "tables",
+    "pyarrow": "tables",
+}
+
 
 class InputError(ValueError):
     """Something that the user gave cannot be used; the message names the cause."""
+
+
+class MissingExtra(InputError, ImportError):
+    """A feature needs a package that a plain install leaves out."""
+
+
+def optional(module: str) -> Any:
+    """Import a module of one of the packages in `EXTRAS`."""
+    package = module.partition(".")[0]
+    try:
+        return import_module(module)
+    except ImportError as error:
+        install = f'pip install ".[{EXTRAS[package]}]"'
+        raise MissingExtra(f"this needs {package}: in your clone of algoprob, run {install}") from error
 
 
 def require_type(name: str, value: object, kind: Any, in_words: str) -> None:

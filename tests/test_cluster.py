@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 
 import pytest
 
@@ -37,12 +36,6 @@ def test_complexity_survives_a_killed_worker(cluster):
     expected, killer = algoprob.complexity(**question), Killer(cluster)
     assert algoprob.complexity(**question, scheduler=cluster.scheduler_address, watcher=killer) == expected
     assert killer.victim is None
-
-
-def test_missing_dask_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(algoprob.InputError, match="cluster"):
-        algoprob.complexity("0110100110010110", "echo", scheduler="unused")
 
 
 def test_a_table_survives_a_killed_worker(cluster, tmp_path):

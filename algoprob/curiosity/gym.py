@@ -2,19 +2,19 @@
 
 import math
 import os
-from typing import Any, SupportsFloat
+from typing import TYPE_CHECKING, Any, SupportsFloat
 
 import numpy as np
 
 from algoprob.curiosity.rewards import Curiosity, make_reward
 from algoprob.curiosity.worlds import Info, Step, World, make_world
-from algoprob.errors import InputError, require_range
+from algoprob.errors import InputError, optional, require_range
 
-try:
+if TYPE_CHECKING:
     import gymnasium
     from gymnasium import spaces
-except ImportError as error:
-    raise ImportError("this needs Gymnasium: pip install 'algoprob[gym]'") from error
+else:
+    gymnasium, spaces = optional("gymnasium"), optional("gymnasium.spaces")
 
 
 class WorldEnv(gymnasium.Env[Any, Any]):

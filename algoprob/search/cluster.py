@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from algoprob.errors import InputError
+from algoprob.errors import InputError, optional
 
 CONNECT_SECONDS = 10
 
@@ -12,10 +12,7 @@ CONNECT_SECONDS = 10
 @contextmanager
 def cluster_submitter(address: str) -> Iterator[tuple[Callable[..., Any], Callable[[], int]]]:
     """A function that submits a job as an executor does, and one that counts the cluster's threads."""
-    try:
-        import distributed
-    except ImportError:
-        raise InputError("--scheduler needs Dask: install algoprob with its `cluster` extra") from None
+    distributed = optional("distributed")
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -10,14 +10,13 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
-from algoprob.errors import InputError
+from algoprob.errors import InputError, optional
 from algoprob.saving import as_text, from_text, require_writable, whole_file
 from algoprob.sequences import read_rows, read_text
 
@@ -46,14 +45,6 @@ class About(msgspec.Struct, frozen=True, kw_only=True):
     seed: int | None = None
     rows: int | None = None
     total: int | float | None = None  # the halting runs or the programs counted
-
-
-def optional(module: str) -> Any:
-    try:
-        return import_module(module)
-    except ImportError:
-        package = module.partition(".")[0]
-        raise InputError(f"this needs {package}: install algoprob with its `tables` extra") from None
 
 
 def format_of(path: Path) -> str:
@@ -190,6 +181,7 @@ def _read_lines(path: Path) -> tuple[About | None, Columns]:
 
 def _read_parquet(path: Path) -> tuple[About | None, Columns]:
     with path.open("rb") as file:
-        table = optional("pyarrow.parquet").ParquetFile(file).read()
+        # pyarrow 16 aborts the process if a thread of its own still holds our file at exit.
+        table = optional("pyarrow.parquet").ParquetFile(file, pre_buffer=False).read(use_threads=False)
     note = (table.schema.metadata or {}).get(b"algoprob")
     return _about(note, path) if note else None, table.to_pydict()

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algoprob.arrays import Floats
-from algoprob.errors import InputError
-from algoprob.tables.formats import About, Columns, Kind, optional, write_table
+from algoprob.errors import InputError, optional
+from algoprob.tables.formats import About, Columns, Kind, write_table
 
 
 class TableRow(NamedTuple):
