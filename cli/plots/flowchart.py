@@ -4,6 +4,7 @@ The nodes stand in one column, in the order in which the program made them. An e
 straight down. The others run in lanes, forward on the right and back on the left, so none crosses a box.
 """
 
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -15,12 +16,15 @@ from matplotlib.path import Path as Line
 
 from algoprob.errors import InputError
 from algoprob.running import Run
-from algoprob.saving import require_writable, whole_file
+from algoprob.saving import whole_file
 
 from ..output import printable
-from .figures import FORMATS, figure
+from .figures import FORMATS, figure, require_plottable, require_replaceable
 
 DOT = ("dot", "gv")
+DOT_BEGINNING = (
+    "digraph program {\n  node [shape=box, style=rounded];\n  start [shape=point];\n  start -> 0;\n"
+)
 MOST_EDGES = 300
 LONGEST_LABEL = 64
 LETTER, PORT, LANE, GAP = 0.078, 0.2, 0.2, 0.42  # inches
@@ -31,12 +35,16 @@ Edge = tuple[int, int]
 
 
 def require_drawable(path: Path) -> None:
-    if path.suffix[1:].lower() not in FORMATS + DOT:
+    if path.suffix[1:].lower() in DOT:
+        require_replaceable(path, re.escape(DOT_BEGINNING.encode()))
+    elif path.suffix[1:].lower() in FORMATS:
+        require_plottable(path)
+    else:
         raise InputError(f"a flowchart's name must end in .svg, .png, .pdf or .dot, unlike {path}")
-    require_writable(path, overwrite=True)
 
 
 def draw_flowchart(result: Run, path: Path) -> None:
+    require_drawable(path)
     graph = result.graph()
     if not graph:
         raise InputError("there is no flowchart to draw: this program has made no node")
@@ -53,8 +61,7 @@ def _dot(graph: "nx.DiGraph[int]") -> str:
     def quoted(label: str) -> str:
         return '"' + printable(label).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
 
-    lines = ["node [shape=box, style=rounded]", "start [shape=point]", "start -> 0"]
-    lines += [
+    lines = [
         f"{node} [label={quoted(f'{node}: {label}')}]"
         for node, label in nx.get_node_attributes(graph, "label").items()
     ]
@@ -62,7 +69,7 @@ def _dot(graph: "nx.DiGraph[int]") -> str:
         f"{tail} -> {head} [label={quoted(label)}]"
         for (tail, head), label in nx.get_edge_attributes(graph, "label").items()
     ]
-    return "digraph program {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+    return DOT_BEGINNING + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 
 def _short(label: str) -> str:
