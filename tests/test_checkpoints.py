@@ -5,11 +5,15 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
 import algoprob
 from algoprob import InputError
+from algoprob.search.tally import Trie
+from algoprob.search.workers import Workers
 from algoprob.tables import making
+from algoprob.tables.checkpoint import Checkpoint
 
 SMALL = {"machine": "rado", "settings": {"states": 4}, "max_steps": 30, "shards": 8}
 
@@ -82,12 +86,42 @@ def test_other_settings_are_refused(tmp_path, change):
     assert len(shards(tmp_path)) == 3
 
 
-def test_a_damaged_shard_is_named(tmp_path):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[:200],
+        lambda data: random.Random(1).randbytes(len(data)),
+        lambda data: data[:300] + bytes([data[300] ^ 4]) + data[301:],
+    ],
+)
+def test_only_a_damaged_shard_is_run_again(tmp_path, monkeypatch, whole, damage):
+    expected = whole("t.csv", **SMALL)
     interrupted(tmp_path / "t.csv", **SMALL)
     shard = shards(tmp_path)[1]
-    shard.write_bytes(shard.read_bytes()[:200])
-    with pytest.raises(InputError, match=f"{shard.name} is damaged"):
-        algoprob.enumerate(out=tmp_path / "t.csv", **SMALL)
+    shard.write_bytes(damage(shard.read_bytes()))
+    calls, real = [], making.walk_shard
+    monkeypatch.setattr(making, "walk_shard", lambda *arguments: calls.append(1) or real(*arguments))
+    algoprob.enumerate(out=tmp_path / "t.csv", **SMALL)
+    assert (contents(tmp_path), len(calls)) == (expected, 6)
+
+
+def test_no_wrong_bit_changes_a_shard(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda file: None)
+    tries = [Trie(*np.arange(10).reshape(5, 2))] * 2
+    checkpoint = Checkpoint(tmp_path / "t.csv")
+    checkpoint.folder.mkdir()
+
+    def resumed():
+        (found,) = checkpoint.map(Workers(1), lambda shard, stop: tries, [0], len(tries))
+        return np.array_equal(found, tries)
+
+    assert resumed()
+    (shard,) = shards(tmp_path)
+    data, bits = shard.read_bytes(), random.Random(2)
+    for place in range(len(data)):
+        shard.write_bytes(data[:place] + bytes([data[place] ^ 1 << bits.randrange(8)]) + data[place + 1 :])
+        assert resumed(), place
 
 
 @pytest.mark.parametrize("name", ["t.csv.json", "t.csv.checkpoint/notes.txt"])

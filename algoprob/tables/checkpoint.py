@@ -4,12 +4,12 @@ A checkpoint is a folder with a manifest of the settings, and a file for each sh
 """
 
 import glob
-import zlib
+import logging
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, cast
-from zipfile import BadZipFile
+from zipfile import ZipFile
 
 import msgspec
 import numpy as np
@@ -46,11 +46,15 @@ class Checkpoint:
             path.unlink(missing_ok=True)
 
     def map(
-        self, workers: Workers, job: Job[Shard, list[Trie]], shards: Sequence[Shard]
+        self, workers: Workers, job: Job[Shard, list[Trie]], shards: Sequence[Shard], pieces: int
     ) -> Iterator[list[Trie]]:
-        """As `Workers.map`, but a shard that is on disk is read, and any other is saved."""
+        """As `Workers.map`, but a shard that is whole on disk is read, and any other is run and saved."""
         paths = [self.folder / f"shard-{number:06}.npz" for number in range(len(shards))]
-        missing = {path: shard for path, shard in zip(paths, shards, strict=True) if not path.exists()}
+        missing = {
+            path: shard for path, shard in zip(paths, shards, strict=True) if not _is_whole(path, pieces)
+        }
+        if damaged := sum(path.exists() for path in missing):
+            logging.getLogger("algoprob").info(f"Running damaged shards again: {damaged:,} in {self.folder}.")
         # Workers stop only once this loop is left, so a result that was cut short never gets here.
         with closing(
             cast(Generator[list[Trie], None, None], workers.map(job, list(missing.values())))
@@ -73,7 +77,7 @@ class Checkpoint:
     def _require_same(self, settings: dict[str, Any]) -> None:
         try:
             saved = msgspec.json.decode(self.manifest.read_bytes(), type=dict[str, Any])
-        except msgspec.DecodeError:
+        except (msgspec.DecodeError, UnicodeDecodeError):
             raise InputError(f"{self.manifest} is damaged: delete {self.folder} to start again") from None
         if difference := next(_differences(saved, settings), None):
             raise InputError(
@@ -97,10 +101,17 @@ def _saved(path: Path, tries: list[Trie]) -> list[Trie]:
     return tries
 
 
-def _loaded(path: Path) -> list[Trie]:
+def _is_whole(path: Path, pieces: int) -> bool:
+    """A zip has a checksum for each array, but none for its list of them."""
+    names = [f"arr_{number}.npy" for number in range(pieces * len(Trie._fields))]
     try:
-        with np.load(path, allow_pickle=False) as file:
-            arrays, width = list(file.values()), len(Trie._fields)
-        return [Trie(*arrays[first : first + width]) for first in range(0, len(arrays), width)]
-    except (BadZipFile, EOFError, TypeError, ValueError, zlib.error):
-        raise InputError(f"{path} is damaged: delete it, and that shard is run again") from None
+        with ZipFile(path) as file:
+            return file.namelist() == names and file.testzip() is None
+    except Exception:  # one wrong bit can name a cipher, a compression or a place that does not exist
+        return False
+
+
+def _loaded(path: Path) -> list[Trie]:
+    with np.load(path, allow_pickle=False) as file:
+        arrays, width = list(file.values()), len(Trie._fields)
+    return [Trie(*arrays[first : first + width]) for first in range(0, len(arrays), width)]

@@ -106,7 +106,7 @@ class _Run:
         pieces = self.plan.pieces(exact=True)
         about = self.plan.about("exact" if isinstance(self.plan.machine, Rado) else "bound", shards=count)
         tallies, roots, digest = cut(pieces, count, self.workers)
-        for tries in self._map(functools.partial(walk_shard, pieces), roots, about, digest):
+        for tries in self._map(functools.partial(walk_shard, pieces), roots, len(pieces), about, digest):
             for tally, trie in zip(tallies, tries, strict=True):
                 tally.add_trie(trie)
         totals = Totals(self.plan, pieces)
@@ -123,17 +123,18 @@ class _Run:
             self.plan.about("estimate", shards=count, sample=size, seed=seed),
             Totals(self.plan, pieces),
         )
-        for tries in self._map(functools.partial(sample_shard, pieces, size, seed), range(count), about, ""):
+        job = functools.partial(sample_shard, pieces, size, seed)
+        for tries in self._map(job, range(count), len(pieces), about, ""):
             totals.add(tries)
         return totals.table(about)
 
     def _map(
-        self, job: Callable[..., list[Trie]], shards: Sequence[Any], about: About, digest: str
+        self, job: Callable[..., list[Trie]], shards: Sequence[Any], pieces: int, about: About, digest: str
     ) -> Iterator[list[Trie]]:
         if self.checkpoint is None:
             return self.workers.map(job, shards)
         self.checkpoint.begin(about, digest)
-        return self.checkpoint.map(self.workers, job, shards)
+        return self.checkpoint.map(self.workers, job, shards, pieces)
 
 
 def _whole(name: str, number: Any) -> Any:
