@@ -60,6 +60,8 @@ def main() -> None:
     """Algorithmic probability: what comes next, which program explains it, and how sure that is."""
     logger = logging.getLogger("algoprob")
     logger.handlers, logger.level = [logging.StreamHandler()], logging.INFO
+    # Without a handler at the root, Dask adds its own, and logs tracebacks for faults that we put in a line.
+    logging.basicConfig(handlers=[logging.NullHandler()])
     # Loading numba makes many lasting objects, and sweeping them often, and at exit, slows a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -1,13 +1,23 @@
 """A real Dask cluster of separate processes on this computer."""
 
+import functools
 import os
+import shutil
 import signal
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import pytest
 
 import algoprob
+from algoprob.sources import FINGERPRINT, fingerprint
 
 distributed = pytest.importorskip("distributed")
+
+PACKAGE = Path(algoprob.__file__).parent
+TABLE = {"machine": "rado", "settings": {"states": 4}, "max_steps": 30, "length": 2}
 
 
 @pytest.fixture(scope="module")
@@ -50,3 +60,84 @@ def test_a_table_survives_a_killed_worker(cluster, tmp_path):
         files[name] = (tmp_path / f"{name}.csv").read_bytes()
     assert files["cluster"] == files["threads"]
     assert killer.victim is None
+
+
+@contextmanager
+def started(*command, **options):
+    with subprocess.Popen([sys.executable, *command], text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def scheduler():
+    """A scheduler without workers, and its address. It closes when it is sent a line."""
+    script = """
+from distributed import LocalCluster
+options = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+with LocalCluster(n_workers=0, host="127.0.0.1", **options) as cluster:
+    print(cluster.scheduler_address, flush=True)
+    input()
+"""
+    with started("-c", script, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        yield process, process.stdout.readline().strip()
+
+
+def worker(address, folder):
+    """One that imports algoprob from `folder`, if it is there."""
+    options = "--host 127.0.0.1 --nthreads 1 --no-nanny --no-dashboard --dashboard-address 127.0.0.1:0"
+    environment = os.environ | {"PYTHONPATH": str(folder)}
+    return started(
+        "-m", "distributed.cli.dask_worker", address, *options.split(), cwd=folder, env=environment
+    )
+
+
+def copy_of_the_package(folder):
+    return shutil.copytree(PACKAGE, folder / "algoprob", ignore=shutil.ignore_patterns("__pycache__"))
+
+
+@pytest.mark.parametrize("other", ["edited", "older"])
+def test_a_late_worker_with_other_source_is_refused(scheduler, tmp_path, other):
+    package, (_, address) = copy_of_the_package(tmp_path), scheduler
+    if other == "edited":
+        with (package / "codes.py").open("a") as file:
+            file.write("EDITED = True\n")
+    else:
+        (package / "sources.py").write_text("")
+    with ExitStack() as stack, pytest.raises(algoprob.InputError, match="worker at .* another algoprob"):
+        start_once = functools.cache(lambda: stack.enter_context(worker(address, tmp_path)))
+        algoprob.enumerate(
+            **TABLE,
+            shards=3,
+            out=tmp_path / "t.csv",
+            scheduler=address,
+            watcher=lambda done, total: total == 3 and start_once(),
+        )
+    assert not list(tmp_path.glob("t.csv.checkpoint/shard*"))
+
+
+def test_an_install_has_the_fingerprint_of_its_clone(tmp_path):
+    package = copy_of_the_package(tmp_path)
+    for name in ("cli/main.py", "machines/__init__.py", "programs/__init__.py", ".#codes.py"):
+        (package / name).parent.mkdir(exist_ok=True)
+        (package / name).touch()
+    codes = package / "codes.py"
+    codes.write_text(codes.read_text("utf-8"), "utf-8", newline="\r\n")
+    assert fingerprint(package) == FINGERPRINT
+    codes.rename(package / "other.py")
+    assert fingerprint(package) != FINGERPRINT
+
+
+@pytest.mark.parametrize("end", [subprocess.Popen.kill, lambda process: process.communicate("\n")])
+def test_no_worker_and_a_lost_scheduler_get_a_line_each(scheduler, end):
+    process, address = scheduler
+    script = "from algoprob.cli.main import main; main()"
+    line = f"enumerate --machine rado --set states=4 --max-steps 30 --scheduler {address}"
+    with started("-c", script, *line.split(), stderr=subprocess.PIPE) as command:
+        lines = (line for line in command.stderr if not line.startswith("Compiling"))
+        assert next(lines).startswith("The cluster has no worker.")
+        end(process)
+        assert list(lines) == [f"Error: lost the Dask scheduler at {address}\n"]
+        assert command.wait() == 1

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TypeVar
 
 from algoprob.errors import require_type, require_whole
-from algoprob.search.cluster import cluster_submitter
+from algoprob.search.cluster import connected
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
@@ -33,9 +33,9 @@ class Workers:
     def map(self, job: Job[Shard, Result], shards: Sequence[Shard]) -> Iterator[Result]:
         """The result of each shard, in order."""
         if self.scheduler is not None:
-            with cluster_submitter(self.scheduler) as (submit, count_threads):
-                futures = (submit(job, shard, None) for shard in shards)
-                yield from self._collect(futures, len(shards), 4 * max(count_threads(), 16))
+            with connected(self.scheduler) as cluster:
+                futures = (cluster.submit(job, shard, None) for shard in shards)
+                yield from self._collect(futures, len(shards), 4 * max(cluster.threads, 16), cluster.watch)
             return
         threads, stop = self.threads or _cores(), threading.Event()
         with ThreadPoolExecutor(threads) as pool:
@@ -45,7 +45,13 @@ class Workers:
             finally:
                 stop.set()
 
-    def _collect(self, futures: Iterator[Future[Result]], total: int, ahead: int) -> Iterator[Result]:
+    def _collect(
+        self,
+        futures: Iterator[Future[Result]],
+        total: int,
+        ahead: int,
+        waiting: Callable[[], None] = lambda: None,
+    ) -> Iterator[Result]:
         # Only a few shards are submitted ahead, so that results never pile up in memory.
         running = deque(islice(futures, ahead))
         for done in range(total):
@@ -53,6 +59,7 @@ class Workers:
                 self.report(done, total)
                 if wait([running[0]], timeout=0.1).done:
                     break
+                waiting()
             running.extend(islice(futures, 1))
             yield running.popleft().result()
         self.report(total, total)
