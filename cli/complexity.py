@@ -50,7 +50,7 @@ LABELS = {
 @click.option("--speed-error", type=float, help="Run phases until the speed prior has this relative error.")
 @click.option("--max-survivors", type=int, help="Programs to follow past the first 1,024 symbols.")
 @click.option("--each-line", is_flag=True, help="Score each line as a sequence of its own, and write CSV.")
-@click.option("--out", type=FILE, help="With --each-line, write the CSV to this file.")
+@click.option("--out", type=FILE, help="With --each-line, write the CSV to this file. A stopped run resumes.")
 @click.option("--overwrite", is_flag=True, help="Replace the file of --out if it exists.")
 @search_options
 @scheduler_option
@@ -148,13 +148,14 @@ def _search(options: Options, plot: Path | None, as_json: bool) -> None:
 def _each_line(method: str, options: Options, out: Path | None, overwrite: bool, as_json: bool) -> None:
     words = options["words"]
     source, reading = take_source(options)
-    from algoprob.saving import require_writable, whole_file
+    many = words if len(words) > 1 else source
+    if out:
+        from .scores import save_scores
 
+        save_scores(many, method, reading | options, out, overwrite)
+        return
     from .output import print_json, printable, working
 
-    if out:
-        require_writable(out, overwrite)
-    many = words if len(words) > 1 else source
     with working("Scoring") as bar:
         if method == "search":
             from algoprob.bounds.each import as_csv
@@ -168,11 +169,6 @@ def _each_line(method: str, options: Options, out: Path | None, overwrite: bool,
             table = "" if as_json else estimates_csv(method, estimates)
     if as_json:
         print_json(scores)
-        return
-    if out:
-        with whole_file(out, overwrite) as file:
-            file.write(table.encode(errors="backslashreplace"))
-        click.echo(f"Wrote {len(scores):,} rows to {out}", err=True)
     elif sys.stdout.isatty():
         click.echo("\n".join(map(printable, table.split("\n"))), nl=False)
     else:

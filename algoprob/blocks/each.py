@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from algoprob.blocks.coding import ctm
 from algoprob.blocks.decomposition import bdm
 from algoprob.blocks.results import Decomposition, TableValue
 from algoprob.errors import InputError
+from algoprob.sequences import Sequence
 from algoprob.sequences.many import Many, read_many
 from algoprob.sequences.tokens import shown
 
@@ -24,13 +26,25 @@ def estimate_each(
     """
     if method not in ("bdm", "ctm"):
         raise InputError(f"a table method is bdm or ctm, not {method!r}")
-    verb, alphabet = bdm if method == "bdm" else ctm, options.get("alphabet")
-    lines, results = read_many(sequences, options), list[tuple[str, Decomposition | TableValue]]()
-    for text, sequence in lines:
+    alphabet = options.get("alphabet")
+    lines = read_many(sequences, options)
+    return list(estimate(lines, method, watcher, options | {"alphabet": alphabet}))
+
+
+def estimate(
+    lines: list[tuple[str, Sequence]],
+    method: str,
+    watcher: Watcher | None,
+    options: dict[str, Any],
+    skipped: int = 0,
+) -> Iterator[tuple[str, Decomposition | TableValue]]:
+    """Each line's result but for the first `skipped`, in order, as soon as it is known."""
+    verb = bdm if method == "bdm" else ctm
+    for number, (text, sequence) in enumerate(lines[skipped:], skipped + 1):
         try:
-            results.append((text, verb(sequence, alphabet=alphabet, **options)))
+            result = verb(sequence, **options)
         except InputError as error:
-            raise InputError(f"sequence {len(results) + 1:,}, {shown(text)}: {error}") from None
+            raise InputError(f"sequence {number:,}, {shown(text)}: {error}") from None
+        yield text, result
         if watcher:
-            watcher(len(results), len(lines))
-    return results
+            watcher(number, len(lines))
