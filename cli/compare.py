@@ -63,13 +63,18 @@ def compare(as_json: bool, plot: Path | None, probabilities: tuple[Path, ...], *
 
 
 def _print(result: "Comparison") -> None:
-    from .output import print_fields, print_table, shown_alphabet
+    from .output import model_caveat, print_fields, print_table, shown_alphabet
 
     scores = list(result.models.items())
     readings = [f"{name}: {score.reading}" for name, score in scores if score.reading]
     data = f"{result.reading}, over {shown_alphabet(result.alphabet)}"
-    kind = "exact for each model" if result.runs == 1 else "estimates: means over the runs ± standard errors"
-    print_fields([("Drew" if result.source else "Read", [data, *readings]), ("Figures", kind)])
+    means = "Figures", "estimates: means over the runs ± standard errors"
+    print_fields(
+        [
+            ("Drew" if result.source else "Read", [data, *readings]),
+            model_caveat() if result.runs == 1 else means,
+        ]
+    )
     click.echo()
     scores += [("the source", result.informed)] if result.informed else []
     print_table(["Model", "Bits", "Bits a symbol", "Errors", "Seconds"], (_row(*pair) for pair in scores))

@@ -70,7 +70,7 @@ def decision_lines(decision: "Decision | None") -> list[str]:
 def decide(as_json: bool, plot: Path | None, **options: Any) -> None:
     """Act before each symbol, and add up the loss. With no --loss, a wrong guess costs 1."""
     sequence = take_sequence(options)
-    from .output import print_fields, print_json, working
+    from .output import model_caveat, print_fields, print_json, working
 
     _require_plottable(plot)
     with working("Deciding") as bar:
@@ -81,7 +81,7 @@ def decide(as_json: bool, plot: Path | None, **options: Any) -> None:
         ("Actions", _tally(result.taken)),
         ("Best fixed", f"{result.best_fixed_action}, with loss {result.best_fixed_loss:z,.10g}"),
         ("Next", decision_lines(result.next)),
-        ("Figures", f"exact for the model {result.model}"),
+        model_caveat(result.model),
     ]
     print_json(result) if as_json else print_fields(fields)
     if plot:
@@ -102,7 +102,7 @@ def decide(as_json: bool, plot: Path | None, **options: Any) -> None:
 def bet(as_json: bool, plot: Path | None, **options: Any) -> None:
     """Bet on each symbol at fixed odds."""
     sequence = take_sequence(options)
-    from .output import print_fields, print_json, working
+    from .output import model_caveat, print_fields, print_json, working
 
     _require_plottable(plot)
     with working("Betting") as bar:
@@ -115,7 +115,7 @@ def bet(as_json: bool, plot: Path | None, **options: Any) -> None:
         ("Flat stakes", [f"profit {result.profit:z,.10g}{ahead}", _tally(result.taken)]),
         ("Proportional", f"wealth {wealth}"),
         ("Next", f"{result.next}, with expected profit {result.expected_profits[result.next]:z,.4g}"),
-        ("Figures", f"exact for the model {result.model}"),
+        model_caveat(result.model),
     ]
     print_json(result) if as_json else print_fields(fields)
     if plot:
@@ -134,7 +134,7 @@ def bet(as_json: bool, plot: Path | None, **options: Any) -> None:
 @json_option
 def classify(as_json: bool, features: str | None, **options: Any) -> None:
     """Predict a table's labels from its other columns."""
-    from .output import print_fields, print_json, print_table, shown_probability
+    from .output import model_caveat, print_fields, print_json, print_table, shown_probability
 
     result = algoprob.classify(features=None if features is None else features.split(","), **options)
     if as_json:
@@ -147,7 +147,7 @@ def classify(as_json: bool, features: str | None, **options: Any) -> None:
             ("Code length", "unbounded" if result.bits is None else f"{result.bits:,.2f} bits"),
             ("Errors", f"{result.errors:,} of {result.labelled:,}, each row guessed from those above it"),
             ("Features", shares[:MOST_SHOWN]),
-            ("Figures", f"exact for the model {result.model}"),
+            model_caveat(result.model),
         ]
     )
     if result.predictions:

@@ -77,6 +77,12 @@ def shown_interval(interval: tuple[float | None, float | None], kind: str = "bou
     return f"{below} to {math.ceil(high * 1000) / 1000:,}".removesuffix(".0") + " (bounds)"
 
 
+def model_caveat(model: str | None = None) -> tuple[str, str]:
+    """The field that says where figures come from: one model, or each of several."""
+    source = "each model" if model is None else f"the model {model}"
+    return "Figures", f"computed from {source}, which may be wrong about the data"
+
+
 def program_lines(program: "Program") -> list[str]:
     text = program.text if len(program.text) <= LONGEST_LINE else program.text[:60] + "… (see --json)"
     bits, machine = f"{round(program.bits, 2):,}".removesuffix(".0"), program.machine

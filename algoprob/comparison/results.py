@@ -39,7 +39,7 @@ class Regret:
 
 @dataclass(frozen=True)
 class Score:
-    """Exact for the model and its budgets; after several runs, the means."""
+    """What the model gives within its budgets; after several runs, the means."""
 
     bits: float | None  # None if the model rules the sequence out
     bits_per_symbol: float | None

@@ -27,7 +27,7 @@ MOST_ACTIONS_MADE = 1024  # one for each symbol, where no matrix is given
 
 @dataclass(frozen=True)
 class Decisions:
-    """The figures are exact for the model and its budgets."""
+    """The figures are what the model gives within its budgets."""
 
     loss: float  # over the positions that count
     counted: int

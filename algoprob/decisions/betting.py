@@ -31,7 +31,7 @@ LONGEST_ODDS = 1e12
 
 @dataclass(frozen=True)
 class Bets:
-    """The figures are exact for the model and its budgets."""
+    """The figures are what the model gives within its budgets."""
 
     profit: float  # of the flat bettor, in stakes
     ahead_from: int | None  # the position from which that profit stays above 0
