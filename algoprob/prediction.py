@@ -1,23 +1,27 @@
 """What comes next, and which program explains it."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 
+from algoprob.arrays import Floats
 from algoprob.decisions import Decision, LossLike, LossMatrix, read_losses
 from algoprob.errors import InputError, require_range, require_whole
 from algoprob.families.files import MachineLike, Settings, load_machine
 from algoprob.families.machine import LARGEST_ALPHABET, Machine
 from algoprob.families.programs import Program
-from algoprob.families.recurrence import Recurrence
+from algoprob.families.recurrence import Recurrence, literal_code
 from algoprob.finders.fits import MOST_TERMS
+from algoprob.forecasts import fresh_model
 from algoprob.integers.hypotheses import Symbolic
-from algoprob.integers.mixing import NumberMixture, best_formula, hypotheses, programs
+from algoprob.integers.mixing import FAIR_SHARE, NumberMixture, best_formula, hypotheses, programs
 from algoprob.models.base import Predictor, likeliest, normalised
 from algoprob.models.discovering import DiscoveringMixture
 from algoprob.models.mixture import Mixture
+from algoprob.models.novelty import Novelty
 from algoprob.models.registry import ModelLike, make_model, model_name
 from algoprob.models.universal import Setting, recurrence_machine
 from algoprob.search.workers import Watcher, Workers
@@ -28,23 +32,35 @@ from algoprob.sequences.numerals import Terms, name_of
 FURTHEST_AHEAD = 100_000
 FURTHEST_TERM = 1000
 MOST_SHOWN, LEAST_SHOWN = 5, 1e-3
-NO_PROGRAM = "No short program was found."
+FORMULA_BONUS = 8  # bits by which a program for symbols must beat a formula, which is easier to read
+NO_PROGRAM = "No program was found that does more than list the data."
+NO_FORMULA = f"No formula is shown: those found carry less than {FAIR_SHARE:.0%} of the posterior."
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """The numbers are exact for the model and its budgets; as values of Solomonoff's M they are estimates."""
+    """What the model gives within its budgets. As values of Solomonoff's M, the numbers are estimates."""
 
-    probabilities: dict[str, float]  # for numbers, of the likeliest terms and of any `other`
+    probabilities: dict[str, float]  # of each symbol, or of the likeliest numbers, and of any `other`
     continuation: list[str] | list[int]  # greedy: each is the likeliest after those before it
     bits: float | None  # a true code length, given the alphabet; None if the model rules the sequence out
     model: str
     posterior: dict[str, float]  # of a mixture's members
-    explanation: Program | None  # the shortest program found, if it is shorter than the sequence itself
+    explanation: Program | None  # the best program found, however long
     note: str  # what a missing explanation or code length means
     alphabet: tuple[str, ...] = field(repr=False)  # empty for the whole numbers
     reading: str = field(repr=False)
     decision: Decision | None = None  # if losses were given
+    shorter_than_data: bool = False  # whether the explanation, with any corrections, takes under `data_bits`
+    data_bits: float = field(default=0.0, repr=False)  # of the data, each symbol or number written out
+    stopped: str = ""  # why the continuation ends early
+    other: str | None = field(default=None, repr=False)  # the key that stands for all that have none
+
+
+class _Explained(NamedTuple):
+    program: Program | None
+    bits: float  # with the corrections where the data differ from its output
+    data_bits: float
 
 
 def predict(
@@ -66,7 +82,9 @@ def predict(
     data = read_sequence(sequence, alphabet=alphabet)
     losses = None if loss is None else read_losses(loss, data.alphabet)
     setting = Setting(load_machine(machine, settings, max_length, max_steps), Workers(threads, watcher))
-    if loss is None and _wants_numbers(data, model, setting.machine):
+    if losses is not None:  # their table lists every outcome
+        data = replace(data, open_alphabet=False)
+    elif _wants_numbers(data, model, setting.machine):
         return _predict_numbers(data, ahead, model_name(model), setting)
     return _predict_symbols(data, ahead, model, setting, losses)
 
@@ -74,45 +92,77 @@ def predict(
 def _predict_symbols(
     data: Sequence, ahead: int, model: ModelLike, setting: Setting, losses: LossMatrix | None
 ) -> Prediction:
-    predictor = make_model(model, len(data.alphabet), setting)
+    predictor, novelty = fresh_model(model, len(data.alphabet), setting), Novelty(data)
     bits = predictor.code_length(data.symbols)
     predictor.conclude()
     weights = np.asarray(predictor.conditional(), dtype=float)
-    probabilities = normalised(weights)
+    new = novelty.chance(len(data))
+    chances = normalised(weights) * (1 - new)
+    probabilities = dict(zip(data.alphabet, chances.tolist(), strict=True))
+    if new:
+        probabilities[novelty.name] = new
     posterior = predictor.posterior() if isinstance(predictor, Mixture) else {}
-    explanation = _explanation(predictor, data)
+    explained = _explained(predictor, data)
 
     note = ""
     if not weights.any():
         note = "No program found fits and prints more. Where none offers a symbol, all are equally likely."
-    elif len(data) and explanation is None and isinstance(predictor, DiscoveringMixture):
+    elif len(data) and explained.program is None and isinstance(predictor, DiscoveringMixture):
         note = NO_PROGRAM
 
-    predictor.narrow()
-    places = [int(likeliest(probabilities))] if ahead else []
-    if ahead > 1:
-        predictor.update(places[0])
-        places += predictor.extend(ahead - 1)
-    symbols = [data.alphabet[place] for place in places]
+    symbols, obstacle = _continued(predictor, weights, data, novelty, ahead)
     return Prediction(
-        dict(zip(data.alphabet, probabilities.tolist(), strict=True)),
+        probabilities,
         symbols
-        if data.numbers is None or "other" in symbols
+        if data.numbers is None or novelty.name in symbols
         else Terms(int(Decimal(name)) for name in symbols),
         bits if math.isfinite(bits) else None,
         model_name(model),
         posterior,
-        explanation,
+        explained.program,
         note,
         data.alphabet,
         data.reading,
-        None if losses is None else losses.decide(probabilities),
+        None if losses is None else losses.decide(chances),
+        explained.bits < explained.data_bits,
+        explained.data_bits,
+        _stopped(len(symbols), ahead, obstacle),
+        novelty.name if data.open_alphabet and novelty.name in probabilities else None,
     )
 
 
-def _explanation(predictor: Predictor, data: Sequence) -> Program | None:
-    best, literal = predictor.explanation(), len(data) * math.log2(len(data.alphabet))
-    return best.program(data.alphabet) if best and best.bits < literal else None
+def _continued(
+    predictor: Predictor, weights: Floats, data: Sequence, novelty: Novelty, ahead: int
+) -> tuple[list[str], str]:
+    """Up to `ahead` symbols, and what stopped them. `weights` are those of the first."""
+    symbols: list[str] = []
+    predictor.narrow()
+    for length in range(len(data), len(data) + ahead):
+        if symbols:
+            weights = np.asarray(predictor.conditional(), dtype=float)
+        if obstacle := predictor.outlook().obstacle:
+            return symbols, obstacle
+        if not weights.any():
+            return symbols, "the model offers no further symbol"
+        chances, new = normalised(weights), novelty.chance(length)
+        place = int(likeliest(chances))
+        if new > chances[place] * (1 - new):
+            return [*symbols, novelty.name], "a new symbol is likeliest, and the model cannot follow it"
+        symbols.append(data.alphabet[place])
+        if len(symbols) < ahead:
+            predictor.update(place)
+    return symbols, ""
+
+
+def _stopped(count: int, ahead: int, obstacle: str) -> str:
+    return f"Stopped after {count:,} of {ahead:,}, as {obstacle}." if count < ahead else ""
+
+
+def _explained(predictor: Predictor, data: Sequence) -> _Explained:
+    data_bits = len(data) * math.log2(len(data.alphabet))
+    if best := predictor.explanation():
+        return _Explained(best.program(data.alphabet), best.bits, data_bits)
+    return _Explained(None, math.inf, data_bits)
 
 
 def _wants_numbers(data: Sequence, model: ModelLike, machine: Machine) -> bool:
@@ -143,16 +193,23 @@ def _predict_numbers(data: Sequence, ahead: int, model: str, setting: Setting) -
                 predictor.code_length(data.symbols),
             )
             predictor.conclude()
-            pattern = _explanation(predictor, data)
+            pattern = _explained(predictor, data)
         mixture = NumberMixture(hypotheses(terms, machine, symbolic))
     bits, posterior = -mixture.log_mass, mixture.posterior()
-    formula = best_formula(mixture, terms, machine)
-    explanation = pattern if pattern and (not formula or pattern.bits < formula.bits - 8) else formula
+    program, length = best_formula(mixture, terms, machine) or (None, math.inf)
+    explained = _Explained(program, length, float(sum(len(literal_code(term, None)) for term in terms)))
+    if pattern and pattern.bits < explained.bits - FORMULA_BONUS:
+        explained = pattern
 
-    steps = [mixture.step() for _ in range(max(ahead, 1))]
+    first = step = mixture.step()
+    continuation = Terms()
+    while len(continuation) < ahead and not step.obstacle:
+        continuation.append(next(iter(step.chances)))
+        if len(continuation) < ahead:
+            step = mixture.step()
     shown = {
         term: chance
-        for place, (term, chance) in enumerate(steps[0].items())
+        for place, (term, chance) in enumerate(first.chances.items())
         if place == 0
         or (place < MOST_SHOWN and chance >= LEAST_SHOWN)
         or (symbolic and term in symbolic.values)
@@ -160,12 +217,16 @@ def _predict_numbers(data: Sequence, ahead: int, model: str, setting: Setting) -
     return Prediction(
         {name_of(term): chance for term, chance in shown.items()}
         | {"other": max(1 - math.fsum(shown.values()), 0.0)},
-        Terms(next(iter(step)) for step in steps[:ahead]),
+        continuation,
         bits,
         model,
         posterior,
-        explanation,
-        "" if explanation else NO_PROGRAM,
+        explained.program,
+        "" if explained.program else NO_FORMULA,
         (),
         data.reading,
+        shorter_than_data=explained.bits < explained.data_bits,
+        data_bits=explained.data_bits,
+        stopped=_stopped(len(continuation), ahead, step.obstacle),
+        other="other",
     )

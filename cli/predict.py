@@ -36,29 +36,54 @@ def predict(as_json: bool, **options: Any) -> None:
 
 
 def _fields(result: "Prediction", separator: str) -> list[tuple[str, str | list[str]]]:
-    from .output import program_lines, shown_alphabet, shown_probability
+    from .output import model_caveat, shown_alphabet
 
-    any_other = "" if result.alphabet else "other"
-    likeliest = sorted(result.probabilities.items(), key=lambda pair: (pair[0] == any_other, -pair[1]))
-    width = max(len(symbol) for symbol, _ in likeliest[:MOST_SHOWN])
-    lines = [f"{symbol:<{width}}  {shown_probability(chance)}" for symbol, chance in likeliest[:MOST_SHOWN]]
-    if rest := likeliest[MOST_SHOWN:]:
-        lines.append(f"{len(rest):,} others, together {shown_probability(sum(chance for _, chance in rest))}")
     shares = sorted(result.posterior.items(), key=lambda pair: -pair[1])[:MOST_SHOWN]
+    if result.other in result.continuation:  # a word among single characters
+        separator = separator or " "
+    continuation = [separator.join(map(str, result.continuation))] if result.continuation else []
     return [
         ("Read", f"{result.reading}, over {shown_alphabet(result.alphabet)}"),
-        ("Next", lines),
+        ("Next", _next_lines(result)),
         ("Action", decision_lines(result.decision)),
-        ("Continuation", separator.join(map(str, result.continuation))),
+        ("Continuation", continuation + [result.stopped] * bool(result.stopped)),
         (
             "Code length",
             "none: the model rules this sequence out" if result.bits is None else f"{result.bits:,.2f} bits",
         ),
         ("Posterior", ", ".join(f"{name} {share:.1%}" for name, share in shares if share >= 0.0005)),
-        (
-            "Explanation",
-            (program_lines(result.explanation) if result.explanation else [])
-            + [result.note] * bool(result.note),
-        ),
-        ("Figures", f"exact for the model {result.model}"),
+        ("Explanation", _explanation_lines(result) + [result.note] * bool(result.note)),
+        model_caveat(result.model),
+    ]
+
+
+def _next_lines(result: "Prediction") -> list[str]:
+    from .output import shown_probability
+
+    ranked = sorted(result.probabilities.items(), key=lambda pair: -pair[1])
+    known = [pair for pair in ranked if pair[0] != result.other]
+    shown, rest = known[:MOST_SHOWN], known[MOST_SHOWN:]
+    width = max(len(symbol) for symbol in [*dict(shown), result.other or ""])
+    lines = [f"{symbol:<{width}}  {shown_probability(chance)}" for symbol, chance in shown]
+    if rest:
+        lines.append(f"{len(rest):,} more, together {shown_probability(sum(chance for _, chance in rest))}")
+    if result.other is None:
+        return lines
+    other = f"{result.other:<{width}}  {shown_probability(result.probabilities[result.other])}"
+    if not result.alphabet:
+        return [*lines, other]
+    other += "  (a symbol not seen yet)"
+    return [other, *lines] if ranked[0][0] == result.other else [*lines, other]
+
+
+def _explanation_lines(result: "Prediction") -> list[str]:
+    from .output import program_lines
+
+    if result.explanation is None:
+        return []
+    verdict = "Shorter" if result.shorter_than_data else "Not shorter"
+    data = f"{round(result.data_bits, 2):,}".removesuffix(".0")
+    return [
+        *program_lines(result.explanation),
+        f"{verdict} than the data, which take {data} bits written out.",
     ]

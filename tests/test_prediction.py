@@ -7,6 +7,7 @@ import pytest
 
 import algoprob
 from algoprob.models.universal import Setting
+from algoprob.prediction import NO_FORMULA, NO_PROGRAM
 
 THUE_MORSE = [number.bit_count() % 2 for number in range(140)]
 SEQUENCES = {
@@ -126,9 +127,10 @@ def test_long_sequence():
     assert result.bits <= 1 + result.explanation.bits
 
 
-def test_coin_flips_have_no_explanation():
-    result = algoprob.predict(SEQUENCES["coin"], max_length=25)
-    assert (result.explanation, result.note) == (None, "No short program was found.")
+@pytest.mark.parametrize(("alphabet", "note"), [(None, NO_FORMULA), ("01", NO_PROGRAM)])
+def test_coin_flips_have_no_explanation(alphabet, note):
+    result = algoprob.predict(SEQUENCES["coin"], alphabet=alphabet, max_length=25)
+    assert (result.explanation, result.note, result.shorter_than_data) == (None, note, False)
     assert result.probabilities["0"] == pytest.approx(0.5, abs=0.1)
 
 
@@ -136,7 +138,8 @@ def test_solomonoff_says_when_no_program_fits():
     result = algoprob.predict(SEQUENCES["coin"], 3, "solomonoff", machine="echo", max_length=20)
     assert "No program" in result.note
     assert result.probabilities == {"0": 0.5, "1": 0.5}
-    assert (result.continuation, result.explanation, result.posterior) == ([0] * 3, None, {"echo": 0})
+    assert (result.continuation, result.explanation, result.posterior) == ([], None, {"echo": 0})
+    assert result.stopped.startswith("Stopped after 0 of 3")
     assert result.bits is None or math.isfinite(result.bits)
 
 

@@ -13,10 +13,18 @@ from algoprob.families.formulas import ALONG, OPERATORS, Formula, operands
 Integers = NDArray[np.object_]
 Flags = NDArray[np.int8]
 
-KNOWN, PADDED, UNKNOWN = range(3)  # a value is PADDED if it took a term before the start as 0
-LARGEST_BITS = 1 << 17  # a larger product or power is UNKNOWN, so nothing runs away
+# A value is PADDED if it took a term before the start as 0. From UNKNOWN on, there is no value.
+KNOWN, PADDED, UNKNOWN, TOO_LARGE, NOT_FOUND = range(5)
+LARGEST_BITS = 1 << 17  # a larger product or power is TOO_LARGE, so nothing runs away
 
 SEARCHED, MOST_SEARCHES = 64, 512  # `where` tries 64 (n + 1) values, for n below 512
+
+REASONS = {
+    PADDED: "it needs a term before a(0)",
+    UNKNOWN: "it is undefined there, as on division by zero or for a term that is not earlier",
+    TOO_LARGE: f"a product or power has more than {LARGEST_BITS:,} bits",
+    NOT_FOUND: f"`where` gives at most {MOST_SEARCHES} values, and tries at most {SEARCHED} numbers for each",
+}
 
 
 def _bounded(value: int) -> int | None:
@@ -85,7 +93,10 @@ def evaluate(formula: Formula, terms: Integers, start: int, stop: int) -> tuple[
         return np.where(taken, inputs[1], inputs[2]), np.maximum(
             known[0], np.where(taken, known[1], known[2])
         )
-    return _without_gaps(_UFUNCS[name](*inputs), np.maximum(known[0], known[-1]))
+    reasons: Flags | int = TOO_LARGE if name == "*" else UNKNOWN
+    if name == "^":
+        reasons = np.where(inputs[1] < 0, UNKNOWN, TOO_LARGE).astype(np.int8)
+    return _without_gaps(_UFUNCS[name](*inputs), np.maximum(known[0], known[-1]), reasons)
 
 
 def _terms_at(
@@ -104,9 +115,9 @@ def stands_alone(formula: Formula) -> bool:
 def _where(test: Formula, stop: int) -> tuple[Integers, Flags]:
     """A bounded search. It gives up at the first n for which the test has no value."""
     found = _passing(test, min(1 << stop.bit_length(), MOST_SEARCHES))[:stop]
-    values, flags = np.zeros(stop, object), np.full(stop, UNKNOWN, np.int8)
+    values, flags = np.zeros(stop, object), np.full(stop, NOT_FOUND, np.int8)
     values[: len(found)] = (found + 1).tolist()
-    flags[: len(found)] = UNKNOWN * (found >= SEARCHED * np.arange(1, len(found) + 1))
+    flags[: len(found)] = NOT_FOUND * (found >= SEARCHED * np.arange(1, len(found) + 1))
     return values, flags
 
 
@@ -122,7 +133,7 @@ def _along(formula: Formula, values: Integers, flags: Flags) -> tuple[Integers, 
     """The operators that run along n. Before n = 0 there is nothing to add, subtract or multiply."""
     if formula[0] == "product":
         times = np.frompyfunc(lambda left, right: None if left is None else _bounded(left * right), 2, 1)
-        return _without_gaps(times.accumulate(values), np.maximum.accumulate(flags))
+        return _without_gaps(times.accumulate(values), np.maximum.accumulate(flags), TOO_LARGE)
     if formula[0] in ("divisors", "undivisors"):
         own, own_flags = values.copy(), flags.copy()
         for n in range(len(values) // 2):
@@ -140,7 +151,8 @@ def _along(formula: Formula, values: Integers, flags: Flags) -> tuple[Integers, 
     return values, flags
 
 
-def _without_gaps(values: Integers, flags: Flags) -> tuple[Integers, Flags]:
+def _without_gaps(values: Integers, flags: Flags, reasons: Flags | int) -> tuple[Integers, Flags]:
     gaps = np.equal(values, None)  # type: ignore[call-overload]
-    values[gaps], flags[gaps] = 0, UNKNOWN
+    values[gaps] = 0
+    np.maximum(flags, reasons, out=flags, where=gaps)
     return values, flags

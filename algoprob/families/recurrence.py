@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from algoprob.arrays import Counts
 from algoprob.codes import delta, gamma, natural, truncated_binary
 from algoprob.errors import InputError, require_range
-from algoprob.families.evaluation import KNOWN, PADDED, Integers, evaluate
-from algoprob.families.formulas import CODEWORDS, OPERATORS, Formula, length_of, notation, symbols_of
+from algoprob.families.evaluation import KNOWN, PADDED, REASONS, Integers, evaluate
+from algoprob.families.formulas import CODEWORDS, LITERAL, OPERATORS, Formula, length_of, notation, symbols_of
 from algoprob.families.machine import Choice, Machine, Part
 from algoprob.families.programs import Program
 from algoprob.sequences.numerals import name_of
@@ -43,6 +43,13 @@ class Rule(NamedTuple):
         values, flags = evaluate(self.formula, terms, start, stop)
         prints = (flags <= (PADDED if self.padded else KNOWN)) & (np.arange(start, stop) >= self.skip)
         return values % modulus if modulus else values, prints
+
+    def obstacle(self, terms: Integers, n: int) -> str:
+        """Why the formula has no value for a(n); empty if it has one."""
+        flag = int(evaluate(self.formula, terms, n, n + 1)[1][0])
+        if flag <= (PADDED if self.padded else KNOWN):
+            return ""
+        return f"the formula has no value for a({n}): {REASONS[flag]}"
 
 
 class Recurrence(Machine, frozen=True, kw_only=True, tag="recurrence"):
@@ -75,6 +82,8 @@ class Recurrence(Machine, frozen=True, kw_only=True, tag="recurrence"):
             lines.append(
                 "where " + ", ".join(f"{place} is {symbol}" for place, symbol in enumerate(alphabet[:8]))
             )
+        if rule.formula != LITERAL and len(terms) >= rule.skip and (why := rule.obstacle(terms, len(terms))):
+            lines.append(why)
         program = Program.of(Part((), self), [Choice(name, word, 0) for name, word in pieces], lines)
         return replace(program, machine=self.name)
 

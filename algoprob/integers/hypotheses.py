@@ -10,10 +10,12 @@ import numpy as np
 from algoprob.arrays import Floats, grown
 from algoprob.codes import delta, gamma, natural
 from algoprob.families.evaluation import Integers
+from algoprob.families.formulas import LITERAL
 from algoprob.families.recurrence import Rule, literal_code
 from algoprob.integers.statistics import NumberStatistics
 from algoprob.models.base import Predictor
 from algoprob.models.channel import flip_chance, log_chance
+from algoprob.models.outlook import GUESSING, Outlook
 
 
 class Forecast(NamedTuple):
@@ -34,6 +36,10 @@ class Hypothesis(ABC):
 
     @abstractmethod
     def forecast(self) -> Forecast: ...
+
+    def outlook(self) -> Outlook:
+        """Whether the term of the latest `forecast` comes from a program."""
+        return GUESSING
 
     def advance(self, term: int) -> None:  # noqa: B027
         """Take in the next term."""
@@ -67,6 +73,11 @@ class Exact(Hypothesis):
         values, prints = self.rule.apply(self.terms, self.count, self.count + 1, None)
         self._next = values[0] if prints[0] else None
         return Forecast({values[0]: 1.0}) if prints[0] else Forecast({0: 0.0}, 1.0, _literal_density)
+
+    def outlook(self) -> Outlook:
+        if self.rule.formula == LITERAL:
+            return GUESSING
+        return Outlook.of_formula(self.rule.obstacle(self.terms, self.count) if self._next is None else "")
 
     def advance(self, term: int) -> None:
         self.terms = grown(self.terms, self.count + 1)
@@ -133,6 +144,11 @@ class Symbolic(Hypothesis):
 
     def forecast(self) -> Forecast:
         return Forecast(dict(zip(self.values, self.predictor.distribution().tolist(), strict=True)))
+
+    def outlook(self) -> Outlook:
+        # The forecast is normalised, so those that guess inherit the share of programs that have stopped.
+        own = self.predictor.outlook()
+        return own._replace(guessing=1 - own.printing) if own.obstacle else own
 
     def advance(self, term: int) -> None:
         self.predictor.update(self.values.index(term))

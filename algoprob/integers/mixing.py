@@ -7,23 +7,31 @@ terms after it are predicted.
 import math
 from collections import defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from algoprob.families.evaluation import Integers
 from algoprob.families.formulas import LITERAL, Formula, symbols_of
 from algoprob.families.programs import Program
-from algoprob.families.recurrence import Recurrence, Rule
+from algoprob.families.recurrence import Recurrence, Rule, literal_code
 from algoprob.finders.fits import fits, proposals
 from algoprob.finders.linear import Fitter, recurrences
 from algoprob.integers.hypotheses import Exact, Hypothesis, Noisy, Statistical, Symbolic, repaired
 from algoprob.integers.statistics import NumberStatistics
+from algoprob.models.outlook import Outlook
 from algoprob.sequences.numerals import name_of
 
 # -log2 of the weight of each kind of hypothesis in `universal`.
 PRIOR_BITS = {Symbolic.kind: 1, Exact.kind: 2, Noisy.kind: 3, Statistical.kind: 6}
 MOST_HYPOTHESES = 96
 MOST_TYPOS = 8
+FAIR_SHARE = 0.1  # of the posterior; formulas with less are not what the prediction follows
+
+
+class Step(NamedTuple):
+    chances: dict[int, float]  # of the likeliest terms, likeliest first
+    obstacle: str  # why no formula gives this term, if one gave those before
 
 
 class NumberMixture:
@@ -40,11 +48,13 @@ class NumberMixture:
             shares[one.kind] += 2.0 ** (one.log_mass - total)
         return dict(shares)
 
-    def step(self) -> dict[int, float]:
-        """The likeliest next terms with their probabilities, likeliest first. Takes in the first of them."""
+    def step(self) -> Step:
+        """Predict the next term, and take in the likeliest."""
         total = self.log_mass
         shares = np.array([one.log_mass for one in self.hypotheses]) - total
         forecasts = [one.forecast() for one in self.hypotheses]
+        outlooks = [one.outlook() for one in self.hypotheses]
+        outlook = Outlook.mixed(zip(np.exp2(shares).tolist(), outlooks, strict=True))
         logs = {
             term: np.array([forecast.log_probability(term) for forecast in forecasts])
             for term in {term for forecast in forecasts for term in forecast.terms}
@@ -60,7 +70,7 @@ class NumberMixture:
         ]
         for one in self.hypotheses:
             one.advance(ranked[0])
-        return {term: 2.0 ** chances[term] for term in ranked}
+        return Step({term: 2.0 ** chances[term] for term in ranked}, outlook.obstacle)
 
 
 def programs(terms: Integers, machine: Recurrence) -> list[Exact]:
@@ -92,11 +102,13 @@ def hypotheses(terms: Integers, machine: Recurrence, symbolic: Symbolic | None) 
     return everything
 
 
-def best_formula(mixture: NumberMixture, terms: Integers, machine: Recurrence) -> Program | None:
-    """The likeliest formula, if the formulas together carry a fair share of the posterior."""
+def best_formula(
+    mixture: NumberMixture, terms: Integers, machine: Recurrence
+) -> tuple[Program, float] | None:
+    """The likeliest formula and its bits with any corrections, if the formulas carry a fair share."""
     formulas = [one for one in mixture.hypotheses if isinstance(one, Exact) and one.rule.formula != LITERAL]
     share = np.logaddexp2.reduce([one.log_mass for one in formulas], initial=-math.inf) - mixture.log_mass
-    if share < math.log2(0.1):
+    if share < math.log2(FAIR_SHARE):
         return None
     # Of those that say the same at nearly the same length, the one with fewest operators reads best.
     near = [one for one in formulas if one.log_mass > formulas[0].log_mass - 5]
@@ -105,4 +117,5 @@ def best_formula(mixture: NumberMixture, terms: Integers, machine: Recurrence) -
     program = machine.program(best.rule, best.terms, None)
     typos = best.typos if isinstance(best, Noisy) else []
     lines = [f"but a({n}) is {name_of(terms[n])}, where this gives {name_of(best.terms[n])}" for n in typos]
-    return replace(program, listing=(*program.listing, *lines))
+    corrections = sum(math.log2(len(terms)) + len(literal_code(terms[n], None)) for n in typos)
+    return replace(program, listing=(*program.listing, *lines)), program.bits + corrections

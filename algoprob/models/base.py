@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from algoprob.arrays import Floats, Symbols
 from algoprob.errors import InputError, require_whole
+from algoprob.models.outlook import GUESSING, Outlook
 
 if TYPE_CHECKING:
     from algoprob.families.programs import Program
@@ -102,6 +103,10 @@ class Predictor(ABC):
     def explanation(self) -> "Explanation | None":
         """The best program behind the symbols so far, if the model knows of one."""
         return None
+
+    def outlook(self) -> Outlook:
+        """Whether the next symbol comes from a program."""
+        return GUESSING
 
     def conclude(self) -> None:  # noqa: B027
         """The input has ended: a model that looks for programs in it takes a last, thorough look."""

@@ -17,6 +17,7 @@ from algoprob.arrays import Counts, Floats, Symbols
 from algoprob.errors import InputError
 from algoprob.models.base import BlockPredictor, Explanation, Predictor, Scores, drawn
 from algoprob.models.categorical import Categorical
+from algoprob.models.outlook import GUESSING, Outlook
 
 BLOCK = 1 << 17  # symbols at a time, which bounds memory and rounding error
 MOST_CELLS = 1 << 22  # members × symbols at a time
@@ -72,6 +73,12 @@ class Mixture(BlockPredictor):
         alive = compress(self.members.values(), self._log_shares > -np.inf)
         found = filter(None, (member.explanation() for member in alive))
         return min(found, key=lambda explanation: explanation.bits, default=None)
+
+    def outlook(self) -> Outlook:
+        if self._fixed is not None:
+            return GUESSING
+        members = zip(np.exp2(self._log_shares).tolist(), self.members.values(), strict=True)
+        return Outlook.mixed((share, member.outlook()) for share, member in members if share)
 
     def conclude(self) -> None:
         for member in self.members.values():

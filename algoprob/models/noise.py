@@ -18,6 +18,7 @@ from algoprob.families.programs import Program, witness
 from algoprob.models.base import BlockPredictor, Explanation, Scores
 from algoprob.models.channel import flip_chance, log_chance
 from algoprob.models.discovering import Found
+from algoprob.models.outlook import Outlook
 from algoprob.search.descent import Decoder
 from algoprob.search.shards import search
 from algoprob.search.tree import Nodes, Tree, program_tree
@@ -52,7 +53,14 @@ class NoisyPrograms(BlockPredictor):
     def explanation(self) -> Explanation | None:
         if not self._nodes.size or not self._flips[best := int(self._logs.argmax())]:
             return None
-        return Explanation(float(-self._logs[best]), partial(self._program, best))
+        # Any program is behind any input, given enough wrong symbols. It counts only if it saves bits.
+        if (bits := float(-self._logs[best])) >= self._length * math.log2(self.alphabet_size):
+            return None
+        return Explanation(bits, partial(self._program, best))
+
+    def outlook(self) -> Outlook:
+        self._run_ahead()
+        return Outlook.of_programs(float(np.exp2(self._logs - self.log_mass).sum()))
 
     def _program(self, best: int, alphabet: Sequence[str]) -> Program:
         part, path = Part((), self._tree.machine), self._nodes.paths[best]

@@ -12,6 +12,7 @@ from algoprob.finders.fits import Fit, fits, proposals
 from algoprob.models.base import BlockPredictor, Explanation, Scores
 from algoprob.models.discovering import Found
 from algoprob.models.mixture import Mixture
+from algoprob.models.outlook import GUESSING, Outlook
 
 ENUMERATING_LOOK = 64  # of the looks on the way, only this one enumerates formulas, and only a few
 MOST_PROGRAMS = 16
@@ -19,30 +20,48 @@ UNBEATABLE = 16  # bits; with a program this short, a thorough look is not worth
 
 
 class RulePrior(BlockPredictor):
-    """The programs that start with one rule and have printed `terms`."""
+    """The programs that start with one rule and have printed `terms`. To list those takes `listing_bits`."""
 
-    def __init__(self, alphabet_size: int, machine: Recurrence, fit: Fit, terms: Integers) -> None:
+    def __init__(
+        self, alphabet_size: int, machine: Recurrence, fit: Fit, terms: Integers, listing_bits: int
+    ) -> None:
         super().__init__(alphabet_size)
         self.machine, self.rule, self._terms, self._length = machine, fit.rule, terms, len(terms)
-        self._bits = float(fit.length)
+        self._bits, self._listing_bits = float(fit.length), listing_bits
+        self._next: tuple[int, bool] | None = None
         self._literals: Floats = np.exp2(-literal_lengths(alphabet_size))
 
     def conditional(self) -> Floats:
-        values, prints = self.rule.apply(self._terms, self._length, self._length + 1, self.alphabet_size)
-        return (np.arange(self.alphabet_size) == values[0]) * 1.0 if prints[0] else self._literals
+        value, prints = self._peek()
+        return (np.arange(self.alphabet_size) == value) * 1.0 if prints else self._literals
+
+    def outlook(self) -> Outlook:
+        if self.rule.formula == LITERAL:
+            return GUESSING
+        return Outlook.of_formula("" if self._peek()[1] else self.rule.obstacle(self._terms, self._length))
 
     def explanation(self) -> Explanation | None:
-        if self.rule.formula == LITERAL:
+        if self._bits >= self._listing_bits:
             return None
         terms = self._terms[: self._length]
         return Explanation(self._bits, partial(self.machine.program, self.rule, terms, self.alphabet_size))
 
+    def _peek(self) -> tuple[int, bool]:
+        """The rule's next value, and whether it prints that."""
+        if self._next is None:
+            values, prints = self.rule.apply(self._terms, self._length, self._length + 1, self.alphabet_size)
+            self._next = values[0], prints[0]
+        return self._next
+
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
+        self._next = None
         start, self._length = self._length, self._length + len(symbols)
         self._terms = grown(self._terms, self._length)
         self._terms[start : self._length] = symbols.tolist()
         values, prints = self.rule.apply(self._terms, start, self._length, self.alphabet_size)
-        self._bits += float(literal_lengths(self.alphabet_size)[symbols[~prints]].sum())
+        costs = literal_lengths(self.alphabet_size)[symbols]
+        self._bits += float(costs[~prints].sum())
+        self._listing_bits += int(costs.sum())
         printed, rows = values.astype(np.int64), None
         if table:
             rows = np.where(
@@ -68,7 +87,8 @@ class RecurrenceFinder:
         kept = [fit for place, fit in enumerate(found) if _worth_running(fit, place, found[0])]
         self._formulas = {fit.rule.formula for fit in kept}
         log_mass = float(np.logaddexp2.reduce([-fit.length for fit in kept], dtype=float))
-        priors = [RulePrior(size, self.machine, fit, terms) for fit in kept]
+        listing = next(fit for fit in kept if fit.rule.formula == LITERAL)
+        priors = [RulePrior(size, self.machine, fit, terms, listing.length) for fit in kept]
         self._latest = Mixture(priors, lengths=[fit.length + log_mass for fit in kept])
         return Found(self._latest, log_mass)
 

@@ -14,6 +14,7 @@ from algoprob.families.events import MATCHED, NO_SYMBOL
 from algoprob.families.machine import Part, TreeMachine
 from algoprob.families.programs import witness
 from algoprob.models.base import BlockPredictor, Explanation, Scores
+from algoprob.models.outlook import Outlook
 from algoprob.search.ledger import NEVER
 from algoprob.search.survivors import STRIDE, Stretch, Survivors
 from algoprob.search.tree import program_tree
@@ -69,6 +70,9 @@ class ProgramPrior(BlockPredictor):
         choices, given = self.tree.program(ledger.witnesses[length]), self._question.given
         program = partial(witness, self.part, choices, printed=self._length, given=given)
         return Explanation(self.part.length + self.part.machine.bits(length), program)
+
+    def outlook(self) -> Outlook:
+        return Outlook.of_programs(float(self.conditional().sum()))
 
     def narrow(self) -> None:
         self._narrow = True
