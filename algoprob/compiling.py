@@ -1,27 +1,20 @@
-"""How algoprob uses numba.
-
-numba's cache notices edits only in a kernel's own file, while our kernels inline code from others.
-So the cache folder is named after a hash of every source file that holds compiled code.
-"""
+"""How algoprob uses numba."""
 
 import functools
-import hashlib
 import logging
-import os
 import types
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-import platformdirs
 from numba.core import event
 from numba.cpython.unsafe.numbers import leading_zeros
 
+from algoprob.caching import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-PACKAGE = Path(__file__).parent
 UNBOUND: Any = None  # the value of a name that `specialised` will bind
 
 # An unsigned index spares numba's test for negative ones. Never do arithmetic with it: that gives floats.
@@ -44,20 +37,6 @@ class _Notice(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _Notice())
 
 
-@functools.cache
-def _cache_folder() -> Path | None:
-    sources = (path.read_bytes() for path in sorted(PACKAGE.rglob("*.py")))
-    digest = hashlib.sha256(b"".join(text for text in sources if b"@kernel" in text or b"@inline" in text))
-    digest.update(f"bounds checks: {numba.config.BOUNDSCHECK}".encode())
-    root = Path(os.environ.get("ALGOPROB_CACHE") or platformdirs.user_cache_path("algoprob"))
-    folder = root / digest.hexdigest()[:16]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
-
-
 def inline(function: Function) -> Function:
     """Compile a helper into its callers. It allocates nothing, so it needs no reference counts."""
     return cast(Function, numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function))
@@ -71,12 +50,8 @@ def outline(function: Function) -> Function:
 def kernel(function: Function, cached: bool = True) -> Function:
     """Compile a function that Python calls. It releases the GIL and allocates nothing."""
     compiled = numba.njit(nogil=True, _nrt=False, error_model="numpy")(function)
-    if cached and (folder := _cache_folder()) and not numba.config.DISABLE_JIT:
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            compiled.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = users_folder
+    if cached and not function.__closure__:  # a closure's values are in no source file
+        compiled._cache = KernelCache(function)  # as `enable_caching` sets numba's own
     return cast(Function, compiled)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from pathlib import Path
 
+PACKAGE = Path(__file__).parent
 # These lie inside the package only once it is installed, and hold no code that the library runs.
 OUTSIDE_THE_LIBRARY = ("cli", "machines", "programs")
 
@@ -19,4 +20,4 @@ def fingerprint(package: Path) -> str:
     return digest.hexdigest()
 
 
-FINGERPRINT = fingerprint(Path(__file__).parent)
+FINGERPRINT = fingerprint(PACKAGE)

@@ -7,16 +7,14 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 import pytest
 
 import algoprob
-from algoprob.sources import FINGERPRINT, fingerprint
+from algoprob.sources import FINGERPRINT, PACKAGE, fingerprint
 
 distributed = pytest.importorskip("distributed")
 
-PACKAGE = Path(algoprob.__file__).parent
 TABLE = {"machine": "rado", "settings": {"states": 4}, "max_steps": 30, "length": 2}
 
 

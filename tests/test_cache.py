@@ -1,0 +1,181 @@
+"""The cache never serves stale or damaged code, and none of its faults stops a command."""
+
+import errno
+import os
+import random
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
+import pytest
+
+from algoprob import caching
+from algoprob.compiling import kernel
+from algoprob.sources import PACKAGE
+
+DAY = 24 * 60 * 60
+
+
+def tripled(number):
+    return 3 * number
+
+
+def halved(number):
+    return number // 2
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("ALGOPROB_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def compiles():
+    """Whether a new process would compile `tripled`, which must work either way."""
+    compiled = kernel(tripled)
+    assert compiled(14) == 42
+    return not compiled.stats.cache_hits
+
+
+def flipped(data, place):
+    return data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]
+
+
+def test_each_signature_is_compiled_once():
+    assert compiles() and kernel(tripled)(0.5) == 1.5 and not compiles()
+
+
+def test_closures_keep_their_own_values():
+    def constant(value):
+        return kernel(lambda: value)
+
+    assert (constant(1)(), constant(2)()) == (1, 2)
+
+
+def test_bounds_checks_get_code_of_their_own(monkeypatch):
+    assert compiles()
+    monkeypatch.setattr(numba.config, "BOUNDSCHECK", not numba.config.BOUNDSCHECK)
+    assert compiles()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: random.Random(0).randbytes(len(data)),
+        lambda data: flipped(data, 0),
+        lambda data: flipped(data, len(data) // 4),
+        lambda data: flipped(data, len(data) - 1),
+    ],
+)
+def test_a_damaged_file_costs_one_compile(cache, damage):
+    assert compiles()
+    (file,) = cache.glob("*/*")
+    file.write_bytes(damage(file.read_bytes()))
+    assert compiles() and not compiles()
+
+
+def test_another_kernels_file_is_not_run(cache):
+    assert compiles()
+    (file,) = cache.glob("*/*")
+    kernel(halved)(14)
+    (other,) = set(cache.glob("*/*")) - {file}
+    shutil.copy(other, file)
+    assert compiles()
+
+
+def test_a_full_disk(cache, monkeypatch):
+    def sync(file):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", sync)
+    assert compiles() and compiles() and not list(cache.glob("*/*"))
+
+
+def test_a_file_in_the_way(cache):
+    cache.write_text("mine")
+    assert compiles() and compiles() and cache.read_text() == "mine"
+
+
+def test_four_threads_leave_numbas_settings_alone(cache):
+    before, together = dict(vars(numba.config)), threading.Barrier(4)
+
+    def first_calls(number):
+        together.wait()
+        return [kernel(tripled) for _ in range(200)][-1](number)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(first_calls, range(4))) == [0, 3, 6, 9]
+    assert vars(numba.config) == before and len(list(cache.glob("*/*"))) == 1
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """Runs a script on a copy of the package, in which a kernel takes a constant from a plain module."""
+    package = shutil.copytree(PACKAGE, tmp_path / "algoprob", ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "constant.py").write_text("VALUE = 1")
+    (package / "user.py").write_text(
+        "from algoprob.compiling import kernel\n"
+        "from algoprob.constant import VALUE\n"
+        "value = kernel(lambda: VALUE)\n"
+    )
+
+    def printed(first=""):
+        last = "from algoprob.user import value; print(value(), len(value.stats.cache_hits))"
+        script = f"from pathlib import Path; constant = Path('algoprob/constant.py')\n{first}\n{last}"
+        return subprocess.check_output([sys.executable, "-B", "-c", script], cwd=tmp_path, text=True).split()
+
+    return printed
+
+
+def test_an_edit_to_a_file_without_kernels_is_noticed(clone):
+    assert clone() == ["1", "0"]
+    assert clone() == ["1", "1"]
+    assert clone("constant.write_text('VALUE = 2')") == ["2", "0"]
+
+
+def test_an_upgrade_during_a_run_does_not_reach_the_old_folder(clone):
+    assert clone("import algoprob.compiling; constant.write_text('VALUE = 2')") == ["2", "0"]
+    assert clone("constant.write_text('VALUE = 1')") == ["1", "0"]
+
+
+def folder(path, days, *others):
+    path.mkdir(parents=True)
+    for name in (f"{0:032}.kernel", f".{0:032}.kernel.{0:08}.partial", *others):
+        (path / name).touch()
+    os.utime(path, (time.time() - days * DAY,) * 2)
+    return path
+
+
+@pytest.mark.parametrize(("recent", "kept"), [(0, caching.KEPT_FOLDERS - 1), (12, 12)])
+def test_old_folders_go_unless_they_are_in_use(cache, recent, kept):
+    ages = [0.5] * recent + list(range(2, 22))
+    folders = [folder(cache / f"kernels-{number:016}", days) for number, days in enumerate(ages)]
+    assert compiles()
+    assert [path for path in folders if path.exists()] == folders[:kept]
+
+
+def test_loading_a_kernel_keeps_its_folder(cache):
+    assert compiles()
+    os.utime(next(cache.iterdir()), (0, 0))
+    for number in range(20):
+        folder(cache / f"kernels-{number:016}", 2)
+    assert not compiles()
+    caching.remove_old_folders(cache)
+    assert not compiles()
+
+
+def test_only_our_own_files_are_removed(cache, tmp_path):
+    for number in range(20):
+        folder(cache / f"kernels-{number:016}", 2)
+    theirs = [folder(path, 99) for path in (cache / "photos", cache / ("a" * 16), tmp_path / "elsewhere")]
+    (cache / f"kernels-{'b' * 16}").symlink_to(theirs[-1])
+    shared = folder(cache / f"kernels-{'c' * 16}", 99, "notes.txt")
+    assert compiles()
+    assert [len(list(path.iterdir())) for path in theirs] == [2, 2, 2]
+    assert list(shared.iterdir()) == [shared / "notes.txt"]
