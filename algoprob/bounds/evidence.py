@@ -92,11 +92,11 @@ def gather(part: Part, task: Task, halting: bool = False, step_limits: Counts | 
     tree, n = program_tree(part.machine, task.alphabet_size), len(task.symbols)
     survivors = Survivors(tree, task.workers)
     lengths = len(tree.masses)
-    undecided, patience = np.zeros((2, lengths), np.int64), np.full(lengths, NEVER)
+    undecided, patience = np.zeros((2, lengths)), np.full(lengths, NEVER)
     reached, offered = np.zeros((2, n + halting))
     for stretch in _stretches(survivors, task, halting, step_limits):
         ledger, span = stretch.ledger, slice(stretch.start, stretch.start + len(stretch.reached))
-        undecided += ledger.counts[:, [TIMEOUT, TOO_LONG]].sum(axis=0)
+        undecided += ledger.counts[:, [TIMEOUT, TOO_LONG]].sum(axis=0, dtype=float)
         patience = np.minimum(patience, ledger.patience)
         reached[span], offered[span] = stretch.reached, stretch.offered
 
@@ -183,4 +183,6 @@ def log_sum(counts: Counts | Floats, exponents: Floats) -> float:
     if not present.any():
         return -math.inf
     top = exponents[present].max()
-    return float(top + math.log2(math.fsum(counts[present] * np.exp2(exponents[present] - top))))
+    return float(
+        top + math.log2(math.fsum(counts[present].astype(float) * np.exp2(exponents[present] - top)))
+    )

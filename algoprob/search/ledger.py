@@ -12,12 +12,15 @@ import numpy as np
 
 from algoprob.arrays import Cells, Counts, Floats
 from algoprob.families.events import FATES, MOST_STEPS, POOLED_ROOMS
+from algoprob.search.counts import fits, total
 from algoprob.search.tree import Tree
 
 NEVER = np.iinfo(np.int64).max
 
 
 class Ledger(NamedTuple):
+    """`counts`, `pool` and `times` are int64 only while any sum of their cells fits in it."""
+
     counts: Counts  # [symbols printed since the walk's start, fate, length]
     wrong: Floats  # [position, symbol]: the mass that printed this in place of the target's; may have no rows
     pool: Counts  # [printed, detail, room]: POOLED programs, whose leaves are not booked yet
@@ -44,17 +47,34 @@ class Ledger(NamedTuple):
             np.full(lengths, NEVER),
         )
 
-    def add(self, other: Self) -> None:
-        """Take in the leaves of another part of the same tree."""
-        for mine, theirs in zip(self[:5], other[:5], strict=True):
-            np.add(mine, theirs, out=mine)
+    def plus(self, other: Self, scale: int = 1) -> Self:
+        """With `scale` times the leaves of another part of the same tree. It may reuse this one's arrays."""
+        if self.counts.dtype != object and not fits(self._leaves() + scale * other._leaves()):
+            return self._widened().plus(other, scale)
+        for mine, theirs in ((self.counts, other.counts), (self.pool, other.pool), (self.times, other.times)):
+            if mine.dtype == object:  # these are slow to add, and most are 0
+                used = theirs != 0
+                mine[used] += scale * theirs[used].astype(object)
+            elif theirs.any():
+                mine += scale * theirs.astype(np.int64, copy=False)
+        for masses, more in ((self.wrong, other.wrong), (self.rates, other.rates)):
+            masses += float(scale) * more
         np.minimum(self.patience, other.patience, out=self.patience)
         faster = other.fastest < self.fastest
         self.fastest[faster], self.witnesses[faster] = other.fastest[faster], other.witnesses[faster]
+        return self
+
+    def _leaves(self) -> float:
+        return total(self.counts) + total(self.pool)
+
+    def _widened(self) -> Self:
+        return self._replace(
+            counts=self.counts.astype(object), pool=self.pool.astype(object), times=self.times.astype(object)
+        )
 
 
 def exact_mass(counts_by_length: Counts, radix: int) -> Fraction:
-    total = 0
+    longest = 0  # the mass, as a number of programs of the longest length
     for count in counts_by_length.tolist():
-        total = total * radix + count
-    return Fraction(total, radix ** (len(counts_by_length) - 1))
+        longest = longest * radix + count
+    return Fraction(longest, radix ** (len(counts_by_length) - 1))

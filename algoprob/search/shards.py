@@ -62,14 +62,14 @@ def search(tree: Tree, roots: Nodes, question: Question, workers: Workers, most_
     split = Split(tree, roots, pooled, workers)
     for batch in split:
         pile.add(batch)
-    job = functools.partial(_search_shard, tree, pooled, limit)
+    ledger, job = split.ledger, functools.partial(_search_shard, tree, pooled, limit)
     for shard in workers.map(job, split.shards(SHARDS)):
-        split.ledger.add(shard.ledger)
+        ledger = ledger.plus(shard.ledger)
         pile.add(shard.kept, shard.longest_kept)
-    if split.ledger.pool.any():
-        below = _search_shard(tree, question, limit, tree.stand_ins(split.ledger.pool), None).ledger
-        split.ledger.add(below._replace(pool=-split.ledger.pool))
-    return pile.findings(split.ledger)
+    if ledger.pool.any():
+        below = _search_shard(tree, question, limit, tree.stand_ins(ledger.pool), None).ledger
+        ledger = ledger._replace(pool=below.pool).plus(below)
+    return pile.findings(ledger)
 
 
 class Split:
@@ -91,7 +91,7 @@ class Split:
     def __iter__(self) -> Iterator[Nodes]:
         # A subtree's size goes by the length that is left, so the shortest programs are extended first.
         fitting = max(ROOT_CELLS // len(self.tree.engine.start), 2)
-        at_once = max(fitting // int(np.diff(self.tree.menus.first).max()), 1)
+        at_once = max(fitting // self.tree.widest_menu, 1)
         while 0 < self.roots.size < min(self.enough, fitting):
             shortest = self.roots.lengths == self.roots.lengths.min()
             shortest &= shortest.cumsum() <= at_once
@@ -102,7 +102,7 @@ class Split:
                 self.workers.report(0, 1)
                 below.append(batch.select(batch.events == CHOOSE))
                 yield batch.select(batch.events != CHOOSE)
-            self.ledger.add(walk.ledger)
+            self.ledger = self.ledger.plus(walk.ledger)
             self.roots = self.tree.merged(Nodes.join(below)) if self.merging else Nodes.join(below)
 
     def shards(self, count: int) -> list[Nodes]:
@@ -125,11 +125,11 @@ class _Pile:
 
     def __init__(self, tree: Tree, question: Question, limit: _Limit) -> None:
         self.limit, self.longest = limit, tree.machine.max_length
-        self.sizes = np.zeros(self.longest + 1, np.int64)
+        self.sizes = np.zeros(self.longest + 1)  # floats cannot wrap, and are exact up to any limit
         self.batches, self.rows = [tree.nodes(0, question.free_length)], 0
 
     def add(self, batch: Nodes, longest: int | None = None) -> None:
-        np.add.at(self.sizes, batch.lengths, batch.weights)
+        np.add.at(self.sizes, batch.lengths, batch.weights.astype(float))
         fitting = int(np.searchsorted(self.sizes.cumsum(), self.limit.most, "right")) - 1
         self.longest = min(
             self.longest, fitting, self.limit.longest, self.longest if longest is None else longest
@@ -143,7 +143,8 @@ class _Pile:
 
     def findings(self, ledger: Ledger) -> Findings:
         self._prune()
-        return Findings(ledger, self.batches[0], self.longest)
+        kept = self.batches[0]
+        return Findings(ledger, kept._replace(weights=kept.weights.astype(np.int64)), self.longest)
 
     def _prune(self) -> None:
         self.batches = [Nodes.join([batch.select(batch.lengths <= self.longest) for batch in self.batches])]

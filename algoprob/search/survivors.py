@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algoprob.arrays import Counts, Floats
+from algoprob.arrays import Floats
 from algoprob.families.events import MATCHED, REFUTED
 from algoprob.search.ledger import Ledger
 from algoprob.search.shards import search
@@ -33,8 +33,8 @@ class Survivors:
         self.tree, self.workers = tree, workers
         self.nodes, self.position = tree.root(), 0
         self.capacity = max(MOST_CELLS // (len(tree.engine.start) + tree.depth), 1)
-        self.dropped = np.zeros(len(tree.masses), np.int64)  # by length; they count as undecided
-        self._shortest: tuple[Nodes, int, Counts] | None = None
+        self.dropped = np.zeros(len(tree.masses))  # by length; they count as undecided
+        self._shortest: tuple[Nodes, int, Floats] | None = None
 
     def look(self, question: Question) -> Stretch:
         """Walk on to the question's goal, but stay here."""
@@ -50,7 +50,7 @@ class Survivors:
         most_kept = self.capacity if most is None else min(most, self.capacity)
         ledger, kept, longest_kept = search(self.tree, self.nodes, question, self.workers, most_kept)
         stretch = self._stretch(ledger)
-        dropped = ledger.counts[-1, MATCHED] * (np.arange(len(self.dropped)) > longest_kept)
+        dropped = ledger.counts[-1, MATCHED].astype(float) * (np.arange(len(self.dropped)) > longest_kept)
         self._shortest = kept, question.goal, dropped
         if most is not None or not dropped.any():
             self.settle()
@@ -66,6 +66,6 @@ class Survivors:
         # Along a long sequence few positions have any leaf, and skipping the others saves most of the time.
         busy = ledger.counts.reshape(len(ledger.counts), -1).any(axis=1)
         masses = np.zeros(ledger.counts.shape[:2])
-        masses[busy] = ledger.counts[busy] @ self.tree.masses
+        masses[busy] = ledger.counts[busy].astype(float) @ self.tree.masses
         reached = masses.sum(axis=1)[::-1].cumsum()[-2::-1]
         return Stretch(self.position, ledger, reached, reached + masses[:-1, REFUTED])

@@ -9,6 +9,7 @@ from algoprob.arrays import Cells, Counts, Floats, Symbols, grown
 from algoprob.compiling import inline, kernel, unsigned
 from algoprob.errors import InputError
 from algoprob.families.events import IO, PRINTED, copy_cells
+from algoprob.search.counts import fits, total
 from algoprob.search.descent import Leaf, Stack, write_path
 from algoprob.search.tree import Nodes, Tree
 from algoprob.search.walk import Walk
@@ -41,6 +42,7 @@ class Tally:
         blank = np.zeros((1, tree.alphabet_size), np.int32), np.zeros(1, worth.dtype), np.zeros(1)
         trie = Trie(*blank, np.full(1, NO_PROGRAM, np.int32), np.zeros((1, tree.depth), np.int32))
         self._sink = _Sink(trie, np.ones(1, np.int64), worth, tree.masses)
+        self._programs = 0.0  # of all outputs together, so no count is greater
 
     @property
     def trie(self) -> Trie:
@@ -54,21 +56,40 @@ class Tally:
         """Run a walk that has no target, and take in the leaves that it keeps."""
         while walk.running:
             self._reserve(4096 + walk.question.goal)
-            walk.proceed(_keep, self._sink)
+            sink = self._sink
+            walk.proceed(_keep, sink._replace(worth=sink.worth * walk.scale, mass=sink.mass * walk.scale))
+        kept = walk.ledger.counts.sum(axis=0, dtype=float)[list(walk.question.kept)]
+        self._admit(total(kept * self._sink.worth))
 
     def add_nodes(self, nodes: Nodes) -> None:
+        self._admit(total(nodes.weights.astype(float) * self._sink.worth[nodes.lengths]))
         self._reserve(int(nodes.states[:, PRINTED].sum()))
-        _add_nodes(self._sink, nodes)
+        _add_nodes(self._sink, nodes._replace(weights=nodes.weights.astype(np.int64)))
 
     def add_trie(self, trie: Trie) -> None:
+        self._admit(total(trie.counts))
         self._reserve(len(trie.counts))
         _add_trie(self._sink, trie, np.zeros(len(trie.counts), np.int32))
+
+    def _admit(self, programs: float) -> None:
+        self._programs += programs
+        if self._sink.worth.dtype == np.int64:
+            require_countable(self._programs)
 
     def _reserve(self, more: int) -> None:
         trie, needed = self._sink.trie, int(self._sink.size[0]) + more
         if needed * (trie.children.shape[1] + trie.paths.shape[1] + 5) > MOST_CELLS:
             raise InputError("this table would take over a gigabyte: choose shorter outputs or programs")
         self._sink = self._sink._replace(trie=Trie._make(grown(array, needed) for array in trie))
+
+
+def require_countable(programs: float) -> None:
+    """A table's counts are int64, in memory and in its files."""
+    if not fits(programs):
+        raise InputError(
+            "this table has too many programs to count in 64 bits: "
+            "lower --max-length, or estimate with --sample N"
+        )
 
 
 def outputs(trie: Trie) -> dict[bytes, int]:

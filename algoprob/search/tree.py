@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from algoprob.arrays import Cells, Counts, Floats, Symbols
 from algoprob.families.machine import Choice, TreeMachine
+from algoprob.search.counts import fits, total
 
 
 class Menus(NamedTuple):
@@ -28,7 +29,7 @@ class Nodes(NamedTuple):
 
     states: Cells
     lengths: Counts
-    weights: Counts  # how many programs each row stands for
+    weights: Counts  # how many programs each row stands for; Python's integers, once they are too many
     events: Counts
     paths: Cells  # the choices made, padded with 0
     outputs: Symbols  # what each printed after the target
@@ -55,6 +56,8 @@ class Tree:
         menus = [self.engine.menu(number) for number in range(self.engine.menus)]
         self.choices = [choice for menu in menus for choice in menu]
         self.menus = _flatten(machine, menus)
+        self.widest_menu = int(np.diff(self.menus.first).max())
+        self.most_overflow = int(self.menus.overflow.max(initial=1))
         self.depth = (
             machine.max_length // int(self.menus.costs[1:].min()) + 1
         )  # the most choices in a program, and 1
@@ -84,8 +87,8 @@ class Tree:
         printed, details, rooms = np.nonzero(pool)
         nodes = self.root(count=len(rooms))
         self.engine.stand_ins(nodes.states, printed, details, rooms)
-        nodes.lengths[:], nodes.weights[:] = self.machine.max_length - rooms, pool[printed, details, rooms]
-        return nodes
+        nodes.lengths[:] = self.machine.max_length - rooms
+        return nodes._replace(weights=pool[printed, details, rooms])
 
     def merged(self, nodes: Nodes) -> Nodes:
         """One node for each set that will behave alike, with their total weight and the first one's path."""
@@ -96,8 +99,8 @@ class Tree:
         keys = np.column_stack([nodes.lengths.astype(np.int32), used, nodes.outputs])
         rows = np.ascontiguousarray(keys).view(f"V{keys.itemsize * keys.shape[1]}").ravel()
         _, first, group = np.unique(rows, return_index=True, return_inverse=True)
-        weights = np.zeros(len(first), np.int64)
-        np.add.at(weights, group, nodes.weights)
+        weights = np.zeros(len(first), np.int64 if fits(total(nodes.weights)) else object)
+        np.add.at(weights, group, nodes.weights.astype(weights.dtype))
         return nodes.select(first)._replace(weights=weights)
 
     def program(self, path: Iterable[int]) -> list[Choice]:

@@ -16,7 +16,8 @@ from algoprob.families.events import (
     REFUTED,
     TIMEOUT,
 )
-from algoprob.search.descent import KEPT, Decoder, Keep, Rules, Stack, descend, keep_row
+from algoprob.search.counts import LARGEST_COUNT, digits
+from algoprob.search.descent import DEPTH, FUEL, KEPT, ROOT, Decoder, Keep, Rules, Stack, descend, keep_row
 from algoprob.search.ledger import Ledger
 from algoprob.search.tree import Nodes, Tree
 
@@ -52,6 +53,10 @@ class Walk:
     """One walk below `roots`. Iterating runs it, fills `ledger`, and yields the kept leaves in batches.
 
     Programs of `split_length` or more that need a choice are not entered, but handed back with event CHOOSE.
+
+    The kernel counts in an int64 ledger, the page, which is turned before it could overflow. Leaves add up
+    linearly in the weights of their roots, so roots that are too heavy for a page are walked once for each
+    digit of their weights.
     """
 
     def __init__(
@@ -65,7 +70,6 @@ class Walk:
         self.tree, self.roots, self.question, self.stop = tree, roots, question, stop
         self.longest_kept = tree.machine.max_length  # may be lowered between batches
         self.split_length = split_length
-        self.ledger = question.blank_ledger(tree)
         self.finished = False
         self.was_full = False  # whether the last batch ended for lack of rows rather than of fuel
         rows, width = tree.depth + 2, len(tree.engine.start)
@@ -74,15 +78,37 @@ class Walk:
         )
         self._io = self._make_io()
 
+        # Each node but a root costs fuel, and books its weight at most `most_overflow` times.
+        booked_in_a_call = (FUEL + tree.widest_menu + roots.size) * tree.most_overflow
+        self._page_weight = LARGEST_COUNT // booked_in_a_call  # the most that a page takes, over all calls
+        self._digits = _by_digit(roots, self._page_weight)
+        self.scale, self._digit, self._heaviest = self._digits.pop()  # a leaf stands for `scale` × its weight
+        self._page, self._load = question.blank_ledger(tree), 0
+        self._turned: Ledger | None = None
+
+    @property
+    def ledger(self) -> Ledger:
+        """Of a walk that has finished."""
+        return self._page if self._turned is None else self._turned
+
     @property
     def running(self) -> bool:
         return not self.finished and not (self.stop and self.stop.is_set())
 
     def proceed(self, keep: Keep, sink: Any) -> None:
         """Walk on for a few milliseconds, or until `keep` says that `sink` is full."""
-        tree, arrays = self.tree, (self.roots, self._stack, self.ledger, sink)
+        tree, arrays = self.tree, (self._digit, self._stack, self._page, sink)
         kernel = specialised(descend, run=tree.engine.run, keep=keep)
-        self.finished = kernel(tree.engine.layout, self._io, tree.menus, self._rules(), *arrays)
+        done = kernel(tree.engine.layout, self._io, tree.menus, self._rules(), *arrays)
+        self.finished, self._load = done and not self._digits, self._load + self._heaviest
+        if self.finished and self._turned is None:
+            return
+        if done or self._load + self._heaviest > self._page_weight:
+            self._turned = self._page if self._turned is None else self._turned.plus(self._page, self.scale)
+            self._page, self._load = self.question.blank_ledger(tree), 0
+        if done and self._digits:
+            self.scale, self._digit, self._heaviest = self._digits.pop()
+            self._stack.place[[ROOT, DEPTH]] = -1
 
     def __iter__(self) -> Iterator[Nodes]:
         tree, free, place = self.tree, self.question.free_length, self._stack.place
@@ -91,10 +117,11 @@ class Walk:
         most_rows = max(BATCH_CELLS // (state_length + tree.depth + free), 1)
         batch = tree.nodes(min(self.roots.size + 16, most_rows), free, state_length)
         while self.running:
-            place[KEPT] = 0
+            place[KEPT], scale = 0, self.scale
             self.proceed(keep_row, batch)
             self.was_full = place[KEPT] == batch.size
-            yield batch.select(slice(place[KEPT]))
+            kept = batch.select(slice(place[KEPT]))
+            yield kept if scale == 1 else kept._replace(weights=scale * kept.weights.astype(object))
             if self.was_full and batch.size < most_rows:
                 batch = tree.nodes(min(16 * batch.size, most_rows), free, state_length)
 
@@ -128,3 +155,14 @@ class Walk:
             lengths if self.split_length is None else self.split_length,
             question.decoder,
         )
+
+
+def _by_digit(roots: Nodes, base: int) -> list[tuple[int, Nodes, int]]:
+    """Each digit's scale, its roots, and their greatest weight. The lowest digit comes last."""
+    heaviest = int(roots.weights.max(initial=0))
+    if heaviest <= base:
+        return [(1, roots._replace(weights=roots.weights.astype(np.int64)), heaviest)]
+    return [
+        (scale, roots.select(rows)._replace(weights=weights), int(weights.max()))
+        for scale, rows, weights in digits(roots.weights, base)
+    ][::-1]

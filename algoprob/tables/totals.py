@@ -19,7 +19,7 @@ from algoprob.families.literal import Literal
 from algoprob.families.machine import Choice, Part
 from algoprob.families.programs import Program
 from algoprob.families.rado import Rado
-from algoprob.search.tally import Trie, outputs
+from algoprob.search.tally import Trie, outputs, require_countable
 from algoprob.tables.formats import About
 from algoprob.tables.plan import MOST_ROWS, Piece, Plan
 from algoprob.tables.symmetry import orbit, orbit_name, orbit_size
@@ -122,6 +122,8 @@ class Totals:
             else:
                 images = iter([(own.output, Program.of(own.part, own.choices).text)])
             rows += [(rank, len(output), output, count, program, error) for output, program in images]
+        if exact:
+            require_countable(max(_column(rows, 3), default=0))
         rows.sort()
         total = mean(sum(own.count for own in self.sums.values()))
         return OutputTable(

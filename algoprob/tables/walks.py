@@ -16,7 +16,7 @@ from algoprob.arrays import Floats
 from algoprob.errors import require_range
 from algoprob.families.events import CHOOSE
 from algoprob.search.shards import ROOTS, Split
-from algoprob.search.tally import MOST_CELLS, Tally, Trie
+from algoprob.search.tally import MOST_CELLS, Tally, Trie, require_countable
 from algoprob.search.tree import Nodes
 from algoprob.search.walk import Walk
 from algoprob.search.workers import Workers
@@ -36,10 +36,11 @@ def cut(pieces: Sequence[Piece], count: int, workers: Workers) -> Shards:
     for piece, tally in zip(pieces, tallies, strict=True):
         tree, question = piece.tree, piece.question
         # The last level may multiply the roots by the widest menu, and they must fit in memory.
-        fitting = MOST_CELLS // (piece.row_cells * len(pieces) * int(np.diff(tree.menus.first).max()))
+        fitting = MOST_CELLS // (piece.row_cells * len(pieces) * tree.widest_menu)
         split = Split(tree, tree.root(question.goal), question, workers, min(max(ROOTS, count), fitting))
         for batch in split:
             tally.add_nodes(batch)
+        require_countable(split.roots.weights.max(initial=0))
         roots.append(split.roots)
         digest.update(split.roots.paths.astype("<i4").tobytes())
     count = min(count, max((nodes.size for nodes in roots), default=0))
