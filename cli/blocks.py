@@ -21,7 +21,8 @@ TABLE_OPTIONS = {
 }
 COLUMNS = {
     "bdm": "length bits kind block step partition missing_blocks dropped_symbols table flips",
-    "ctm": "length bits kind in_table probability_random mean_local_bits missing_windows table local_bits",
+    "ctm": "length bits kind in_table probability_random mean_local_bits missing_windows table local_bits "
+    "suggested_window",
 }
 MOST_LISTED = 40
 
@@ -67,7 +68,10 @@ def _bdm_fields(result: "Decomposition") -> Fields:
         fields.append(("Dropped", f"a tail of {counted(result.dropped_symbols, 'symbol')}"))
     if result.missing_blocks:
         more = ", …" * (result.missing_blocks > len(result.missing_examples))
-        lacking = _lacking(counted(result.missing_blocks, "distinct block"))
+        lacking = (
+            f"the table lacks {counted(result.missing_blocks, 'distinct block')}; "
+            "such a string costs the largest value for its length, plus 1"
+        )
         fields.append(("Missing", [lacking, ", ".join(result.missing_examples) + more]))
     if result.flips is not None and result.length:
         fields.append(("Flips", ["change in bits (estimates)", *_profile(result.flips, "+.2f")]))
@@ -75,36 +79,35 @@ def _bdm_fields(result: "Decomposition") -> Fields:
 
 
 def _ctm_fields(result: "TableValue") -> Fields:
+    from algoprob.blocks.coding import remedy
     from algoprob.sequences.tokens import counted
 
     from .output import shown_probability
 
-    fields: Fields = [("CTM", "none: the table has no string this long")]
-    if result.bits is not None:
-        fields = [("CTM", f"{result.bits:,.3f} bits (estimate)")]
-        if not result.in_table:
-            fields.append(("Missing", _lacking("the string")))
+    advice = remedy(result.suggested_window)
+    whole = "none: the table lacks this string" + (f"; {advice}" if result.window is None else "")
+    fields: Fields = [("CTM", whole if result.bits is None else f"{result.bits:,.3f} bits (estimate)")]
     if result.probability_random is not None:
         source = "coin" if len(result.alphabet) == 2 else f"{len(result.alphabet)}-sided die"
         odds = f"a fair {source} rather than a machine, from a prior of {result.prior_random:g}"
         fields.append(("P(random)", f"{shown_probability(result.probability_random)} (estimate): {odds}"))
     if result.local_bits is not None:
-        mean = f"mean {result.mean_local_bits:.3f} bits (estimate), in windows of {result.window}"
-        fields.append(("Local", [mean, *_profile(result.local_bits, ".2f")]))
+        mean = "no mean" if result.missing_windows else f"mean {result.mean_local_bits:.3f} bits (estimate)"
+        known = result.missing_windows < len(result.local_bits)
+        profile = _profile(result.local_bits, ".2f") if known else []
+        fields.append(("Local", [f"{mean}, in windows of {result.window}", *profile]))
     if result.missing_windows:
-        fields.append(("Missing", _lacking(counted(result.missing_windows, "window"))))
+        fields.append(("Missing", f"the table lacks {counted(result.missing_windows, 'window')}; {advice}"))
     return fields
 
 
-def _lacking(what: str) -> str:
-    return f"the table lacks {what}; such a string costs the largest value for its length, plus 1"
-
-
 def _profile(values: "Floats", style: str) -> list[str]:
-    """A value for each position, or only the extremes if there are many."""
-    texts = [format(value, style) for value in values[:MOST_LISTED]]
+    """A value for each position, or only the extremes if there are many. At least one must be known."""
+    import numpy as np
+
+    texts = ["none" if np.isnan(value) else format(value, style) for value in values[:MOST_LISTED]]
     rows = [" ".join(texts[start : start + 10]) for start in range(0, len(texts), 10)]
-    low, high = values.argmin(), values.argmax()
+    low, high = np.nanargmin(values), np.nanargmax(values)
     return [
         f"least {values[low]:{style}} at position {low + 1:,}, most {values[high]:{style}} at {high + 1:,}",
         *(rows if len(values) <= MOST_LISTED else [f"--json lists all {len(values):,}"]),
@@ -119,7 +122,7 @@ def estimates_csv(method: str, scores: "Iterable[tuple[str, Decomposition | Tabl
 
     def cell(value: object) -> object:
         if isinstance(value, np.ndarray):
-            return str(value.tolist())
+            return str(value.tolist()).replace("nan", "null")
         return as_text(value) if isinstance(value, str) else value
 
     text, columns = io.StringIO(), COLUMNS[method].split()

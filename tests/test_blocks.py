@@ -127,12 +127,39 @@ def test_windows_and_missing_strings(tables):
     text = "".join(random.Random(0).choices("01", k=60))
     windows, result = naive_blocks(text, 5, 1, "ignore"), ctm(text, table=path, window=5)
     assert result.bits is None
-    assert result.local_bits == pytest.approx([naive_cost(window, bits) for window in windows])
+    assert result.local_bits == pytest.approx([bits.get(window, math.nan) for window in windows], nan_ok=True)
     lacking = [window for window in windows if window not in bits]
-    assert result.missing_windows == len(lacking)
+    assert (result.missing_windows, result.mean_local_bits) == (len(lacking), None)
+    assert result == ctm(text, table=path, window=5)
+    shorter = ctm(text, table=path, window=result.suggested_window)
+    assert (shorter.window, shorter.suggested_window) == (4, None)
+    expected = np.mean([bits[window] for window in naive_blocks(text, 4, 1, "ignore")])
+    assert shorter.mean_local_bits == pytest.approx(expected)
     absent = ctm(lacking[0], table=path)
-    assert not absent.in_table and absent.probability_random is None
-    assert absent.bits == pytest.approx(naive_cost(lacking[0], bits))
+    assert (absent.in_table, absent.bits, absent.probability_random) == (False, None, None)
+
+
+def test_commands_give_no_value_to_what_the_table_lacks(tables, tmp_path):
+    path, bits = tables["01"]
+    absent = next(string for string in map("".join, product("01", repeat=5)) if string not in bits)
+    start = f"complexity --table {path} --method ctm"
+    for options in (absent, f"{absent} --window 5"):
+        shown = output(f"{start} {options}")
+        assert "--window 4" in shown and "bits" not in shown
+    text = absent + "".join(random.Random(0).choices("01", k=600))
+    assert as_json(f"{start} {text} --window 5 --plot {tmp_path}/gaps.png")["local_bits"][0] is None
+    (row,) = csv.DictReader(io.StringIO(output(f"{start} {absent} --window 5 --each-line")))
+    assert (row["bits"], row["mean_local_bits"], json.loads(row["local_bits"])) == ("", "", [None])
+
+
+def test_the_suggested_window_works_for_the_string_at_hand(tmp_path):
+    table = algoprob.load_table("d5")
+    absent = next(string for string in map("".join, product("01", repeat=12)) if string not in table)
+    assert ctm(absent + "0").suggested_window == 11
+    with pytest.raises(InputError, match="--window 11"):
+        ctm(absent * 20)
+    (path := tmp_path / "zeros.csv").write_text("output,count\n0,2\n00,1\n")
+    assert "algoprob enumerate" in output(f"complexity 01 --method ctm --table {path}")
 
 
 @pytest.mark.parametrize(

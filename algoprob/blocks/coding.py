@@ -33,6 +33,7 @@ def ctm(
     """A short string's table value, and the probability that it came from a fair coin and not a machine.
 
     `window` also gives the value of every stretch of that length, for a string of any length.
+    What the table lacks has no value: None, or NaN among the windows.
     """
     data = matched(sequence, alphabet, table)
     length, lookup = len(data.symbols), data.lookup
@@ -44,24 +45,27 @@ def ctm(
     if window is None and length not in lookup.counts:
         raise InputError(
             f"the table {lookup.name} has no string of length {length:,}: "
-            f"give --window {lookup.default_block} or less, or use --method bdm"
+            f"{remedy(_covered_window(data, length))}, or use --method bdm"
         )
     if window is not None and (window := require_whole("window", window, 1)) > length:
         raise InputError(f"a window of {window:,} is longer than the sequence, which has length {length:,}")
 
-    whole, lacking = _windows(data, length) if length in lookup.counts else (None, 1)
-    bits = None if whole is None else float(whole[0])
-    local, missing = (None, 0) if window is None else _windows(data, window)
+    whole = float(_windows(data, length)[0]) if length in lookup.counts else math.nan
+    bits = None if math.isnan(whole) else whole
+    local = None if window is None else _windows(data, window)
+    missing = 0 if local is None else int(np.isnan(local).sum())
+    lacking = bits is None if window is None else missing > 0
     return TableValue(
         method="ctm",
         bits=bits,
-        in_table=not lacking,
-        probability_random=None if bits is None or lacking else _posterior(data, bits, prior_random),
+        in_table=bits is not None,
+        probability_random=None if bits is None else _posterior(data, bits, prior_random),
         prior_random=float(prior_random),
         window=window,
         local_bits=local,
-        mean_local_bits=None if local is None else float(local.mean()),
+        mean_local_bits=None if local is None or missing else float(local.mean()),
         missing_windows=missing,
+        suggested_window=_covered_window(data, window or length) if lacking else None,
         length=length,
         table=lookup.name,
         alphabet=data.alphabet,
@@ -69,11 +73,25 @@ def ctm(
     )
 
 
-def _windows(data: Matched, width: int) -> tuple[Floats, int]:
-    """The bits of each window, and how many of the windows the table lacks."""
+def remedy(window: int | None) -> str:
+    """What to do when the table lacks a string, given a window length that works."""
+    if window is None:
+        return "make a larger table with `algoprob enumerate` and give it as --table"
+    return f"give --window {window}"
+
+
+def _windows(data: Matched, width: int) -> Floats:
+    """The bits of each window; NaN where the table lacks it."""
     costs, windows = data.lookup.costs(width), Blocks(0, len(data.symbols) - width + 1, width, 1)
     bits = costs[windows.codes(data.symbols, data.lookup.size)]
-    return bits, int(np.count_nonzero(bits == costs.default))
+    return np.where(bits == costs.default, np.nan, bits)
+
+
+def _covered_window(data: Matched, failed: int) -> int | None:
+    """The greatest length, below one that failed and up to the usual block, whose windows all have values."""
+    widths = (width for width in data.lookup.counts if width < failed and width <= data.lookup.default_block)
+    covered = (width for width in sorted(widths, reverse=True) if not np.isnan(_windows(data, width)).any())
+    return next(covered, None)
 
 
 def _posterior(data: Matched, bits: float, prior: float) -> float:

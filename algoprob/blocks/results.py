@@ -1,6 +1,7 @@
 """The results of `bdm` and `ctm`. Their bits estimate K, and bound nothing."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -25,8 +26,13 @@ class TableEstimate:
         return (
             isinstance(other, TableEstimate)
             and self.method == other.method
-            and all(np.array_equal(value, getattr(other, name)) for name, value in vars(self).items())
+            and all(_same(value, getattr(other, name)) for name, value in vars(self).items())
         )
+
+
+def _same(first: Any, second: Any) -> bool:
+    both_arrays = isinstance(first, np.ndarray) and isinstance(second, np.ndarray)
+    return np.array_equal(first, second, equal_nan=both_arrays)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,11 +51,12 @@ class Decomposition(TableEstimate):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TableValue(TableEstimate):
-    bits: float | None  # None only with a window, if the table has no string as long as the whole
+    bits: float | None  # None for a string that the table lacks
     in_table: bool
-    probability_random: float | None  # None for a string that the table lacks
+    probability_random: float | None
     prior_random: float = field(repr=False)
     window: int | None = field(repr=False)
-    local_bits: Floats | None = field(repr=False)  # of the window that starts at each position
-    mean_local_bits: float | None
+    local_bits: Floats | None = field(repr=False)  # of the window that starts at each position, or NaN
+    mean_local_bits: float | None  # None if the table lacks a window
     missing_windows: int = field(repr=False)
+    suggested_window: int | None  # in place of a missing value: a length whose windows the table all has

@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from algoprob.arrays import Floats
 from algoprob.blocks.results import Decomposition, TableValue
+from algoprob.sequences.tokens import counted
 
 from ..output import printable
 from .figures import figure
@@ -25,6 +26,8 @@ def plot_estimate(result: Decomposition | TableValue, path: Path) -> None:
         else:
             values, title = result.local_bits, f"Local complexity, in windows of {result.window}"
             axes.set(xlabel="Position of the window's first symbol", ylabel="Bits")
+            if result.missing_windows:
+                axes.set_title(f"The table lacks {counted(result.missing_windows, 'window')}", size="medium")
         assert values is not None
         _profile(axes, values)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -32,12 +35,13 @@ def plot_estimate(result: Decomposition | TableValue, path: Path) -> None:
 
 
 def _profile(axes: Axes, values: Floats) -> None:
+    """A NaN leaves a gap, also in the mean of its stretch."""
     if len(values) <= MOST_POINTS:
         axes.plot(np.arange(len(values)) + 1, values, ".-", drawstyle="steps-mid", lw=1)
         return
     width = -(-len(values) // MOST_POINTS)
     starts = np.arange(0, len(values), width)
-    low, high, total = (fold.reduceat(values, starts) for fold in (np.minimum, np.maximum, np.add))
+    low, high, total = (fold.reduceat(values, starts) for fold in (np.fmin, np.fmax, np.add))
     axes.fill_between(starts + 1, low, high, alpha=0.25, lw=0, label="least to most")
     axes.plot(starts + 1, total / np.diff(starts, append=len(values)), lw=1, label=f"mean of {width:,}")
     axes.figure.legend(loc="outside lower center", ncols=2)
