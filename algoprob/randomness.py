@@ -3,6 +3,7 @@
 A sequence is μ/ξ-random if d stays bounded along it; with ξ = M that is Martin-Löf's notion. ξ is never
 normalised here, so a search gives a lower bound on M's deficiency. For any semimeasure ξ, the chance under μ
 that d ever reaches k is at most 2^-k (Ville's inequality), which makes the maximum a test of μ.
+A μ that searches is normalised, and so a ratio of lower bounds, which makes d an estimate.
 """
 
 import math
@@ -15,6 +16,8 @@ from algoprob.families.files import MachineLike, Settings, load_machine
 from algoprob.forecasts import blocks, fresh_model
 from algoprob.models.base import Predictor
 from algoprob.models.mixture import Mixture
+from algoprob.models.noise import NoisyPrograms
+from algoprob.models.recurrences import RulePrior
 from algoprob.models.registry import ModelLike, model_name
 from algoprob.models.solomonoff import ProgramPrior
 from algoprob.models.universal import Setting
@@ -29,7 +32,7 @@ class Deficiency:
     max_bits: float | None  # over all prefixes, the empty one included; None if it is unbounded
     max_position: int  # the length of the first prefix that has it
     p_value: float  # 2^-max_bits: μ gives at most this chance to a maximum so high
-    kind: str  # "exact", or "lower bound" where ξ searches for programs
+    kind: str  # "exact"; "lower bound" where ξ searches for programs; "estimate" where μ does
     source: str
     model: str
     note: str = field(repr=False)
@@ -79,7 +82,7 @@ def deficiency(
         highest if math.isfinite(highest) else None,
         place,
         max(2.0**-highest, math.ulp(0)) if math.isfinite(highest) else 0.0,
-        "lower bound" if _searches(xi) else "exact",
+        "estimate" if _searches(mu) else "lower bound" if _searches(xi) else "exact",
         model_name(source),
         model_name(model),
         note,
@@ -92,4 +95,4 @@ def deficiency(
 def _searches(predictor: Predictor) -> bool:
     if isinstance(predictor, Mixture):
         return any(map(_searches, predictor.members.values()))
-    return isinstance(predictor, ProgramPrior)
+    return isinstance(predictor, ProgramPrior | RulePrior | NoisyPrograms)

@@ -43,7 +43,7 @@ def _fields(result: "Deficiency") -> list[tuple[str, str]]:
     def shown(bits: float) -> str:
         if not math.isfinite(bits):
             return "unbounded" if bits > 0 else "none"
-        value = round(bits, 2) if result.kind == "exact" else math.floor(bits * 100) / 100
+        value = math.floor(bits * 100) / 100 if result.kind == "lower bound" else round(bits, 2)
         return f"{value:z,.2f} bits ({result.kind})"
 
     highest = result.curve[result.max_position]
