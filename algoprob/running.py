@@ -1,6 +1,7 @@
 """Running one program."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,8 +13,8 @@ from algoprob.errors import InputError, require_range, require_type, require_who
 from algoprob.families.events import CHOOSE, HALTED, MATCHED, SILENT, TIMEOUT
 from algoprob.families.files import MachineLike, Settings, load_machine
 from algoprob.families.literal import Literal
-from algoprob.families.machine import LARGEST_ALPHABET, Node, Part, TreeMachine, data_bits
-from algoprob.families.programs import Program, Reader, execute, listing
+from algoprob.families.machine import LARGEST_ALPHABET, Engine, Node, Part, TreeMachine, data_bits
+from algoprob.families.programs import STRIDE, Moment, Program, Reader, execute, listing
 from algoprob.families.recurrence import Recurrence, assembled, output_of
 from algoprob.sequences import SequenceLike, read_sequence, read_text
 from algoprob.sequences.alphabets import AlphabetLike, read_alphabet
@@ -42,6 +43,7 @@ class Run:
     unread: int = field(repr=False)  # how many bits or names were left over
     flowchart: tuple[Node, ...] = field(default=(), repr=False)
     trace: tuple[str, ...] = field(default=(), repr=False)  # a line for each step, if asked for
+    truncated: bool = field(default=False, repr=False)  # it halted with more output than is listed
 
     def graph(self) -> "networkx.DiGraph[int]":
         """The flowchart, entered at node 0. Nodes and edges have a `label`; parallel edges are joined."""
@@ -72,7 +74,10 @@ def run(
     max_steps: int | None = None,
     trace: bool = False,
 ) -> Run:
-    """Run a program, written as bits or as names, until it has printed `length` symbols or stops."""
+    """Run a program, written as bits or as names, until it has printed `length` symbols or stops.
+
+    One that halts without printing more than that is run to its halt.
+    """
     require_type("a program", program, str | Path, "text or a Path")
     require_type("settings", settings, Mapping | None, "a dict of fields")
     require_whole("length", length, 1, LONGEST_OUTPUT)
@@ -114,26 +119,43 @@ def _members(parts: Iterable[Part]) -> str:
 def _run_tree(
     part: Part, reader: Reader, alphabet: tuple[str, ...], length: int, given: Symbols, trace: bool
 ) -> Run:
-    machine, lines, shown = part.machine, list[str](), 0
+    machine, lines, shown, unstarted = part.machine, list[str](), 0, reader.copy()
     assert isinstance(machine, TreeMachine)
     require_range("the program's length", reader.unread, 0, LONGEST_PROGRAM)
     engine = machine.engine(len(alphabet), reader.length_bound(machine))
-    for now in execute(machine, engine, reader.choose, length, given, *([1] if trace else [])):
+    for now in execute(machine, engine, reader.choose, length, given, 1 if trace else STRIDE):
         if trace and now.steps > len(lines):
             require_range("the number of steps to trace", now.steps, 0, LONGEST_TRACE)
             printed = "".join(f"  prints {alphabet[place]}" for place in now.output[shown:])
             lines.append(f"step {now.steps}: {machine.describe(engine, now.state)}{printed}")
             shown = len(now.output)
+    # A machine that is not monotone has no output until it halts.
+    truncated = now.event == MATCHED and not machine.monotone
+    if now.event == MATCHED and not truncated and _halts_next(machine, engine, reader.copy(), now, given):
+        return _run_tree(part, unstarted, alphabet, length + 1, given, trace)
+    status = (
+        machine.at_end_of_program if now.event == CHOOSE else STATUSES[HALTED if truncated else now.event]
+    )
     nodes = machine.flowchart(engine, now.state, alphabet)
     return Run(
         [alphabet[place] for place in now.output.tolist()],
         now.steps,
-        machine.at_end_of_program if now.event == CHOOSE else STATUSES[now.event],
+        status,
         Program.of(part, reader.choices, listing(nodes)),
         0 if machine.in_any_order else reader.unread,
         tuple(nodes),
         tuple(lines),
+        truncated,
     )
+
+
+def _halts_next(machine: TreeMachine, engine: Engine, reader: Reader, now: Moment, given: Symbols) -> bool:
+    """Whether the machine halts before it prints again."""
+    if machine.can_halt:
+        with suppress(InputError):  # what follows the symbols that were asked for need not be a program
+            *_, end = execute(machine, engine, reader.choose, len(now.output) + 1, given, after=now)
+            return end.event == HALTED
+    return False
 
 
 def _run_literal(part: Part, machine: Literal, reader: Reader, alphabet: tuple[str, ...], length: int) -> Run:

@@ -50,6 +50,7 @@ def run(words: tuple[str, ...], file: Path | None, draw: Path | None, as_json: b
         [
             ("Trace", result.trace),
             ("Output", separator.join(map(str, result.output)) or "(none)"),
+            ("Truncated", "the output is longer: raise --length" if result.truncated else ""),
             ("Status", f"{STATUSES[result.status]}, after exactly {result.steps:,} steps"),
             ("Program", program_lines(result.program)),
             ("Unread", f"the last {result.unread:,} of the program" if result.unread else ""),

@@ -52,3 +52,35 @@ def test_every_monotone_machine_has_an_example():
 def test_fixed_points_are_what_they_claim(name, images):
     output = header(PROGRAMS[0].with_stem(name))["output"]
     assert "".join(images[int(symbol)] for symbol in output).startswith(output)
+
+
+@pytest.mark.parametrize("trace", [False, True])
+@pytest.mark.parametrize(
+    ("machine", "program"),
+    [
+        ("tape", "print:1 print:0 right halt"),
+        ("default", "tape print:1 print:0 halt"),
+        ("brainfuck", "+.-.+[-]!"),
+        ("turing", "1RB:1 1LA:0 1LB:1 halt"),
+        ("rado", "1RB1LB_1LA1RZ"),
+    ],
+)
+def test_a_halt_at_the_output_limit_is_reported(machine, program, trace):
+    whole = algoprob.run(program, machine, trace=trace)
+    assert whole.status == "halted"
+    assert algoprob.run(program, machine, length=len(whole.output), trace=trace) == whole
+    cut = algoprob.run(program, machine, length=len(whole.output) - 1)
+    assert cut.output == whole.output[:-1]
+    assert (cut.status, cut.truncated) == (("halted", True) if machine == "rado" else ("output_limit", False))
+
+
+@pytest.mark.parametrize("rest", ["", "print:0 halt", "right jump:1", "no-such-name"])
+def test_looking_for_a_halt_changes_no_other_run(rest):
+    result = algoprob.run(f"print:1 {rest}", "tape", length=1, trace=True)
+    assert (result.status, result.steps, result.program.text) == ("output_limit", 1, "print:1")
+    assert (result.unread, len(result.trace), len(result.flowchart)) == (len(rest.split()), 1, 1)
+
+
+def test_a_halt_past_the_step_budget_is_not_reported():
+    statuses = [algoprob.run("print:1 right halt", "tape", length=1, max_steps=n).status for n in (2, 3)]
+    assert statuses == ["output_limit", "halted"]

@@ -1,5 +1,6 @@
 """Programs as text and as code: reading them, running them and listing them."""
 
+import copy
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ from algoprob.families.events import (
 from algoprob.families.machine import Choice, Engine, Machine, Node, Part, TreeMachine
 
 LONGEST_CHOICE = 48  # bits that a name in a program's text may stand for
+STRIDE = 10_000_000  # steps between returns to Python, which is where Ctrl-C is noticed
 
 run: Run = UNBOUND  # `specialised` binds this to a family's function
 
@@ -70,6 +72,12 @@ class Reader:
     @property
     def unread(self) -> int:
         return len(self.bits or self.names) - self.place
+
+    def copy(self) -> "Reader":
+        """One that reads on from the same place by itself."""
+        twin = copy.copy(self)
+        twin.choices = list(self.choices)
+        return twin
 
     def length_bound(self, machine: Machine) -> int:
         return self.unread * (LONGEST_CHOICE if self.bits is None and machine.unit == "bits" else 1)
@@ -132,13 +140,19 @@ def execute(
     choose: Callable[[list[Choice]], Choice | None],
     max_output: int,
     given: Symbols,
-    stride: int = 10_000_000,
+    stride: int = STRIDE,
+    after: Moment | None = None,
 ) -> Iterator[Moment]:
-    """Run one program, with no deciders. Yields after each `stride` steps, and at the end."""
-    states, output = engine.start[np.newaxis].copy(), np.zeros(max_output, np.int32)
+    """Run one program, with no deciders. Yields after each `stride` steps, and at the end.
+
+    It starts afresh, or carries on `after` the end of an earlier run.
+    """
+    _, steps, earlier, state = after or Moment(CHOOSE, 0, np.zeros(0, np.int32), engine.start)
+    states, output, printed = state[np.newaxis].copy(), np.zeros(max_output, np.int32), len(earlier)
+    output[:printed] = earlier
     io = IO(output, 0, max_output, given, 0, False, 0, np.zeros(2 * len(engine.start), np.int32))
     kernel, action = specialised(_run_in_place, run=engine.run), RESUME
-    pause, printed, steps = stride, 0, 0
+    pause = steps + stride
 
     def budget() -> int:
         return min(machine.max_steps + machine.steps_per_symbol * printed, MOST_STEPS)
