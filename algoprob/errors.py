@@ -9,7 +9,6 @@ from typing import Any
 EXTRAS = {
     "distributed": "cluster",
     "gymnasium": "gym",
-    "openpyxl": "tables",
     "pandas": "tables",
     "pyarrow": "tables",
 }

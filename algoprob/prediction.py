@@ -83,7 +83,7 @@ def predict(
     losses = None if loss is None else read_losses(loss, data.alphabet)
     setting = Setting(load_machine(machine, settings, max_length, max_steps), Workers(threads, watcher))
     if losses is not None:  # their table lists every outcome
-        data = replace(data, open_alphabet=False)
+        data = replace(data, open_alphabet=False, reading=data.reading + losses.reading)
     elif _wants_numbers(data, model, setting.machine):
         return _predict_numbers(data, ahead, model_name(model), setting)
     return _predict_symbols(data, ahead, model, setting, losses)

@@ -18,8 +18,8 @@ from algoprob.families.programs import STRIDE, Moment, Program, Reader, execute,
 from algoprob.families.recurrence import Recurrence, assembled, output_of
 from algoprob.sequences import SequenceLike, read_sequence, read_text
 from algoprob.sequences.alphabets import AlphabetLike, read_alphabet
+from algoprob.sequences.files import checked_text
 from algoprob.sequences.numerals import Terms
-from algoprob.sequences.tables import plain
 
 if TYPE_CHECKING:
     import networkx
@@ -30,6 +30,7 @@ LONGEST_PROGRAM = 20_000
 LONGEST_OUTPUT = 10_000_000
 MOST_TERMS = 2000
 LONGEST_TRACE = 100_000
+TYPOGRAPHY = str.maketrans("\r\xa0“”‘’，", "\n \"\"'',", "\u200b")  # what editors put in a program
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,8 @@ def run(
     require_whole("length", length, 1, LONGEST_OUTPUT)
     if max_steps is None and "max_steps" not in (settings or {}):
         max_steps = LONGEST_TRACE if trace else DEFAULT_STEPS
-    text = plain(read_text(program) if isinstance(program, Path) else program)
+    text = read_text(program) if isinstance(program, Path) else checked_text(program)
+    text = text.translate(TYPOGRAPHY)
     loaded = load_machine(machine, settings, None, max_steps).for_program(text)
     symbols = output_alphabet(alphabet, loaded.alphabet_size if alphabet_size is None else alphabet_size)
     reader = Reader(text, loaded)

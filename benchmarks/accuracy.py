@@ -23,12 +23,13 @@ EDGES = [0, 0.2, 0.4, 0.6, 0.8, 0.95, 1.0001]
 def outcome(given, following, model):
     start = time.perf_counter()
     prediction = algoprob.predict(given, len(following), model)
+    first = str(prediction.continuation[0]) if prediction.continuation else None
     return {
         "seconds": time.perf_counter() - start,
         "bits": prediction.bits,
         "right": list(map(str, prediction.continuation)) == list(map(str, following)),
-        "confidence": prediction.probabilities[str(prediction.continuation[0])],
-        "next_right": str(prediction.continuation[0]) == str(following[0]),
+        "confidence": prediction.probabilities.get(first, 0.0),
+        "next_right": first == str(following[0]),
     }
 
 

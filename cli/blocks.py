@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 Fields = list[tuple[str, str | list[str]]]
 
 TABLE_OPTIONS = {
-    "bdm": ("table", "block", "step", "overlap", "partition", "min_length", "flips"),
-    "ctm": ("table", "window", "prior_random"),
+    "bdm": ("table", "grid", "block", "step", "overlap", "partition", "min_length", "flips"),
+    "ctm": ("table", "grid", "window", "prior_random"),
 }
 COLUMNS = {
     "bdm": "length bits kind block step partition missing_blocks dropped_symbols table flips",
@@ -28,6 +28,7 @@ MOST_LISTED = 40
 
 table_options = together(
     click.option("--table", metavar="FILE|NAME", help="bdm, ctm: an output table.  [default: a shipped one]"),
+    click.option("--grid/--no-grid", default=None, help="bdm, ctm: whether equal rows are a picture."),
     click.option("--block", type=int, help="bdm: symbols in a block.  [default: 12 for the binary table]"),
     click.option("--step", type=int, help="bdm: symbols from one block's start to the next one's."),
     click.option("--overlap", type=int, help="bdm: symbols that neighbouring blocks share."),

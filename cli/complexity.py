@@ -13,11 +13,13 @@ from .options import (
     READING,
     Options,
     TakesText,
+    given_options,
     json_option,
     plot_option,
     scheduler_option,
     search_options,
     sequence_options,
+    take_given,
     take_sequence,
     take_source,
 )
@@ -45,7 +47,7 @@ LABELS = {
     show_default=True,
     help="Search for bounds, or estimate from a table: bdm for long strings, ctm for short ones.",
 )
-@click.option("--given", metavar="SEQ", help="Side information that programs can read.")
+@given_options
 @click.option("--time", type=float, metavar="SECONDS", help="Raise the budgets for this long.")
 @click.option("--speed-error", type=float, help="Run phases until the speed prior has this relative error.")
 @click.option("--max-survivors", type=int, help="Programs to follow past the first 1,024 symbols.")
@@ -98,8 +100,10 @@ def _options_of(method: str, options: Options) -> Options:
 def _estimate(method: str, options: Options, plot: Path | None, as_json: bool) -> None:
     if plot and method == "ctm" and options["window"] is None:
         raise click.UsageError("--plot draws the local complexity, so it needs --window")
+    from algoprob.blocks.matching import rows_for
+
     alphabet = options["alphabet"]
-    sequence = take_sequence(options)
+    sequence = take_sequence(options, rows=rows_for(options["grid"]))
     from .output import print_fields, print_json
 
     if plot:
@@ -118,7 +122,13 @@ def _estimate(method: str, options: Options, plot: Path | None, as_json: bool) -
 
 
 def _search(options: Options, plot: Path | None, as_json: bool) -> None:
-    sequence = take_sequence(options)
+    if given := take_given(options):
+        from algoprob.sequences.many import read_with_given
+
+        source, reading = take_source(options)
+        sequence, options["given"] = read_with_given(source, given, **reading)
+    else:
+        sequence = take_sequence(options)
     from .output import print_fields, print_json, shown_interval, working
     from .rerun import rerun_command
 
@@ -149,6 +159,11 @@ def _each_line(method: str, options: Options, out: Path | None, overwrite: bool,
     words = options["words"]
     source, reading = take_source(options)
     many = words if len(words) > 1 else source
+    if method == "search" and (given := take_given(options)):
+        if reading["bins"]:
+            raise click.UsageError("with --each-line, --given cannot share the bins: put it in bins first")
+        own = reading if isinstance(given, Path) else reading | {"column": None, "header": None}
+        options["given"] = algoprob.read_sequence(given, **own)
     if out:
         from .scores import save_scores
 

@@ -87,6 +87,10 @@ reading_options = together(
     click.option("--header/--no-header", default=None, help="Whether the first line is a header."),
     click.option("--bins", type=int, help="Turn measurements into this many symbols."),
 )
+given_options = together(
+    click.option("--given", metavar="SEQ", help="Side information that programs can read."),
+    click.option("--given-file", type=FILE, help="Read the side information from this file."),
+)
 sequence_options = together(click.argument("words", nargs=-1, metavar="[SEQ]"), reading_options)
 
 
@@ -99,14 +103,27 @@ def take_source(options: Options) -> tuple[str | Path, Options]:
             "give a sequence or --file, not both" if file else "give a sequence, or --file"
         )
     text = " ".join(words)
-    # A file's name is a valid sequence of characters, but is never meant as one.
-    if not file and any(mark in text for mark in "./") and text.strip(".") and os.path.isfile(text):
-        raise click.UsageError(f"{text} is a file: read it with --file {text}")
+    for word in {text, *(word for word in words if "." in word)}:
+        _refuse_file(word, "--file")
     return file or (Path("-") if text == "-" else text), reading
 
 
-def take_sequence(options: Options) -> "Sequence":
+def _refuse_file(text: str, option: str) -> None:
+    """A file's name is a valid sequence of characters, but is never meant as one."""
+    if os.path.exists(text) and text.strip("./"):
+        raise click.UsageError(f"{text} is a file: read it with {option} {text}, or pipe these characters in")
+
+
+def take_given(options: Options) -> str | Path | None:
+    text, file = options.pop("given"), options.pop("given_file")
+    if text and file:
+        raise click.UsageError("give --given or --given-file, not both")
+    _refuse_file(text or "", "--given-file")
+    return file or text or None
+
+
+def take_sequence(options: Options, **more: Any) -> "Sequence":
     source, reading = take_source(options)
     from algoprob.sequences import read_sequence
 
-    return read_sequence(source, **reading)
+    return read_sequence(source, **reading, **more)

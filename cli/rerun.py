@@ -31,8 +31,8 @@ def rerun_command(result: Complexity, length: int, options: Options) -> str:
         if key not in BUDGETS:
             words += ["--set", f"{key}={_toml(value)}"]
     words += alphabet
-    if options["given"]:
-        words.append(f"--given={options['given']}")
+    if given := options.get("given"):
+        words.append(f"--given={given.spell(given.symbols[:LONGEST_COMMAND])}")
     steps = [own["max_steps"] + own["steps_per_symbol"] * length for own in result.budgets.values()]
     if max(steps, default=0) >= DEFAULT_STEPS:
         words += ["--max-steps", str(min(max(steps) + 1, LARGEST_STEP_BUDGET))]

@@ -5,7 +5,16 @@ import click
 
 import algoprob
 
-from .options import FILE, TakesText, alphabet_option, json_option, machine_option, settings_option
+from .options import (
+    FILE,
+    TakesText,
+    alphabet_option,
+    given_options,
+    json_option,
+    machine_option,
+    settings_option,
+    take_given,
+)
 
 STATUSES = {
     "output_limit": "printed as many symbols as --length allows",
@@ -22,7 +31,7 @@ STATUSES = {
 @click.option("--length", default=64, show_default=True, help="Stop after this many symbols.")
 @alphabet_option
 @click.option("--alphabet-size", type=int, help="The number of symbols.  [default: 2]")
-@click.option("--given", default="", metavar="SEQ", help="Side information that the program can read.")
+@given_options
 @machine_option
 @settings_option
 @click.option("--max-steps", type=int, help="Stop after this many steps.  [default: 1000000]")
@@ -39,6 +48,7 @@ def run(words: tuple[str, ...], file: Path | None, draw: Path | None, as_json: b
         from .plots.flowchart import draw_flowchart, require_drawable
 
         require_drawable(draw)
+    options["given"] = take_given(options) or ""
     result = algoprob.run(file or " ".join(words), **options)
     if draw:
         draw_flowchart(result, draw)

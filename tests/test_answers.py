@@ -120,6 +120,7 @@ VERBS = {
     "compare": lambda model: algoprob.compare("0010", [model]),
     "compare a source": lambda model: algoprob.compare(models="kt", source=model, length=5),
     "deficiency": lambda model: algoprob.deficiency("0010", source=model, model=model),
+    "progress": lambda model: algoprob.progress_drawn(model, 8, 2, compressor="models", rounds=1),
     "adversary": lambda model: algoprob.experiment("adversary", model=model, n=5),
     "discrete-adversary": lambda model: algoprob.experiment("discrete-adversary", model=model, blocks=2),
 }

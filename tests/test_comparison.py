@@ -126,7 +126,7 @@ def test_files_of_probabilities(tmp_path, lines, errors):
         (["0,1", *ROWS[:2]], "may be a header"),
         (["0.5,0.4", *ROWS[1:]], "position 1 sum to 0.9"),
         (["50", "75", "40"], "not a probability"),
-        (["p0,p1", "0.5,", "0.25,", "0.6,"], "does not fit one column"),
+        (["p0,p1", "0.5,", "0.25,", "0.6,"], "row 1, column 2 is empty"),
         (["a,b", *ROWS], "must name each of the symbols"),
         ([*ROWS[:2], "0.5,x"], "row 3, column 2"),
     ],

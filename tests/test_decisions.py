@@ -84,7 +84,7 @@ def test_loss_files(tmp_path, text):
         ("action,rain,sun\ntake,1,1\ntake,1,0", "more than one action"),
         ('action,rain,sun\ntake,"1,000",1', "may be thousands"),
         ("action;rain;sun\ntake;1.000;1,5", "may be thousands"),
-        ("action,rain,sun\ntake,1,1\nleave,,1", "row 3, column 2 is empty"),
+        ("action,rain,sun\ntake,1,1\nleave,,1", "data row 2, column 2 is empty"),
     ],
 )
 def test_bad_loss_files(tmp_path, text, cause):

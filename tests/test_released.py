@@ -46,7 +46,7 @@ def test_a_table_whose_symbols_look_like_comments_quotes_and_formulas():
 
 
 def test_a_table_of_programs():
-    about, columns = read_table(RELEASED / "programs.jsonl")
+    about, columns, _ = read_table(RELEASED / "programs.jsonl")
     assert (about.content, about.output_length) == ("programs", 4)
     assert columns["output"] == ["", "", "0000", "1111", "0", "1"]
     again = algoprob.enumerate(about.machine, by="program", length=4, max_length=6)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from algoprob.errors import InputError
-from algoprob.sequences import files, read_lines, read_rows, read_sequence, read_text, tokens
+from algoprob.sequences import files, read_lines, read_sequence, read_text, tokens
 
 
 def names(sequence):
@@ -127,7 +127,10 @@ def test_columns(delimiter, column):
     text = 'Weather\r\n\r\nday,"state"\r\n1,rain\r\n,\r\n2,"sun"\r\n3,sun\r\n'.replace(",", delimiter)
     sequence = read_sequence(text, column=column)
     assert names(sequence) == ["rain", "sun", "sun"]
-    assert sequence.reading == "3 values of column 'state', title skipped, header skipped"
+    assert (
+        sequence.reading
+        == "3 values of column 'state', 1 title line skipped, 2 empty rows skipped, header skipped"
+    )
 
 
 def test_a_total_is_not_data():
@@ -181,7 +184,7 @@ def test_published_files(shared):
         ("value\nabout 1\n1\n2\n3\n4\n5\n6", {}, "'about 1' may be a header"),
         ([np.inf, np.inf, 1], {}, "not a finite number"),
         ("13.5kg 14.2kg", {}, "unit.*--bins"),
-        ('a,b\n1,"x\ny"', {"column": "b"}, "quote is not closed"),
+        ('a,b\n1,"x\n2,y', {"column": "b"}, "quote is not closed"),
         ("1 2 3 O 5", {}, "'O' at position 4 is not a number"),
         ("1,000; 2,000", {}, "one number or several"),
         ("1,000, 2,000", {}, "commas"),
@@ -234,13 +237,6 @@ def test_lines_share_an_alphabet_and_errors_name_the_line():
     assert [sequence.numbers for _, sequence in read_lines("1,2,3\n10,20,30")] == [(1, 2, 3), (10, 20, 30)]
 
 
-def test_rows():
-    text = '\ufeffLosses;;\r\n\r\n;rain;sun\r\n# costs\r\n"a; b"; 0,5 ;1\r\n;;\r\nc;2;0\r\n'
-    assert read_rows(text) == [["", "rain", "sun"], ["a; b", "0,5", "1"], ["c", "2", "0"]]
-    assert read_rows("0  1\n1  0") == [["0", "1"], ["1", "0"]]
-    assert read_rows("") == []
-
-
 def test_fuzzed_input_raises_only_input_errors():
     rng = random.Random(0)
     pieces = [
@@ -263,7 +259,6 @@ def test_fuzzed_input_raises_only_input_errors():
         options = {key: rng.choice(values) for key, values in choices.items() if rng.random() < 0.2}
         for read in (read_sequence, read_lines):
             try:
-                read_rows(text)
                 result = read(text, **options)
             except InputError:
                 continue

@@ -254,10 +254,10 @@ def test_plain_counts_load_as_people_save_them(tmp_path):
         ("output,count\n1,many\n", "positive number"),
         ("output,count\n1,0\n", "positive number"),
         ("output,count\n", "no rows"),
-        ("output,count\n0,1\n1,2\nTotal,3\n", "not an output"),
+        ("output,count\n0,1\n1,2\nTotal,4\n", "not an output"),
         ("output;count\n0;1.200\n1;2\n", "thousands"),
         ("a,b\n1,2\n", "columns output and count"),
-        ("", "columns output and count"),
+        ("", "no rows"),
     ],
 )
 def test_bad_tables_name_the_cause(tmp_path, text, message):

@@ -27,6 +27,7 @@ def ctm(
     *,
     table: TableLike | None = None,
     alphabet: AlphabetLike | None = None,
+    grid: bool | None = None,
     window: int | None = None,
     prior_random: float = 0.5,
 ) -> TableValue:
@@ -34,8 +35,9 @@ def ctm(
 
     `window` also gives the value of every stretch of that length, for a string of any length.
     What the table lacks has no value: None, or NaN among the windows.
+    Rows of equal length may be a picture, and are joined only if `grid` is False.
     """
-    data = matched(sequence, alphabet, table)
+    data = matched(sequence, alphabet, table, grid)
     length, lookup = len(data.symbols), data.lookup
     if not length:
         raise InputError("the sequence is empty")

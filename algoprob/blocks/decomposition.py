@@ -24,6 +24,7 @@ def bdm(
     *,
     table: TableLike | None = None,
     alphabet: AlphabetLike | None = None,
+    grid: bool | None = None,
     block: int | None = None,
     step: int | None = None,
     overlap: int | None = None,
@@ -36,8 +37,9 @@ def bdm(
     Blocks start `step` symbols apart, or share `overlap` symbols. The `recursive` partition keeps the tail
     as a shorter block, if it has `min_length` symbols; `ignore` drops it; `correlated` drops it and has a
     default step of 1. `flips` asks for the change in bits from changing each symbol.
+    Rows of equal length may be a picture, and are joined only if `grid` is False.
     """
-    data = matched(sequence, alphabet, table)
+    data = matched(sequence, alphabet, table, grid)
     block = data.lookup.default_block if block is None else require_whole("block", block, 1)
     if overlap is not None:
         if step is not None:

@@ -11,7 +11,7 @@ from algoprob.blocks.lookup import Lookup, TableLike, lookup_of, shipped_lookup
 from algoprob.errors import InputError
 from algoprob.sequences import Sequence, SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike, read_alphabet
-from algoprob.sequences.tokens import MAX_SYMBOLS, counted, listed
+from algoprob.sequences.tokens import MAX_SYMBOLS, Rows, counted, listed
 
 BASES = tuple(map(tuple, ("ACGT", "ACGU", "acgt", "acgu")))
 
@@ -32,9 +32,11 @@ class Matched(NamedTuple):
         return separator.join(self.names[code // size**power % size] for power in reversed(range(length)))
 
 
-def matched(sequence: SequenceLike, alphabet: AlphabetLike | None, table: TableLike | None) -> Matched:
+def matched(
+    sequence: SequenceLike, alphabet: AlphabetLike | None, table: TableLike | None, grid: bool | None
+) -> Matched:
     """Symbols stand for the table's by place. An inferred alphabet may be part of the table's or DNA's."""
-    data = _read(sequence, alphabet)
+    data = _read(sequence, alphabet, grid)
     lookup = None if table is None else lookup_of(table)
     names, used = data.alphabet, set(data.alphabet)
     if alphabet is None and (lookup is None or lookup.size >= 4):
@@ -49,17 +51,28 @@ def matched(sequence: SequenceLike, alphabet: AlphabetLike | None, table: TableL
     place_of = {name: (lookup.table.alphabet if by_name else names).index(name) for name in names}
     places = [place_of[name] for name in data.alphabet]
     symbols = data.symbols if places == list(range(len(places))) else np.array(places, np.int32)[data.symbols]
-    return Matched(symbols, lookup, {place: name for name, place in place_of.items()}, data.reading)
+    reading = data.reading + (lookup.table.skipped and f"; table{lookup.table.skipped}")
+    return Matched(symbols, lookup, {place: name for name, place in place_of.items()}, reading)
 
 
-def _read(sequence: SequenceLike, alphabet: AlphabetLike | None) -> Sequence:
+def rows_for(grid: bool | None) -> Rows:
+    """How rows of equal length are read, which may be a picture."""
+    if grid:
+        raise InputError("no table of pictures is shipped, so --grid has no value: --no-grid joins the rows")
+    return "refuse" if grid is None else "join"
+
+
+def _read(sequence: SequenceLike, alphabet: AlphabetLike | None, grid: bool | None) -> Sequence:
+    rows = rows_for(grid)
     if (
         isinstance(sequence, Sequence)
         and alphabet is not None
         and read_alphabet(alphabet) == sequence.alphabet
     ):
         return sequence
-    return (alphabet is None and _plain_bits(sequence)) or read_sequence(sequence, alphabet=alphabet)
+    return (alphabet is None and _plain_bits(sequence)) or read_sequence(
+        sequence, alphabet=alphabet, rows=rows
+    )
 
 
 def _plain_bits(sequence: SequenceLike) -> Sequence | None:

@@ -21,6 +21,7 @@ from algoprob.search.survivors import STRIDE
 from algoprob.search.workers import Watcher, Workers
 from algoprob.sequences import Sequence, SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
+from algoprob.sequences.many import read_with_given
 
 SPEED_EXTRA_BITS = 8  # how far the phases may go past a length budget that the user did not name
 
@@ -65,7 +66,10 @@ def complexity(
     `history` also searches with smaller budgets, to show the bounds closing in.
     """
     require_type("on_stage", on_stage, Callable | None, "a function")
-    data, side = _read(sequence, given, alphabet)
+    if given is None:
+        data, side = read_sequence(sequence, alphabet=alphabet), read_sequence()
+    else:
+        data, side = read_with_given(sequence, given, alphabet=alphabet)
     loaded = load_machine(machine, settings, max_length, max_steps)
     if machine == "default" and data.numbers and not data.from_small_set and not len(side):
         loaded = load_machine("recurrence", settings)
@@ -100,21 +104,6 @@ def complexity(
                 pass
     result = _result(loaded, data, task, last, sum_of(speeds) if len(data) else bounds.speed, max_length)
     return replace(result, history=tuple(stages) if history or time else ())
-
-
-def _read(
-    sequence: SequenceLike, given: SequenceLike | None, alphabet: AlphabetLike | None
-) -> tuple[Sequence, Sequence]:
-    """Both sequences over one alphabet."""
-    data = read_sequence(sequence, alphabet=alphabet)
-    side = read_sequence("" if given is None else given, alphabet=alphabet)
-    if not len(side) or side.alphabet == data.alphabet:
-        return data, side
-    used = [one.alphabet[place] for one in (data, side) for place in np.unique(one.symbols)]
-    joint = data.alphabet if set(used) <= set(data.alphabet) else read_sequence(used).alphabet
-    return replace(read_sequence(data, alphabet=joint), reading=data.reading), read_sequence(
-        side, alphabet=joint
-    )
 
 
 def _check(machine: Machine, side: Sequence, time: float | None, speed_error: float | None) -> None:

@@ -15,8 +15,9 @@ from algoprob.curiosity.estimates import MOST_SEEDS, Estimate, estimate
 from algoprob.curiosity.network import Network
 from algoprob.errors import InputError, require_range, require_type, require_whole
 from algoprob.families.programs import Program
+from algoprob.forecasts import fresh_model
 from algoprob.models.base import Seed, generator
-from algoprob.models.registry import ModelLike, make_model
+from algoprob.models.registry import ModelLike
 from algoprob.search.workers import Watcher
 from algoprob.sequences import Sequence, SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike, read_alphabet
@@ -160,7 +161,7 @@ def progress_drawn(
     symbols = read_alphabet(alphabet or "01")
     results = [
         progress(
-            Sequence(make_model(source, len(symbols)).generate(length, one), symbols), seed=one, **options
+            Sequence(fresh_model(source, len(symbols)).generate(length, one), symbols), seed=one, **options
         )
         for one in range(seed, seed + seeds)
     ]

@@ -94,7 +94,7 @@ def decide(
         played.losses,
         fixed_losses,
         data.alphabet,
-        data.reading,
+        data.reading + matrix.reading,
     )
 
 

@@ -21,15 +21,15 @@ import numpy as np
 from algoprob.arrays import Counts, Floats, Symbols
 from algoprob.errors import InputError, require_type, require_whole
 from algoprob.forecasts import blocks, fresh_model, observed
-from algoprob.grids import rows_of
 from algoprob.models.base import BlockPredictor, Predictor, Scores, likeliest, normalised
 from algoprob.models.mixture import Mixture
 from algoprob.models.registry import ModelLike, model_name
 from algoprob.sequences import read_sequence
-from algoprob.sequences.alphabets import AlphabetLike
+from algoprob.sequences.alphabets import AlphabetLike, commonest_spellings
+from algoprob.sequences.columns import table_in
 from algoprob.sequences.numerals import MISSING
-from algoprob.sequences.tables import place_among
-from algoprob.sequences.tokens import counted, listed, shown
+from algoprob.sequences.table import place_among
+from algoprob.sequences.tokens import counted, shown, skipped
 
 Table = Path | str | Mapping[str, Iterable[Any]]
 
@@ -47,7 +47,7 @@ class Label:
 
 @dataclass(frozen=True)
 class Classification:
-    """Each labelled row is scored before its label is seen. The figures are exact for the model."""
+    """Each labelled row is scored before its label is seen. The figures are what the model gives."""
 
     bits: float | None  # of the labels, given the features
     errors: int
@@ -95,11 +95,11 @@ def classify(
 
     Features are categories: by default every other column. A set has at most `together` of them.
     """
-    names, columns = _columns(table)
-    target = _place(names, label)
+    names, columns, remark = _columns(table, label)
+    target = place_among(names, label)
     others = [place for place, name in enumerate(names) if name and place != target]
     require_type("features", features, Iterable | None, "a list of columns")
-    used = others if features is None else sorted({_place(names, feature) for feature in features})
+    used = others if features is None else sorted({place_among(names, feature) for feature in features})
     if target in used:
         raise InputError(f"the label {shown(names[target])} cannot be a feature too")
     is_unknown = np.array([cell.lower() in UNKNOWN for cell in columns[target]], bool)
@@ -131,7 +131,8 @@ def classify(
         dict(sorted(posterior.items(), key=lambda pair: -pair[1])),
         model_name(model),
         labels.alphabet,
-        f"{counted(len(order), 'row')}, {len(known):,} with a label, and {counted(len(used), 'feature')}",
+        f"{counted(len(order), 'row')}, {len(known):,} with a label, and {counted(len(used), 'feature')}"
+        + remark,
     )
 
 
@@ -156,21 +157,14 @@ def _members(
     return members, weights
 
 
-def _columns(table: Table) -> tuple[list[str], list[list[str]]]:
+def _columns(table: Table, label: str | int) -> tuple[list[str], list[list[str]], str]:
+    """The names, the cells under each, and a remark on what was skipped."""
     if isinstance(table, str | Path):
-        with rows_of(Path(table)) as (names, *rows):
-            if wide := next((number for number, row in enumerate(rows, 1) if len(row) > len(names)), 0):
-                raise InputError(f"row {wide:,} has more cells than the header: name every column")
-            if rows and rows[-1][0].casefold() in ("total", "totals", "grand total"):
-                raise InputError("the last row is a total: remove it")
-            for number, row in enumerate(rows, 1):
-                if any(cell.startswith('"') and cell.count('"') % 2 for cell in row):
-                    raise InputError(f"row {number:,} has an open quote: a cell must stay on one line")
-            if names in rows:
-                raise InputError("the first row comes again: it must be a header, and the only one")
-        columns = [[row[place] if place < len(row) else "" for row in rows] for place in range(len(names))]
+        with table_in(Path(table), label) as file:
+            names, remark = list(file.rows[0]), skipped(file.skipped)
+            columns = list(map(list, zip(*file.body(), strict=True)))
     elif hasattr(table, "keys"):
-        names = list(map(str, table))
+        names, remark = list(map(str, table)), ""
         columns = [["" if cell is None else str(cell) for cell in table[name]] for name in table]
         if len(set(map(len, columns))) > 1:
             raise InputError("the columns differ in length")
@@ -178,18 +172,8 @@ def _columns(table: Table) -> tuple[list[str], list[list[str]]]:
         raise InputError(f"a table is a file, a dict of columns or a DataFrame, not {type(table).__name__}")
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"more than one column is named {shown(twice[0])}")
-    return names, list(map(_one_spelling, columns))
-
-
-def _one_spelling(cells: list[str]) -> list[str]:
-    """Words in their commonest case. In `A a`, the case is the point."""
-    if max(map(len, cells), default=0) < 3:
-        return cells
-    spelling = {cell.casefold(): cell for cell, _ in reversed(Counter(cells).most_common())}
-    return [spelling[cell.casefold()] for cell in cells]
-
-
-def _place(names: list[str], column: str | int) -> int:
-    if (place := place_among(names, column)) is None:
-        raise InputError(f"there is no column {shown(str(column))}: the header has {listed(names)}")
-    return place
+    return (
+        names,
+        [list(map(commonest_spellings(Counter(cells)).get, cells, cells)) for cells in columns],
+        remark,
+    )

@@ -1,14 +1,16 @@
 """Loss matrices as users give them: a row for each action, and a column named for each symbol."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 from algoprob.decisions.losses import LossMatrix
 from algoprob.errors import InputError
-from algoprob.grids import number_in, numbers_in, rows_of, symbol_columns
-from algoprob.sequences.tables import Rows, usual_width
-from algoprob.sequences.tokens import listed, shown
+from algoprob.sequences.columns import numbers_in, symbol_columns, table_in
+from algoprob.sequences.numerals import quantity_of
+from algoprob.sequences.table import Table
+from algoprob.sequences.tokens import listed, shown, skipped
 
 LossLike = LossMatrix | Path | str | Mapping[str, Mapping[Any, float] | Iterable[float]]
 
@@ -16,8 +18,8 @@ LossLike = LossMatrix | Path | str | Mapping[str, Mapping[Any, float] | Iterable
 def read_losses(loss: LossLike, alphabet: Sequence[str]) -> LossMatrix:
     """From a file, {action: {symbol: loss}}, or {action: [losses in the alphabet's order]}."""
     if isinstance(loss, str | Path):
-        with rows_of(Path(loss)) as rows:
-            return _from_rows(rows, alphabet)
+        with table_in(Path(loss)) as table:
+            return _from_table(table, alphabet)
     if isinstance(loss, Mapping):
         loss = LossMatrix(loss, [_in_order(row, alphabet) for row in loss.values()])
     if not isinstance(loss, LossMatrix):
@@ -50,34 +52,22 @@ def _columns(names: list[str], numeric: list[str], alphabet: Sequence[str]) -> l
     return [columns[symbol] for symbol in alphabet]
 
 
-def _from_rows(rows: Rows, alphabet: Sequence[str]) -> LossMatrix:
-    names, *body = rows
-    if not body:
-        raise InputError("a loss matrix has a header of symbols, and under it a row for each action")
-    if len(names) == usual_width(body) - 1 and symbol_columns(names[:1], alphabet):
-        names = ["", *names]  # no corner cell
-    if wide := next((row for row in body if len(row) > len(names)), None):
-        raise InputError(f"the row of {shown(wide[0])} has more cells than the header: write 1.5 for 1,5")
-    numeric = [
-        column
-        for column in range(len(names))
-        if any(column < len(row) and number_in(row[column]) is not None for row in body)
-    ]
-    # The actions are in the first column of text, or else in the first column.
-    texts = [place for place in range(len(names)) if place not in numeric and any(body[0][place : place + 1])]
-    place = (
-        texts[0] if texts and (texts[0] == 0 or symbol_columns(names[:1], alphabet) or not names[0]) else 0
-    )
-    actions = [row[place] if place < len(row) else "" for row in body]
-    if place in numeric and len(symbol_columns(names, alphabet)) == len(names):
+def _from_table(table: Table, alphabet: Sequence[str]) -> LossMatrix:
+    names, remark, rows = list(table.rows[0]), skipped(table.skipped), table.body()
+    numeric = [any(quantity_of(cell) is not None for cell in cells) for cells in zip(*rows, strict=True)]
+    if all(numeric) and len(symbol_columns(names, alphabet)) == len(names):
         raise InputError("the actions have no names: put them in a first column")
-    names[place] = ""
+    # The actions are in the first column, unless that is a symbol's or an index, and another holds text.
+    is_taken = symbol_columns(names[:1], alphabet) or not names[0]
+    place = next((place for place, cell in enumerate(rows[0]) if cell and not numeric[place]), 0) * bool(
+        is_taken
+    )
+    names[place], actions = "", [row[place] for row in rows]
     if not symbol_columns(names, alphabet):
         raise InputError(
-            f"the first row must name the symbols {listed(alphabet)}, and each further row is an action; "
-            f"it has {listed([name for name in names if name])}"
+            f"the first row must name the symbols {listed(alphabet)}, not {listed(table.rows[0])}"
         )
-    columns = _columns(names, [names[column] for column in numeric if names[column]], alphabet)
-    if "" in actions or actions[-1].casefold() in ("total", "totals", "grand total", "sum"):
-        raise InputError("each row must be an action with a name: remove totals, and name the rest")
-    return LossMatrix(actions, numbers_in(body, columns, 2, may_be_large=True))
+    if "" in actions:
+        raise InputError("each row must be an action with a name")
+    columns = _columns(names, list(filter(None, compress(names, numeric))), alphabet)
+    return LossMatrix(actions, numbers_in(rows, columns, may_be_large=True), remark and f"; losses{remark}")

@@ -18,13 +18,14 @@ LARGEST_LOSS = 1e100
 @dataclass(frozen=True)
 class Decision:
     action: str  # of least expected loss; ties go to the first
-    expected_losses: dict[str, float]  # exact for the model
+    expected_losses: dict[str, float]  # as the model gives them
 
 
 class LossMatrix:
     """`losses[action, symbol]`, with the symbols in the alphabet's order. A profit is a negative loss."""
 
-    def __init__(self, actions: Iterable[str], losses: ArrayLike) -> None:
+    def __init__(self, actions: Iterable[str], losses: ArrayLike, reading: str = "") -> None:
+        self.reading = reading  # what was skipped in its file, for the `Read` line
         self.actions = tuple(map(str, actions))
         try:
             self.losses: Floats = np.array(losses, dtype=np.float64)

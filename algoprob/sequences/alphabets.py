@@ -1,29 +1,31 @@
 """Tokens get their places in an alphabet, given or inferred."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from itertools import count, islice
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import chain, count, islice
 from typing import Any
 
 import numpy as np
 
 from algoprob.errors import InputError
-from algoprob.sequences.numerals import name_of, number_of, numbers_of
+from algoprob.sequences.numerals import grouped_among, name_of, number_of, numbers_of
 from algoprob.sequences.sequence import Sequence
-from algoprob.sequences.tables import read_cells
+from algoprob.sequences.table import delimiter_of, parse
 from algoprob.sequences.tokens import TokenError, Tokens, listed, shown
 
 MAX_ALPHABET = 2**20
 
-AlphabetLike = str | Iterable[str | int]
+AlphabetLike = str | Iterable[Hashable]
 
 
 def read_alphabet(given: AlphabetLike) -> tuple[str, ...]:
     """The names in `012`, `rain,sun` or a list, in the order given."""
     if isinstance(given, str):
         wrapped = re.fullmatch(r"\[([^][]*)\]|\{([^{}]*)\}", given)  # but not [red],[blue]
-        cells = read_cells(given[1:-1] if wrapped else given) if re.search(r"[,;\s]", given) else []
+        line = (given[1:-1] if wrapped else given).replace("\n", " ").strip().rstrip(",;")
+        cells = list(chain(*parse(line, delimiter_of(line)))) if re.search(r"[,;\s]", given) else []
         given = cells if len(cells) > 1 else given
     if not isinstance(given, Iterable):
         raise InputError("an alphabet lists its symbols, as in 012 or rain,sun")
@@ -44,12 +46,18 @@ def placed(tokens: Tokens, alphabet: tuple[str, ...] | None) -> Sequence:
     if alphabet:
         places = _places_in(alphabet, tokens)
     else:
-        _require_few(tokens)
+        if len(tokens.values) > MAX_ALPHABET:
+            raise InputError(f"the input has over {MAX_ALPHABET:,} distinct symbols: use --bins or --bytes")
         numbers = numbers_of(tokens, measured=False) if tokens.separator and tokens.values else None
+        if numbers and _are_labels(tokens.values, numbers):
+            numbers = None
         keys: list[Any] = numbers or list(map(name_of, tokens.values))
         if not numbers and tokens.any_case:
-            keys = _in_commonest_case(tokens)
+            counts = dict(zip(keys, np.bincount(tokens.codes, minlength=len(keys)).tolist(), strict=True))
+            keys = list(map(commonest_spellings(counts).get, keys))
             remark = "" if keys == tokens.values else ", letter case ignored"
+        elif not numbers and len(set(keys)) < len(keys):
+            raise InputError(f"two different symbols are written {shown(Counter(keys).most_common(1)[0][0])}")
         alphabet, places = _inferred(keys)
         is_open = alphabet != ("0", "1") and tokens.unit != "base"  # bits and bases have no further symbols
     # A continuation must be readable as input.
@@ -58,9 +66,12 @@ def placed(tokens: Tokens, alphabet: tuple[str, ...] | None) -> Sequence:
     return Sequence(np.array(places, np.int32)[tokens.codes], alphabet, terms, remark, separator, is_open)
 
 
-def _require_few(tokens: Tokens) -> None:
-    if len(tokens.values) > MAX_ALPHABET:
-        raise InputError(f"the input has more than {MAX_ALPHABET:,} distinct symbols: use --bins or --bytes")
+def _are_labels(values: list[Any], numbers: list[int]) -> bool:
+    """Whether leading zeros tell values apart, as in `01` and `1`, or make them strings of bits."""
+    padded = [value for value in values if isinstance(value, str) and re.fullmatch(r"0\d+", value)]
+    return bool(padded) and (
+        len(set(numbers)) < len(numbers) or set("".join(map(name_of, values))) <= set("01")
+    )
 
 
 def _inferred(keys: list[Any]) -> tuple[tuple[str, ...], list[int]]:
@@ -77,26 +88,33 @@ def _inferred(keys: list[Any]) -> tuple[tuple[str, ...], list[int]]:
     return names, list(map(dict(zip(distinct, count())).__getitem__, keys))
 
 
-def _in_commonest_case(tokens: Tokens) -> list[str]:
-    words: list[str] = tokens.values
-    if max(map(len, words), default=0) < 3:  # in `A a` and `Aa AA`, the case is the point
-        return words
-    rare_first = np.bincount(tokens.codes, minlength=len(words)).argsort(kind="stable")
-    spelling = {words[code].casefold(): words[code] for code in rare_first.tolist()}
-    return [spelling[word.casefold()] for word in words]
+def _folded(word: str) -> str:
+    """What is left of a word without its letter case, and the differences that nobody can see."""
+    return unicodedata.normalize("NFC", word.casefold()).replace("\xa0", " ").replace("\u200b", "")
+
+
+def commonest_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """For each word, the commonest of those that differ from it only in letter case."""
+    folded = (
+        _folded if max(map(len, counts), default=0) > 2 else str
+    )  # in `A a` and `Aa AA`, case is the point
+    spelling = {folded(word): word for word in sorted(counts, key=counts.__getitem__)}
+    return {word: spelling[folded(word)] for word in counts}
 
 
 def _places_in(alphabet: tuple[str, ...], tokens: Tokens) -> list[int]:
     place_of = dict(zip(alphabet, count()))
-    caseless = dict(zip(map(str.casefold, alphabet), count())) if tokens.any_case else {}
+    caseless = dict(zip(map(_folded, alphabet), count())) if tokens.any_case else {}
     if len(caseless) < len(alphabet):
         caseless = {}
 
+    doubtful = grouped_among([value for value in tokens.values if isinstance(value, str)], measured=False)
+
     def place(value: object) -> int:
         name = name_of(value)
-        if name not in place_of and (number := number_of(value)) is not None:
+        if name not in place_of and name != doubtful and (number := number_of(value)) is not None:
             name = name_of(number)
-        return place_of.get(name, caseless.get(name.casefold(), -1))
+        return place_of.get(name, caseless.get(_folded(name), -1))
 
     places = list(map(place, tokens.values))
     if -1 in places and (outside := np.array(places)[tokens.codes] < 0).any():

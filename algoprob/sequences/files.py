@@ -1,57 +1,133 @@
-"""Files and standard input, within a size limit."""
+"""The content of a file, by its suffix and within a size limit."""
 
+import csv
+import gzip
+import io
+import json
 import re
 import sys
 import tomllib
-from contextlib import nullcontext
+from contextlib import ExitStack
+from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+
+import numpy as np
 
 from algoprob.errors import InputError
 
+File = Path | IO[Any]  # Path("-") is standard input
+
 MAX_FILE_BYTES = 2**28
-NOT_TEXT = "is not UTF-8 text: save it as UTF-8, or use --bytes to read a sequence of raw bytes"
+NO_GRAPHS = "a graph is not a sequence, and algoprob has no measure of graphs"
+GRAPH_SUFFIXES = (".adjlist", ".edgelist", ".edges", ".gexf", ".gml", ".graphml")
 
-_FENCE = re.compile(r"^ *```[a-z]* *$", re.MULTILINE)
-
-
-def _name(path: Path) -> str:
-    return "standard input" if str(path) == "-" else str(path)
+_FENCED = re.compile(r"\s*```[a-z]* *\r?\n(.*\n) *```\s*", re.DOTALL)
 
 
-def read_bytes(path: Path) -> bytearray:
-    """The content of a file; `-` is standard input."""
-    data = bytearray()
+def is_file(source: object) -> bool:
+    return isinstance(source, Path) or hasattr(source, "read")
+
+
+def file_name(file: File) -> str:
+    name = str(file if isinstance(file, Path) else getattr(file, "name", "the file"))
+    return "standard input" if name == "-" else name
+
+
+def read_bytes(file: File, unzip: bool = False) -> bytes:
     try:
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
-            # In blocks, because a pipe has no size and may never end.
-            while len(data) <= MAX_FILE_BYTES and (block := file.read1(2**20)):  # type: ignore[union-attr]
-                data += block
+        with ExitStack() as stack:
+            opened: Any = file
+            if isinstance(file, Path):
+                opened = sys.stdin.buffer if str(file) == "-" else stack.enter_context(file.open("rb"))
+            if unzip and not isinstance(opened, gzip.GzipFile | io.TextIOBase):
+                opened = gzip.GzipFile(fileobj=opened)
+            content = opened.read(MAX_FILE_BYTES + 1)
+            data: bytes = content.encode() if isinstance(content, str) else content
     except IsADirectoryError:
-        raise InputError(f"{path} is a folder, not a file") from None
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {_name(path)}: {getattr(error, 'strerror', error)}") from None
+        raise InputError(f"{file} is a folder, not a file") from None
+    except Exception as error:  # of the system, of gzip and zlib, or of the user's own file object
+        raise InputError(f"cannot read {file_name(file)}: {getattr(error, 'strerror', 0) or error}") from None
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{_name(path)} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        raise InputError(f"{file_name(file)} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
     return data
 
 
-def read_text(path: Path) -> str:
-    """The text of a UTF-8 file, without its byte-order mark; `-` is standard input."""
+def read_text(file: File) -> str:
+    return checked_text(read_bytes(file).decode(errors="surrogateescape"), file_name(file))
+
+
+def checked_text(text: str, name: str = "the input") -> str:
+    """The text without a byte-order mark, or the Markdown fences that came along when it was pasted."""
+    if "\0" in text or (not text.isascii() and re.search("[\ud800-\udfff]", text)):
+        raise InputError(f"{name} is not UTF-8 text: save it as UTF-8, or use --bytes to read raw bytes")
+    text = text.removeprefix("\ufeff")
+    return fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
+
+
+def load(file: File, column: str | int | None) -> Any:
+    """An array from `.npy`, a value from `.json`, CSV text from `.xlsx`, and otherwise the file's text."""
+    name = file_name(file).lower()
+    suffix = Path(name.removesuffix(".gz")).suffix
+    if suffix in GRAPH_SUFFIXES:
+        raise InputError(f"{file_name(file)}: {NO_GRAPHS}")
+    data = read_bytes(file, unzip=name.endswith(".gz"))
     try:
-        return read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{_name(path)} {NOT_TEXT}") from None
+        if suffix == ".npy":
+            return np.load(io.BytesIO(data), allow_pickle=False)
+        if suffix == ".json":
+            return _flattened(json.loads(data, parse_int=str))  # int() refuses thousands of digits
+        if suffix == ".xlsx":
+            return as_text(_sheet(data, "" if column is None else str(column).casefold()))
+    except Exception as error:  # a damaged workbook alone raises a dozen kinds
+        raise InputError(f"cannot read {file_name(file)} as {suffix}: {error}") from None
+    return checked_text(data.decode(errors="surrogateescape"), file_name(file))
 
 
-def unfenced(text: str) -> str:
-    """The text without the pair of Markdown fences that came along when it was pasted."""
-    return _FENCE.sub("", text) if "```" in text and len(_FENCE.findall(text)) == 2 else text
+def _flattened(value: Any) -> Any:
+    """A table as a dict of lists, however JSON holds it: by record, or by column and then by row."""
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return {name: [record.get(name) for record in value] for name in value[0]}
+    if isinstance(value, dict):
+        return {name: list(one.values()) if isinstance(one, dict) else one for name, one in value.items()}
+    return value
+
+
+def _sheet(data: bytes, name: str) -> list[tuple[Any, ...]]:
+    """The rows of the only sheet with data, or of the only one with a column of this name."""
+    import openpyxl  # slow to load
+
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    sheets = ([row if set(row) - {None} else () for row in sheet.values] for sheet in book.worksheets)
+    filled = list(filter(any, sheets))
+    named = [
+        rows for rows in filled if name in (cell.casefold() for cell in chain(*rows) if type(cell) is str)
+    ]
+    if len(filled := named or filled) != 1:
+        raise ValueError(f"{len(filled)} of its sheets hold data: save the one that you want as CSV")
+    return filled[0]
+
+
+def as_text(content: Any) -> str:
+    """Rows, or a dict of columns, as the text that they would have in a CSV file."""
+    if isinstance(content, str):
+        return content
+    text = io.StringIO()
+    try:
+        rows = (
+            [list(content), *zip_longest(*map(content.get, content))] if hasattr(content, "keys") else content
+        )
+        csv.writer(text).writerows(
+            row if isinstance(row, list | tuple | np.ndarray) else [row] for row in rows
+        )
+    except TypeError:
+        raise InputError("the input is neither a text, nor a list of rows") from None
+    return text.getvalue()
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     # Text pasted from a web page has no-break spaces, which TOML forbids and nobody can see.
-    text = unfenced(re.sub(r"\r\n?", "\n", read_text(path)).replace("\xa0", " "))
+    text = re.sub(r"\r\n?", "\n", read_text(path)).replace("\xa0", " ")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -1,42 +1,95 @@
-"""Reading many sequences over one alphabet: the lines of a text or file, or the items of a list."""
+"""Several sequences over one alphabet: the lines of a text or file, the items of a list, or a given."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from algoprob.errors import InputError
-from algoprob.sequences.reader import SequenceLike, read_lines, read_sequence
+from algoprob.sequences.files import File, as_text, is_file
+from algoprob.sequences.reader import SequenceLike, checked_options, content_of, over_one_alphabet, tokens_of
+from algoprob.sequences.records import read_records
 from algoprob.sequences.sequence import Sequence
+from algoprob.sequences.table import Table
+from algoprob.sequences.text import heading, heading_length, lines_of, refuse_table, text_tokens
+from algoprob.sequences.tokens import BYTE_NAMES, Options, Tokens, of_bytes, skipped
 
-Many = str | bytes | Path | Iterable[SequenceLike]
+Many = str | bytes | File | Iterable[SequenceLike]
+Found = dict[str, tuple[str, Tokens]]  # the text and the tokens of each sequence, by where it stands
 
 READING = ("alphabet", "raw_bytes", "column", "header", "bins")
 
 
-def read_many(source: Many, options: dict[str, Any]) -> list[tuple[str, Sequence]]:
-    """The text and the sequence of each. Takes the options that say how to read out of `options`."""
-    reading = {name: options.pop(name) for name in READING if name in options}
-    if isinstance(source, str | bytes | Path):
-        lines = read_lines(source, **reading)
-    elif isinstance(source, Iterable):
-        lines = _read_items(list(source), reading)
+def read_lines(source: Many, *, raw_bytes: bool = False, **reading: Any) -> list[tuple[str, Sequence]]:
+    """The text and the sequence of each line, record, cell of a `column`, or item of a list.
+
+    The options are those of `read_sequence`. A record's text is its name.
+
+    >>> [(text, len(sequence)) for text, sequence in read_lines("0110\\n01")]
+    [('0110', 4), ('01', 2)]
+    """
+    options, found = checked_options(**reading), Found()
+    content = content_of(source, raw_bytes, options)
+    if isinstance(content, bytes):
+        for number, line in enumerate(content.splitlines(), 1):
+            found |= (
+                {f"line {number}: ": (line.decode(errors="backslashreplace"), of_bytes(line))} if line else {}
+            )
+    elif isinstance(content, str) or hasattr(content, "keys"):
+        text = as_text(content)
+        found = {f"record {n}: ": record for n, record in enumerate(read_records(text), 1)} or _lines(
+            text, options
+        )
+    elif isinstance(content, Iterable):
+        for number, item in enumerate(content, 1):
+            found[f"item {number}: "] = (
+                item if isinstance(item, str) else "",
+                tokens_of(item, raw_bytes, options),
+            )
     else:
-        raise InputError(f"many sequences are a text, a Path or a list, not {type(source).__name__}")
-    if not lines:
+        raise InputError(f"many sequences are a text, a file or a list, not {type(content).__name__}")
+    sequences = (
+        over_one_alphabet({place: part for place, (_, part) in found.items()}, options) if found else []
+    )
+    return [
+        (text or one.spell(one.symbols), one)
+        for (text, _), one in zip(found.values(), sequences, strict=True)
+    ]
+
+
+def _lines(text: str, options: Options) -> Found:
+    if options.column is not None:
+        cells, remark = Table(text, options.column).column(options.column, options.header)
+        lines = {f"cell {number}: ": cell for number, cell in enumerate(cells, 1)}
+    else:
+        numbered, skips = lines_of(text, options)
+        texts = list(numbered.values())
+        if top := heading_length(texts, options):
+            refuse_table(texts, options._replace(rows="join"))
+        lines = {f"line {number}: ": numbered[number] for number in list(numbered)[top:]}
+        remark = skipped(skips | heading(texts[:top]))
+    found, within_line = Found(), options._replace(column=None, header=False)
+    for place, line in lines.items():
+        try:
+            found[place] = line.strip(), text_tokens(line, within_line).remarking(remark)
+        except InputError as error:
+            raise InputError(f"{place}{error}") from None
+    return found
+
+
+def read_many(source: Many, options: dict[str, Any]) -> list[tuple[str, Sequence]]:
+    """As `read_lines`, but there must be one. Takes the options that say how to read out of `options`."""
+    if not (lines := read_lines(source, **{name: options.pop(name) for name in READING if name in options})):
         raise InputError("the input holds no sequence")
     return lines
 
 
-def _read_items(items: list[SequenceLike], reading: dict[str, Any]) -> list[tuple[str, Sequence]]:
-    parts = [read_sequence(item, **reading) for item in items]
-    texts = [
-        item if isinstance(item, str) else part.spell(part.symbols)
-        for item, part in zip(items, parts, strict=True)
-    ]
-    if len({part.alphabet for part in parts}) > 1:
-        used = [part.alphabet[place] for part in parts for place in np.unique(part.symbols)]
-        joint = read_sequence(used).alphabet
-        parts = [read_sequence(part, alphabet=joint) for part in parts]
-    return list(zip(texts, parts, strict=True))
+def read_with_given(
+    source: SequenceLike, given: SequenceLike, raw_bytes: bool = False, **reading: Any
+) -> list[Sequence]:
+    """A sequence and its side information, read alike. Only a given file has a column or a header."""
+    options = checked_options(**reading)
+    data = tokens_of(source, raw_bytes, options)
+    own = options if is_file(given) else options._replace(column=None, header=None)
+    side = tokens_of(given, raw_bytes or data.usual_alphabet == BYTE_NAMES, own)
+    first, second = over_one_alphabet({"": data, "--given: ": side}, options)
+    return [replace(first, reading=source.reading) if isinstance(source, Sequence) else first, second]

@@ -1,28 +1,31 @@
-"""Whole numbers of any size, and decimal measurements in bins."""
+"""Whole numbers of any size, and decimal measurements in bins. A number that has two readings is refused."""
 
 import math
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from decimal import Decimal
-from numbers import Integral, Real
+from numbers import Integral, Rational, Real
 from typing import Any
 
 import numpy as np
 
 from algoprob.errors import InputError
-from algoprob.sequences.tokens import TokenError, Tokens, counted
+from algoprob.sequences.tokens import TokenError, Tokens, counted, shown
 
 MAX_DIGITS = 100_000
+MOST_LABELS = 100  # with more different words, the input is running text
+EXACT_FLOATS = 2**53  # from here on, a float stands for several whole numbers
+MISSING = {"", "nan", "na", "n/a", "#n/a", "<na>", "null"}
+THOUSANDS = "may be thousands or a decimal: write it without the mark, or with a fourth decimal"
 
 NUMERAL = re.compile(r"[-+−–]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d{1,3})?")
-_GROUPED = re.compile(
-    r"[-+−–]?(?!0)\d{1,3}(,\d{3})+(\.\d+)?|[-+−–]?\d+([\s.,'’_]\d+){2,}|[-+−–]?\d+\s+[\d\s]+"
-)
+_ONE_GROUP = re.compile(r"[-+−–]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([ ,]\d{3})+")
+_GROUPS = re.compile(r"[-+−–]?\d+(([\s.,'’_]\d+){2,}|\s+[\d\s]+|['’_]\d{3})")
 _DATE = re.compile(r"\d\d?\.\d\d?\.\d{2,4}")
 _WITH_UNIT = re.compile(r"[-+−$€£]*\d+[.,]\d+ ?[^\d.]*")
 _PLAIN = str.maketrans("−–,", "--.")
-MOST_LABELS = 100
-MISSING = {"", "nan", "na", "n/a", "#n/a", "<na>", "null"}
 
 
 class Terms(list[int]):
@@ -42,21 +45,65 @@ def name_of(value: object) -> str:
     return str(Decimal(number))
 
 
-def number_of(value: object) -> int | float | None:
-    """An int if the value is a whole number, a float if it is another number, or else None."""
-    if isinstance(value, Integral | np.bool_):
-        return int(value)
-    if isinstance(value, Real):
-        return int(float(value)) if float(value).is_integer() else float(value)
-    text = str(value)
-    if not NUMERAL.fullmatch(text):
+def number_of(value: Any) -> int | float | None:
+    """An int if the value is exactly one whole number, a float if it is another number, or else None."""
+    if isinstance(value, np.bool_) or (isinstance(value, Rational) and value.denominator == 1):
+        return int(value)  # type: ignore[arg-type]
+    if isinstance(value, float | np.floating):
+        return int(value) if value.is_integer() and abs(np.spacing(value)) <= 1 else float(value)
+    if isinstance(value, Real) or not NUMERAL.fullmatch(text := str(value)):
         return None
     if len(text.lstrip("-+−–")) > MAX_DIGITS:
         raise InputError(f"a number has more than the limit of {MAX_DIGITS:,} digits")
     exact = Decimal(text.translate(_PLAIN))
-    # A spreadsheet's 1.23457E+11 has lost digits, so it is a measurement.
-    in_full = int(exact.as_tuple().exponent) <= 0
+    # A spreadsheet's 1.23457E+11 has lost digits, and so has any large number that was printed as a float.
+    in_full = text[1:].isdecimal() or (int(exact.as_tuple().exponent) <= 0 and abs(exact) < EXACT_FLOATS)
     return int(exact) if in_full and exact == exact.to_integral_value() else float(exact)
+
+
+def quantity_of(cell: str) -> float | None:
+    """The value of `0.25`, `0,25`, `2.5e-1`, `1/4` or `25%`."""
+    top, slash, bottom = (part.strip() for part in cell.removesuffix("%").partition("/"))
+    parts = [top, bottom if slash else "100" if cell.endswith("%") else "1"]
+    if not all(map(NUMERAL.fullmatch, parts)):
+        return None
+    above, below = (float(part.translate(_PLAIN)) for part in parts)
+    return above / below if below and math.isfinite(above / below) else None
+
+
+def grouped_among(cells: Collection[str], measured: bool = True) -> str | None:
+    """The first cell like `1.000` or `1,000`, unless the others show that its mark is a decimal one."""
+    for mark in ".,":
+        marked = [cell for cell in cells if mark in cell]
+        if marked and all(map(_ONE_GROUP.fullmatch, marked)):
+            plain = [cell for cell in cells if mark not in cell]
+            # Whoever writes 2 for 2.0 writes no 1.250, and 1.125 is of another size than 250.
+            beside = (plain and any(cell[-1] == "0" for cell in marked)) or any(
+                len(cell) > 2 for cell in plain
+            )
+            if mark == "," or beside or (not measured and all(cell.endswith("000") for cell in marked)):
+                return marked[0]
+    return None
+
+
+def refuse_split_numbers(lines: list[str]) -> None:
+    """In a list, `1 000` and `1,000` must not pass for two numbers."""
+    text = "\n".join(lines)
+    grouped = set(filter(_GROUPED.fullmatch, lines)) if lines[1:] and (" " in text or "," in text) else set()
+    may_be_split = re.search(r"[ ,]0\d\d|[\xa0\u2009\u202f]", text) and (grouped or text.strip("01 \n"))
+    found = (
+        re.findall(r"(?<![\d.])[1-9]\d?(?:[ ,]0\d\d|[\xa0\u2009\u202f]\d{3})(?!\d)", text)
+        if may_be_split
+        else []
+    )
+    if grouped and any(line.isdecimal() for line in lines[:-1]):  # the others are one a line
+        found += sorted(grouped)
+    if ", " in text and re.fullmatch(r"(?:-?\d{1,3}(?:,\d{3})*+(?:, |$))++", text):
+        found += filter(_GROUPED.fullmatch, text.split(", "))
+    if found:
+        raise InputError(
+            f"{shown(found[0])} may be one number or several: put no commas or spaces in numbers"
+        )
 
 
 def numbers_of(tokens: Tokens, measured: bool) -> list[Any] | None:
@@ -66,30 +113,35 @@ def numbers_of(tokens: Tokens, measured: bool) -> list[Any] | None:
     with suppress(ValueError):  # the usual cases, at the speed of the built-in parsers
         if kinds <= {int, bool} or (kinds == {str} and "_" not in "".join(values)):
             return list(map(int, values))
+    doubtful = grouped_among([value for value in values if isinstance(value, str)], measured)
     with suppress(ValueError):
-        if measured and kinds <= {str, float} and np.isfinite(floats := list(map(float, values))).all():
+        is_plain = measured and not doubtful and kinds <= {str, float}
+        if is_plain and np.isfinite(floats := list(map(float, values))).all():
             return floats
+    return _checked_numbers(tokens, measured, doubtful)
 
-    return _checked_numbers(tokens, measured)
 
-
-def _checked_numbers(tokens: Tokens, measured: bool) -> list[Any] | None:
-    names = list(map(name_of, tokens.values))
-    numbers = list(map(number_of, tokens.values))
-    has_digit = np.array([bool(re.search(r"\d", name)) for name in names])
-    is_prose = not measured and has_digit[tokens.codes].mean() < 0.5
-    is_text = is_prose and len(names) > MOST_LABELS  # where `null` or `na` is a word like any other
+def _checked_numbers(tokens: Tokens, measured: bool, doubtful: str | None) -> list[Any] | None:
+    names, numbers = list(map(name_of, tokens.values)), list(map(number_of, tokens.values))
+    looks_numeric = np.array([bool(re.match(r"[-+−–$€£]*\.?\d", name)) for name in names])
+    are_words = not measured and looks_numeric[tokens.codes].mean() < 0.5
+    is_text = are_words and (len(names) > MOST_LABELS or tokens.unit == "word")  # where `na` is a word too
     for code, (value, name, number) in enumerate(zip(tokens.values, names, numbers, strict=True)):
-        if value is None or (name.lower() in MISSING and not (is_text and name)):
+        if value is None or ((name.lower() in MISSING or name == "NaT") and not (is_text and name)):
             raise TokenError(code, "is a missing value: remove it, fill it in, or list it in --alphabet")
-        if isinstance(number, float) and not math.isfinite(number):
+        if isinstance(number, float) and not math.isfinite(number) and not (are_words and name is value):
             raise TokenError(code, "is not a finite number")
-        if is_prose:
+        if are_words:
             continue
-        if _GROUPED.fullmatch(name) and not _DATE.fullmatch(name):
+        if name == doubtful:
+            raise TokenError(code, THOUSANDS)
+        if _GROUPS.fullmatch(name) and not _DATE.fullmatch(name):
             raise TokenError(code, "may be one number or several: use one separator, and none inside numbers")
         if isinstance(number, float) and not measured:
-            raise TokenError(code, "is not a whole number in full: use --bins N to put numbers in N bins")
+            fault = "is a float that may have lost digits" if number.is_integer() else "is not a whole number"
+            raise TokenError(
+                code, f"{fault}: give whole numbers in full, or use --bins N to put them in N bins"
+            )
         if number is None and _WITH_UNIT.fullmatch(name):
             raise TokenError(code, "is a measurement with a unit: remove the unit, and use --bins N")
     is_word = np.array([number is None for number in numbers])

@@ -1,24 +1,29 @@
-"""Read one sequence, or one a line, from text, files, bytes, lists and arrays."""
+"""Read a sequence from text, files, bytes and Python objects."""
 
-from collections.abc import Iterable, Mapping, Set, Sized
+import re
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from algoprob.errors import InputError, require_whole
-from algoprob.sequences import fasta, tables, tokens
+from algoprob.sequences import files, table, tokens
 from algoprob.sequences.alphabets import MAX_ALPHABET, AlphabetLike, placed, read_alphabet
-from algoprob.sequences.files import read_bytes, read_text
+from algoprob.sequences.files import File
 from algoprob.sequences.numerals import binned, name_of
+from algoprob.sequences.objects import object_tokens
+from algoprob.sequences.records import read_records
 from algoprob.sequences.sequence import Sequence
-from algoprob.sequences.text import Options, heading_length, refuse_table, skipped, text_tokens, uncommented
-from algoprob.sequences.tokens import TokenError, Tokens, counted, shown
+from algoprob.sequences.text import text_tokens
+from algoprob.sequences.tokens import Options, Rows, TokenError, Tokens, counted, shown
 
-SequenceLike = str | bytes | Iterable[int | float | str] | NDArray[Any] | Path | Sequence
+SequenceLike = str | bytes | Iterable[Hashable] | NDArray[Any] | File | Sequence
+
+_FILE_NAME = re.compile(
+    r"(?i)[^,;\n]*[^,;\s]\.(csv|tsv|txt|dat|json|npy|xlsx|gz|fa|fasta)"  # which may have spaces in it
+    r"|[^\s,;]*\w\.[a-z][a-z\d]{1,6}|(\.\.?|~|[a-z]:)?[/\\][\w.-]{2,}([/\\][\w.-]*)*|[a-z][\w.-]{2,}([/\\][\w.-]{2,})+"
+)
 
 
 def read_sequence(
@@ -29,148 +34,86 @@ def read_sequence(
     column: str | int | None = None,
     header: bool | None = None,
     bins: int | None = None,
+    rows: Rows = "infer",
 ) -> Sequence:
-    """The sequence in a text, a file (`Path("-")` is standard input), bytes, a list or an array.
+    """The sequence in a text, a file, bytes, a list, an array or a DataFrame.
 
-    `column` picks a table's column or a FASTA record, by name or by number from 1. `header` says whether
+    A string is the data itself. A file is a `Path` or an open file; `Path("-")` is standard input.
+    `column` picks a table's column or a file's record, by name or by number from 1. `header` says whether
     the first line is one, where that is not evident. `bins` turns measurements into that many symbols.
+    `rows` of equal length are joined, refused as a possible picture, or inferred to be a list or a table.
+
+    >>> read_sequence("day,sky\\n1,sun\\n2,rain", column="sky").alphabet
+    ('rain', 'sun')
     """
-    options = _options(alphabet, column, header, bins)
+    options = checked_options(alphabet, column, header, bins, rows)
     if isinstance(source, Sequence) and alphabet is None and bins is None:
         return source
-    data = _raw(source, raw_bytes)
-    return _sequences([_tokens(source, options) if data is None else tokens.of_bytes(data)], [""], options)[0]
+    return over_one_alphabet({"": tokens_of(source, raw_bytes, options)}, options)[0]
 
 
-def read_lines(
-    source: SequenceLike,
-    *,
+def checked_options(
     alphabet: AlphabetLike | None = None,
-    raw_bytes: bool = False,
     column: str | int | None = None,
     header: bool | None = None,
     bins: int | None = None,
-) -> list[tuple[str, Sequence]]:
-    """The text and the sequence of each line, all over one alphabet.
-
-    A FASTA file gives the name and the sequence of each record. With `column`, each cell is a sequence.
-    """
-    options = _options(alphabet, column, header, bins)
-    if (data := _raw(source, raw_bytes)) is not None:
-        found = [
-            (f"line {number}: ", line.decode(errors="backslashreplace"), tokens.of_bytes(line))
-            for number, line in enumerate(data.splitlines(), 1)
-            if line
-        ]
-    elif not isinstance(source, str | Path):
-        raise InputError("sequences one a line come from a text or a file")
-    elif fasta.is_fasta(text := _text(source)):
-        found = [(f"record {name}: ", name, part) for name, part in fasta.read_records(text)]
-    else:
-        found = _line_tokens(text, options)
-    if not found:
-        return []
-    places, texts, parts = map(list, zip(*found, strict=True))
-    return list(zip(texts, _sequences(parts, places, options), strict=True))
-
-
-def _options(
-    alphabet: AlphabetLike | None, column: str | int | None, header: bool | None, bins: int | None
+    rows: Rows = "infer",
 ) -> Options:
     if bins is not None:
         require_whole("--bins", bins, 2, MAX_ALPHABET)
-    return Options(None if alphabet is None else read_alphabet(alphabet), column, header, bins)
+    return Options(None if alphabet is None else read_alphabet(alphabet), column, header, bins, rows)
 
 
-def _raw(source: SequenceLike, raw_bytes: bool) -> bytes | None:
-    if isinstance(source, bytes | bytearray):
-        return bytes(source)
-    if raw_bytes and isinstance(source, Path):
-        return bytes(read_bytes(source))
-    if raw_bytes and isinstance(source, str):
-        try:
-            return source.encode(errors="surrogateescape")  # as the command line passed them
-        except UnicodeEncodeError as error:
-            raise InputError(f"the text has no bytes in UTF-8: {error.reason}") from None
-    return None
-
-
-def _text(source: str | Path) -> str:
-    return tables.plain(source if isinstance(source, str) else read_text(source))
-
-
-def _tokens(source: SequenceLike, options: Options) -> Tokens:
-    if isinstance(source, str | Path):
-        text = _text(source)
-        return fasta.read_record(text, options.column) if fasta.is_fasta(text) else text_tokens(text, options)
-    if isinstance(source, Sequence):
-        used = tokens.of_array(source.symbols)
-        return Tokens(
-            [source.alphabet[place] for place in used.values], used.codes, source.separator, "symbol"
-        )
-    if isinstance(source, Set | Mapping) or not isinstance(source, Iterable):
+def content_of(source: Any, raw_bytes: bool, options: Options) -> Any:
+    """Bytes, checked text, or a Python object."""
+    if files.is_file(source):
+        return files.read_bytes(source) if raw_bytes else files.load(source, options.column)
+    if not isinstance(source, str):
+        return bytes(source) if isinstance(source, bytearray) else source
+    if len(source) < 300 and _FILE_NAME.fullmatch(source) and not set(source) <= set(options.alphabet or ()):
         raise InputError(
-            f"a sequence is text, bytes, a list, an array or a Path, not {type(source).__name__}"
+            f"{shown(source)} looks like a file's name: read a file with --file or --given-file, "
+            "or in Python as a Path; if these characters are the data, list them in --alphabet"
         )
     try:
-        if hasattr(source, "__array__"):
-            found = tokens.of_array(_vector(source, options.column))
-        else:
-            tokens.require_length(len(source) if isinstance(source, Sized) else 0)
-            found = tokens.of_items(list(islice(source, tokens.MAX_SYMBOLS + 1)), ", ")
-    except (TypeError, OverflowError) as error:
-        raise InputError(f"a sequence is a flat list of numbers or strings: {error}") from None
-    for kind in set(map(type, found.values)):
-        if not issubclass(kind, str | int | float | np.integer | np.floating | np.bool_ | None):
-            raise InputError(f"a sequence is a flat list of numbers or strings, not of {kind.__name__}")
-    return found
+        # Surrogates are bytes as the command line passed them.
+        return source.encode(errors="surrogateescape") if raw_bytes else files.checked_text(source)
+    except UnicodeEncodeError as error:
+        raise InputError(f"the text has no bytes in UTF-8: {error.reason}") from None
 
 
-def _vector(source: Any, column: str | int | None) -> NDArray[Any]:
-    array = np.asarray(source)
-    if np.ma.is_masked(source):
-        raise InputError("the array has masked values: remove them or fill them in")
-    if array.ndim == 2 and column is not None:
-        place = tables.place_among([""] * array.shape[1], column)
-        if place is not None:
-            return array[:, place]
-    elif array.size in (*array.shape, 1):
-        return array.ravel()
-    raise InputError(f"an array of shape {array.shape} is not one sequence: pick a column, counting from 1")
-
-
-def _line_tokens(text: str, options: Options) -> list[tuple[str, str, Tokens]]:
-    """Where each sequence stands, its text and its tokens."""
-    bare = uncommented(text, options)
-    lines = tables.lines_of(bare)
-    numbers = [number for number, line in enumerate(bare.split("\n"), 1) if tables.lines_of(line)]
-    if options.column is not None:
-        lines, top, remark = tables.read_column(lines, options.column, options.header)
+def tokens_of(source: Any, raw_bytes: bool, options: Options) -> Tokens:
+    content = content_of(source, raw_bytes, options)
+    if isinstance(content, Sequence):
+        used = tokens.of_array(content.symbols)
+        names, usual = (
+            [content.alphabet[place] for place in used.values],
+            None if content.numbers else content.alphabet,
+        )
+        return Tokens(names, used.codes, content.separator, "symbol", usual_alphabet=usual)
+    if isinstance(content, bytes):
+        found = tokens.of_bytes(content)
+    elif not isinstance(content, str):
+        found = object_tokens(content, options)
+    elif records := read_records(content):
+        found = records[table.place_among([name for name, _ in records], options.column, "record")][1]
     else:
-        top = heading_length(lines, options)
-        if top:
-            refuse_table(lines, options.header, needs_header=True)
-        lines, remark = lines[top:], skipped(lines[:top])
-    found = []
-    within_line = options._replace(column=None, header=False)
-    for number, line in zip(numbers[top:], lines, strict=False):
-        try:
-            found.append((f"line {number}: ", line.strip(), text_tokens(line, within_line).remarking(remark)))
-        except InputError as error:
-            raise InputError(f"line {number}: {error}") from None
+        found = text_tokens(content, options)
+    if files.is_file(source) and not len(found.codes):
+        raise InputError(f"{files.file_name(source)} holds no data")
     return found
 
 
-def _sequences(parts: list[Tokens], places: list[str], options: Options) -> list[Sequence]:
+def over_one_alphabet(parts: dict[str, Tokens], options: Options) -> list[Sequence]:
     """The parts over one alphabet. An error starts with the place of its part."""
-    found = parts[0] if len(parts) == 1 else tokens.joined(parts)
+    found = tokens.joined(list(parts.values())) if len(parts) > 1 else next(iter(parts.values()))
     try:
         if options.bins:
             found = binned(found, options.bins)
         whole = placed(found, options.alphabet)
     except TokenError as error:
         position = int((found.codes == error.code).argmax())
-        for place, part in zip(places, parts, strict=True):
+        for place, part in parts.items():
             if position < len(part.codes):
                 value = shown(name_of(found.values[error.code]))
                 raise InputError(f"{place}{value} at position {position + 1:,} {error.complaint}") from None
@@ -178,7 +121,7 @@ def _sequences(parts: list[Tokens], places: list[str], options: Options) -> list
         raise
     edges = found.remark if options.bins else ""
     sequences, start = [], 0
-    for part in parts:
+    for part in parts.values():
         span = slice(start, start := start + len(part.codes))
         numbers = whole.numbers[span] if whole.numbers and part.separator else None
         unit = "whole number" if numbers else part.unit

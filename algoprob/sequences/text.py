@@ -1,133 +1,166 @@
-"""Find the symbols in a text: a run of characters, a separated list, or a column."""
+"""Find the symbols in a text: a run of characters, a separated list, prose, or a table's column."""
 
 import re
-from itertools import chain, pairwise
-from typing import NamedTuple
+import unicodedata
+from itertools import chain, islice, pairwise
+from statistics import mode
 
 from algoprob.errors import InputError
-from algoprob.sequences import tables
-from algoprob.sequences.numerals import MISSING, NUMERAL
-from algoprob.sequences.tables import LETTER, MAX_TITLE, SAMPLE, Rows
-from algoprob.sequences.tokens import Tokens, listed, of_characters, of_items, require_length, shown
+from algoprob.sequences.numerals import MISSING, NUMERAL, refuse_split_numbers
+from algoprob.sequences.table import (
+    LETTER,
+    SAMPLE,
+    WHOLE_LINE,
+    Row,
+    Table,
+    delimiter_of,
+    has_header,
+    header_in_doubt,
+    parse,
+)
+from algoprob.sequences.tokens import (
+    Options,
+    Tokens,
+    listed,
+    of_characters,
+    of_items,
+    require_length,
+    shown,
+    skipped,
+)
 
+MAX_TITLE = 6  # lines above the data
 LONG_LINE = 30  # characters; more than words have
 WIDE_ROW = 8  # cells; lists are wrapped at this many or more
+LONG_CLAUSE = 4  # words; more than a label has
+NUMBERS, LETTERS, WORDS = range(3)  # what a line holds; a heading is of a later kind than its data
 
 _GAPS = MISSING | {"inf", "-inf", "infinity", "#div/0!", "#value!"}  # stand where numbers would
 _BRACKETS = {"[": "]", "(": ")", "{": "}", '"': '"', "'": "'"}
 _ALPHANUMERIC = re.compile(r"[^\W_]")
-_THOUSANDS = re.compile(r"-?\d{1,3}(,\d{3})*(, -?\d{1,3}(,\d{3})*)+")
-
-
-class Options(NamedTuple):
-    alphabet: tuple[str, ...] | None
-    column: str | int | None
-    header: bool | None
-    bins: int | None
+_COMMENT = re.compile(r"^[ \t]*#+(?:[ \t].*)?$|[ \t]#[ \t][^#\n]*$", re.MULTILINE)
+_TIGHT_COMMENT = re.compile(r"(?:^|[ \t])#(?![A-Z/0]+[!?]|N/A)[^\W\d_].*", re.MULTILINE)  # not #DIV/0!
 
 
 def text_tokens(text: str, options: Options) -> Tokens:
-    """The symbols of a `plain` text."""
     names = options.alphabet or ()
-    if text.isalnum() and options.column is None and not options.header:
+    if options.column is not None:
+        cells, remark = Table(text, options.column).column(options.column, options.header)
+        return _separated(cells, ", ").remarking(remark)
+    if text.isalnum() and not options.header:
         return _unseparated([text], options)
     if {" ", ",", ";", "\n"} & set(names) and all(len(name) == 1 for name in names):
-        return of_characters(text if "\n" in names else text.replace("\n", ""))
+        return of_characters(re.sub(r"\r\n?|\n", "\n" * ("\n" in names), text))
     require_length(max(map(text.count, "\n,; ")))
-    bare = uncommented(text, options)
-    remark = ", comments skipped" * (len(bare) < len(text))
-    lines = tables.lines_of(_unwrapped(bare, names))
-    if options.column is not None:
-        cells, _, which = tables.read_column(lines, options.column, options.header)
-        return _separated(cells, ", ").remarking(which + remark)
-    if not lines:
-        return of_characters("").remarking(remark)
-    if len(lines) > 1 and _is_b_file(lines):
-        return _separated(_terms(lines), ", ").remarking(" of a b-file" + remark)
+    numbered, skips = lines_of(text, options)
+    if not (lines := list(filter(None, _unwrapped("\n".join(numbered.values()), names).split("\n")))):
+        return of_characters("")
+    if not options.header and _is_prose(lines):
+        return _separated(" ".join(lines).split(), " ")._replace(unit="word").remarking(skipped(skips))
+    refuse_split_numbers(lines)
     top = heading_length(lines, options)
-    if len(lines) > 1:
-        refuse_table(lines, options.header)
-    tokens = _body_tokens(lines[top:], options, options.header is None)
-    return tokens.remarking(skipped(lines[:top]) + remark)
+    skips |= heading(lines[:top])
+    if options.rows != "refuse" and (terms := _b_file_terms(lines[top:])):
+        return _separated(terms, ", ").remarking(" of a b-file" + skipped(skips))
+    refuse_table(lines, options)
+    return _list_tokens(lines[top:], options).remarking(skipped(skips))
 
 
-def uncommented(text: str, options: Options) -> str:
-    """In a drawing such as `#..#`, and in an alphabet that has it, `#` is a symbol."""
-    is_symbol = "#" in (options.alphabet or ()) or not _ALPHANUMERIC.search(text)
-    return text if is_symbol else tables.without_comments(text)
+def lines_of(text: str, options: Options) -> tuple[dict[int, str], dict[str, int]]:
+    """The lines that hold data, by their numbers, and a count of the others."""
+    text, comments = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u200b", ""), 0
+    # In a drawing such as `#..#`, and in an alphabet that has it, # is a symbol.
+    if "#" in text and "#" not in (options.alphabet or ()) and not _is_drawing(text):
+        text, comments = _COMMENT.subn("", text)
+        bare, more = _TIGHT_COMMENT.subn("", text)
+        if _ALPHANUMERIC.search(bare) and _kind(bare) != WORDS:  # among words, #ff0000 is one more
+            text, comments = bare, comments + more
+    lines = [line.strip(" \xa0") for line in text.rstrip("\n").split("\n")]
+    # Tabs and a lone "" stay: they stand for empty cells.
+    kept = {number: line for number, line in enumerate(lines, 1) if line.strip(' \t,;"') or line == '""'}
+    return kept, {"comment": comments, "empty row": max(len(lines) - len(kept) - comments, 0)}
 
 
-def skipped(heading: list[str]) -> str:
-    return f", header {shown(heading[-1])} skipped" if heading else ""
+def _is_drawing(text: str) -> bool:
+    """Whether there is no letter or digit, except perhaps in a title over several rows."""
+    return not _ALPHANUMERIC.search(text, text.find("\n") if text.strip().count("\n") > 1 else 0)
 
 
 def _unwrapped(text: str, names: tuple[str, ...]) -> str:
     """The text without brackets or quotes around it, or dots after it."""
-    is_drawing = not _ALPHANUMERIC.search(text)
-    while True:
-        inner = text.strip(" \n")
-        opening, closing = inner[:1], _BRACKETS.get(inner[:1])
-        if re.match(r'\[\s*\[.*\w|[\[\s]*\{\s*"[^"]*"\s*:', inner[:1000], re.DOTALL):
-            raise InputError("the input is nested: give one flat list of symbols")
-        if inner.endswith("…") and "…" not in names:
-            inner = inner[:-1]
-        elif inner.endswith("...") and "." not in names and not (is_drawing and "." in inner.rstrip(".")):
-            inner = inner.rstrip(".")
-        elif closing and inner[1:].find(closing) == len(inner) - 2 >= 0 and opening not in names:
-            if inner == "()":
-                return inner
-            inner = inner[1:-1]
-        elif re.search(r"(^|\d, ?-?)\d+\.$", inner[-100:]) and inner.count(".") == 1:  # a full stop
-            inner = inner[:-1]
-        if inner == text:
-            return text
-        text = inner
+    inner = text.strip(" \n")
+    if re.fullmatch(r"(?s)\[?[“‘].*[”’]\]?", inner):  # typed in a word processor
+        inner = inner.translate(str.maketrans("“”‘’", "\"\"''"))
+    opening, closing = inner[:1], _BRACKETS.get(inner[:1])
+    if re.match(r'\[\s*\[.*\w|[\[\s]*\{\s*"[^"]*"\s*:', inner[:1000], re.DOTALL):
+        raise InputError("the input is nested: give one flat list of symbols, or a .json file")
+    if inner.endswith("…") and "…" not in names:
+        inner = inner[:-1]
+    elif inner.endswith("...") and "." not in names and not (_is_drawing(inner) and "." in inner.rstrip(".")):
+        inner = inner.rstrip(".")
+    elif (
+        closing and inner[1:].find(closing) == len(inner) - 2 >= 0 and opening not in names and inner != "()"
+    ):
+        inner = inner[1:-1]
+    elif re.search(r"(^|\d, ?-?)\d+\.$", inner[-100:]) and inner.count(".") == 1:  # a full stop
+        inner = inner[:-1]
+    return text if inner == text else _unwrapped(inner, names)
 
 
-def _is_b_file(lines: list[str]) -> bool:
-    """Lines of `n a(n)`, as the OEIS publishes them."""
-    matches = [re.fullmatch(r"(-?\d{1,9})\s+[-+−]?\d+\s*", line) for line in lines[:SAMPLE]]
-    indices = [int(match[1]) for match in matches if match]
-    if len(indices) < len(matches) or len(indices) < 3:
+def _sample(lines: list[str]) -> list[Row]:
+    text = "\n".join(lines[:SAMPLE])
+    return list(islice(parse(text, delimiter_of(text), strict=False), SAMPLE))
+
+
+def _is_prose(lines: list[str]) -> bool:
+    """Whether the text runs on in clauses, which are neither a list's labels nor a table's cells."""
+    text = "\n".join(lines[:SAMPLE])[: 100 * SAMPLE]
+    if len(re.findall(r"[,;]\S|\S\t", text)) > len(re.findall(r"[,;]\s", text)) or _kind(text) != WORDS:
         return False
-    return all(after == before + 1 for before, after in pairwise(indices[:4]))
+    clauses = list(filter(None, map(str.strip, re.split("[,;\n]", text))))
+    lengths = [len(clause.split()) for clause in clauses]
+    is_sentence = text[0].isupper() and bool(re.search(r"\w[.!?]$", text)) and max(lengths) > 1
+    runs_on = max(lengths) >= LONG_CLAUSE and sum(lengths) >= 2 * len(lengths) < 4 * len(set(clauses))
+    return (is_sentence or runs_on) and not (len(lines) > 1 and has_header(_sample(lines)))
 
 
-def _terms(lines: list[str]) -> list[str]:
-    terms = []
-    for index, line in enumerate(lines, int(lines[0].split()[0])):
-        cells = line.split()
-        if len(cells) != 2 or cells[0].lstrip("0") != str(index).lstrip("0"):
+def _b_file_terms(lines: list[str]) -> list[str]:
+    """The terms in lines of `n a(n)`, as the OEIS publishes them, or none."""
+    if len(lines) < 3 or not all(re.fullmatch(r"-?\d{1,9}\s+[-+−]?\d+\s*", line) for line in lines[:SAMPLE]):
+        return []
+    rows = list(map(str.split, lines))
+    if any(int(after[0]) != int(before[0]) + 1 for before, after in pairwise(rows[:4])):
+        return []
+    for index, (line, row) in enumerate(zip(lines, rows, strict=True), int(rows[0][0])):
+        if len(row) != 2 or row[0].lstrip("0") != str(index).lstrip("0"):
             raise InputError(
                 f"the b-file has {shown(line)} where term {index} is due; --column 2 ignores gaps"
             )
-        terms.append(cells[1])
-    return terms
+    return [row[1] for row in rows]
 
 
 def _kind(line: str) -> int:
-    """0 for numbers, 1 for letters that are each a symbol, 2 for words."""
     cells = re.findall(r"[^\s,;\"']+", line[:1000])
     if all(NUMERAL.fullmatch(cell) or not LETTER.search(cell) or cell.lower() in _GAPS for cell in cells):
-        return 0
-    return 1 if all(len(cell) == 1 or _is_run(cell) for cell in cells) else 2
+        return NUMBERS
+    return LETTERS if all(len(cell) == 1 or _is_run(cell, cell) for cell in cells) else WORDS
 
 
-def _is_run(text: str) -> bool:
-    """Whether this looks like tosses or bases, not like a word."""
-    return len(text) >= LONG_LINE or (len(text) >= 4 and _has_few_letters(text))
+def _is_run(first: str, whole: str) -> bool:
+    """Whether this is the first piece of tosses or bases, not a word."""
+    letters = set(whole.upper())
+    return len(first) >= LONG_LINE or (len(first) >= 4 and (len(letters) <= 2 or letters <= set("ACGTN")))
 
 
-def _has_few_letters(text: str) -> bool:
-    letters = set(text.upper())
-    return len(letters) <= 2 or letters <= set("ACGTN")
+def heading(lines: list[str]) -> dict[str, int]:
+    return {"title line": len(lines) - 1, f"header {shown(lines[-1])}": True} if lines else {}
 
 
 def heading_length(lines: list[str], options: Options) -> int:
     """How many lines at the top are a title or a header: evidently, or because the user says so."""
     if options.header is False or len(lines) < 2:
         return min(len(lines), bool(options.header))
-    if options.alphabet and not options.header and set(tables.read_cells(lines[0])) <= set(options.alphabet):
+    if not options.header and set(re.split(r"[,;\s]+", lines[0])) <= set(options.alphabet or ()):
         return 0
     kinds = [_kind(line) for line in lines[: MAX_TITLE + 10]]
     if len(kinds) == len(lines) > 2 and set(lines[-1]) <= set(lines[-2]):
@@ -138,72 +171,63 @@ def heading_length(lines: list[str], options: Options) -> int:
                 top -= 1  # a mistyped number under the header
             # The H in a column of H, 1, 2, H is a symbol.
             return top if options.header or lines[top - 1] not in lines[top:] else 0
-    rows = tables.split(lines[:SAMPLE], " ")
-    top = tables.title_length(rows) if tables.usual_width(rows) == 1 else 0
-    if any(line in lines[top:] for line in lines[:top]) or len(lines) < top + 3 or kinds[0] < 2:
-        top = 0
-    return top + bool(options.header)
+    # Over single words, a line of several is a title.
+    top = next((top for top, line in enumerate(lines[:MAX_TITLE]) if " " not in line), 0)
+    is_title = kinds[0] == WORDS and len(lines) >= top + 3 and " " not in "".join(lines[top:SAMPLE])
+    return top * is_title + bool(options.header)
 
 
-def refuse_table(lines: list[str], header: bool | None, needs_header: bool = False) -> None:
-    """Several columns are not one sequence, although a wrapped list is."""
-    delimiter = tables.delimiter_of(lines)
-    rows = tables.split([line[:10_000] for line in lines[:SAMPLE]], delimiter)
-    rows = rows[tables.title_length(rows) :]
-    width = tables.usual_width(rows)
-    if width < 2 or len(rows) < 2 or sum(len(row) == width for row in rows) < 0.7 * len(rows):
+def refuse_table(lines: list[str], options: Options) -> None:
+    """Several columns are not one sequence, although a wrapped list is, and rows that the user joins."""
+    rows = [row[:-1] if row[-1:] == ("",) else row for row in _sample(lines)] if len(lines) > 1 else [()]
+    width = mode(map(len, reversed(rows)))
+    fitting = [row for row in rows if len(row) == width]
+    if width < 2 or len(fitting) < max(2, 0.7 * (len(rows) - 1)):
         return
-    named = header or (header is None and tables.names_columns(rows))
-    if named or not (needs_header or lines[-2].endswith(",") or _is_wrapped_list(rows, width)):
+    firsts = [row[0] for row in fitting]
+    is_mixed = len({all(map(NUMERAL.fullmatch, cells)) for cells in zip(*fitting, strict=True)}) > 1
+    is_indexed = firsts in ([str(start + i) for i in range(len(firsts))] for start in (0, 1))
+    is_short = len(rows) <= 2 * width and (len(set(firsts)) < len(firsts) or len(rows[-1]) < width)
+    is_wrapped = (
+        len(rows) < 3 or lines[-2].endswith(",") or (is_short if width < WIDE_ROW else not is_indexed)
+    )
+    is_named = options.header or (options.header is None and has_header(fitting) is not False)
+    if is_named or is_mixed or not (is_wrapped or (options.rows != "infer" and fitting == rows)):
         raise InputError(
-            f"the input looks like a table of {width} columns, starting {listed(rows[0])}: "
+            f"the input looks like a table of {width} columns, starting {listed(fitting[0])}: "
             "pick one with --column, by name or number, or put the sequence on one line"
         )
 
 
-def _is_wrapped_list(rows: Rows, width: int) -> bool:
-    firsts = [row[0] for row in rows if row]
-    if len(rows) < 3:
-        return True
-    if width < WIDE_ROW:
-        return len(rows) <= 2 * width and (len(set(firsts)) < len(firsts) or len(rows[-1]) < width)
-    # The first column of a wide table is an index, a date or a name.
-    is_index = firsts in ([str(start + i) for i in range(len(firsts))] for start in (0, 1))
-    is_label = not any(map(NUMERAL.fullmatch, firsts)) and any(map(NUMERAL.fullmatch, rows[1]))
-    return not (is_index or is_label)
-
-
-def _body_tokens(lines: list[str], options: Options, doubt_header: bool) -> Tokens:
-    delimiter = tables.delimiter_of(lines)
-    sample = tables.split([line[:10_000] for line in lines[:SAMPLE]], delimiter)
-    if delimiter != " " and any(cell.count(" ") > 3 and LETTER.search(cell) for cell in chain(*sample)):
-        delimiter = " "  # the commas of prose
-    if len(lines) == 1 and len(lines[0]) < 10_000 and ",0" in lines[0] and _THOUSANDS.fullmatch(lines[0]):
-        raise InputError("commas stand both inside and between the numbers: write 1000 for 1,000")
-    if len(lines) > 2 and tables.usual_width(sample) == 1 and _kind(" ".join(lines[:20])) == 2:
-        # One symbol a line, which may have spaces in it.
-        cells = [line.strip(' \t,;"') for line in lines]
-    elif re.search("[\"']", "".join(lines)):
-        cells = [cell for row in tables.split(lines, delimiter) for cell in row or [""]]
-    else:
-        cells = tables.split([delimiter.join(line.rstrip(delimiter + "\t") for line in lines)], delimiter)[0]
-    tokens = _unseparated(cells, options) if delimiter == " " else _separated(cells, ", ")
-    if doubt_header and len(lines) > 1 and tokens.separator and not options.alphabet:
-        first = cells[:1] if cells[:1] == lines[:1] else tables.read_cells(lines[0])
-        if (
-            _kind(lines[0]) == 2
-            and len(set(first)) == len(first) < WIDE_ROW
-            and tables.names_columns([first, cells[len(first) :]])
-        ):
-            raise tables.header_in_doubt(lines[0])
+def _list_tokens(lines: list[str], options: Options) -> Tokens:
+    text = "\n".join(line.rstrip(",;\t") for line in lines)
+    delimiter = delimiter_of(text).replace(WHOLE_LINE, " ")
+    if delimiter == " " and len(lines) > 2 and _kind(text) == WORDS:  # words one a line may have spaces
+        is_column = mode(line.count(" ") for line in lines[:SAMPLE]) == 0 or 2 * len(set(lines)) <= len(lines)
+        delimiter = WHOLE_LINE if is_column else " "
+    cells = list(
+        chain(*parse(text if re.search("[\"']", text) else text.replace("\n", delimiter), delimiter))
+    )
+    tokens = _unseparated(cells, options) if delimiter == " " and cells else _separated(cells, ", ")
+    if options.rows == "refuse" and (len(cells) > len(lines) or _kind(text) != WORDS):
+        widths = {
+            len(row if tokens.separator and row[1:] else "".join(row)) for row in parse(text, delimiter)
+        }
+        options.refuse_grid(len(lines), widths.pop() if len(widths) == 1 else 0)
+    may_have_header = options.header is None and not options.alphabet and tokens.separator and len(lines) > 1
+    if may_have_header and _kind(lines[0]) == WORDS:
+        first = next(parse(text, delimiter))
+        if len(set(first)) == len(first) < WIDE_ROW and has_header([first, cells[len(first) :]]) is not False:
+            raise header_in_doubt(first)
     return tokens
 
 
 def _unseparated(pieces: list[str], options: Options) -> Tokens:
     """Pieces between spaces or line breaks: each is a symbol, or they are one wrapped run of characters."""
-    if not pieces or options.bins or not _are_one_run(pieces, options.alphabet):
+    is_picture = options.rows == "join" and len(set("".join(pieces[:SAMPLE]))) <= 2 <= len(pieces[0])
+    if options.bins or not (is_picture or _are_one_run(pieces, options.alphabet)):
         return _separated(pieces, " ")
-    tokens = of_characters("".join(pieces))
+    tokens = of_characters(unicodedata.normalize("NFC", "".join(pieces)))
     letters = set("".join(tokens.values).upper())
     if len(letters) < len(tokens.values) and letters - {"N"} == set("ACGT") and not options.alphabet:
         return of_characters("".join(pieces).upper()).remarking(", letter case ignored")
@@ -213,28 +237,26 @@ def _unseparated(pieces: list[str], options: Options) -> Tokens:
 def _are_one_run(pieces: list[str], alphabet: tuple[str, ...] | None) -> bool:
     first, sample = pieces[0], pieces[:SAMPLE]
     if alphabet:
-        is_signed_or_decimal = (
-            NUMERAL.fullmatch(first) and not first.isdigit() and not set(first) <= set(alphabet)
-        )
-        return (
-            max(map(len, alphabet)) == 1 and (len(first) > 1 or len(pieces) == 1) and not is_signed_or_decimal
-        )
+        is_number = NUMERAL.fullmatch(first) and not first.isdigit() and not set(first) <= set(alphabet)
+        return max(map(len, alphabet)) == 1 and (len(first) > 1 or len(pieces) == 1) and not is_number
     if any(not piece.isdigit() and NUMERAL.fullmatch(piece) for piece in sample):
         return False
-    if len(pieces) == 1:
-        return True
-    text = "".join(sample)
-    is_wrapped = len(set(map(len, sample[:-1]))) == 1 and len(sample[-1]) <= len(first)
-    if not text.isdigit():
-        return len(first) >= LONG_LINE or (len(first) >= 4 and _has_few_letters(text))
+    if len(pieces) == 1 or not (text := "".join(sample)).isdigit():
+        return len(pieces) == 1 or _is_run(first, text)
+    is_wrapped = len(set(map(len, sample[:-1]))) == 1 and len(sample[-1]) <= len(first) >= 4
     has_leading_zero = any(len(piece) > 1 and piece[0] == "0" for piece in sample)
     if set(text) <= set("01"):
-        return has_leading_zero or (is_wrapped and len(first) >= 4) or len(first) >= LONG_LINE
-    return is_wrapped and len(first) >= (4 if has_leading_zero else LONG_LINE)
+        return has_leading_zero or is_wrapped or LONG_LINE <= len(first) >= len(sample[1])
+    is_sorted = len(sample) > 2 and sorted(sample) in (sample, sample[::-1])  # as wrapped digits never are
+    if is_wrapped and len(first) >= LONG_LINE and not (has_leading_zero or is_sorted):
+        raise InputError(
+            f"groups of {len(first):,} digits may be numbers or one run of digits: "
+            "put commas between numbers, or give --alphabet 0123456789"
+        )
+    return is_wrapped and has_leading_zero
 
 
 def _separated(cells: list[str], separator: str) -> Tokens:
     tokens = of_items(cells, separator)
-    if separator == " " and any(" " in value for value in tokens.values):
-        tokens = tokens._replace(separator=", ")
-    return tokens._replace(any_case=True)
+    has_spaces = any(" " in value for value in tokens.values)
+    return tokens._replace(separator=", " if has_spaces else separator, any_case=True)

@@ -3,9 +3,9 @@
 Each distinct value is stored once, so later steps cost time by the value, not by the symbol.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,28 @@ from algoprob.errors import InputError
 
 MAX_SYMBOLS = 50_000_000
 
+Rows = Literal["infer", "join", "refuse"]
+
+
+class Options(NamedTuple):
+    """How to read; see `read_sequence`."""
+
+    alphabet: tuple[str, ...] | None
+    column: str | int | None
+    header: bool | None
+    bins: int | None
+    rows: Rows
+
+    def refuse_grid(self, height: int, width: int) -> None:
+        if self.rows == "refuse" and min(height, width) > 1:
+            raise InputError(
+                f"{height:,} rows of {width:,} symbols may be a picture or one sequence: "
+                "give --grid for a picture, or --no-grid to join the rows"
+            )
+
 
 class Tokens(NamedTuple):
-    values: list[Any]  # strings, or numbers that came from Python
+    values: list[Any]  # strings, or anything hashable that came from Python
     codes: Symbols  # the input, as places in `values`
     separator: str  # empty for single characters, which are never numbers
     unit: str = "value"
@@ -52,9 +71,11 @@ def of_items(items: Collection[Any], separator: str) -> Tokens:
 def of_array(array: NDArray[Any]) -> Tokens:
     require_length(len(array))
     if array.dtype.kind not in "biuf":
-        return of_items(array.tolist(), ", ")
+        return of_items((array.astype(str) if array.dtype.kind in "mM" else array).tolist(), ", ")
     values, codes = np.unique(array, return_inverse=True)
-    return Tokens(values.tolist(), codes.astype(np.int32), ", ")
+    # A narrow float keeps its type, which says how many of its digits are true.
+    is_narrow = array.dtype.kind == "f" and array.itemsize < 8
+    return Tokens(list(values) if is_narrow else values.tolist(), codes.astype(np.int32), ", ")
 
 
 def of_characters(text: str) -> Tokens:
@@ -67,13 +88,13 @@ def of_characters(text: str) -> Tokens:
     return Tokens(list(map(chr, present.tolist())), code_of[points], "", "character")
 
 
-_BYTE_NAMES = tuple(map(str, range(256)))
+BYTE_NAMES = tuple(map(str, range(256)))
 
 
 def of_bytes(data: bytes) -> Tokens:
     require_length(len(data))
     codes = np.frombuffer(data, np.uint8).astype(np.int32)
-    return Tokens(list(_BYTE_NAMES), codes, " ", "byte", usual_alphabet=_BYTE_NAMES)
+    return Tokens(list(BYTE_NAMES), codes, " ", "byte", usual_alphabet=BYTE_NAMES)
 
 
 def joined(parts: list[Tokens]) -> Tokens:
@@ -82,18 +103,24 @@ def joined(parts: list[Tokens]) -> Tokens:
     starts = np.cumsum([0] + [len(part.values) for part in parts])
     codes = np.concatenate([part.codes + start for part, start in zip(parts, starts, strict=False)])
     require_length(len(codes))
-    usual = {part.usual_alphabet for part in parts}
+    usual = {part.usual_alphabet or () for part in parts}
     return Tokens(
         values.values,
         values.codes[codes],
         max(part.separator for part in parts),
         any_case=any(part.any_case for part in parts),
-        usual_alphabet=usual.pop() if len(usual) == 1 else None,
+        usual_alphabet=min((names for names in usual if set(values.values) <= set(names)), default=None),
     )
 
 
 def counted(number: int, unit: str) -> str:
     return f"{number:,} {unit}{'' if number == 1 else 's'}"
+
+
+def skipped(counts: Mapping[str, int]) -> str:
+    """For the `Read` line. A count of True is for what comes only once, such as the header."""
+    parts = (what if number is True else counted(number, what) for what, number in counts.items() if number)
+    return "".join(f", {part} skipped" for part in parts)
 
 
 def shown(text: str) -> str:

@@ -11,14 +11,16 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
 
 from algoprob.errors import InputError, optional
 from algoprob.saving import as_text, from_text, require_writable, whole_file
-from algoprob.sequences import read_rows, read_text
+from algoprob.sequences import read_text
+from algoprob.sequences.columns import table_in
+from algoprob.sequences.tokens import skipped
 
 Columns = dict[str, Sequence[Any]]
 Content = Literal["halting outputs", "prefixes", "programs"]
@@ -124,16 +126,22 @@ def _write_parquet(file: Any, about: About, batches: Iterable[Columns]) -> None:
             writer.write_table(arrow.table(batch, first.schema))
 
 
-def read_table(path: Path) -> tuple[About | None, Columns]:
-    """A file's note, if it has one, and its columns. A CSV file's numbers are still text."""
+class Stored(NamedTuple):
+    about: About | None
+    columns: Columns  # a CSV file's numbers are still text
+    skipped: str = ""  # what of a user's own file was no data
+
+
+def read_table(path: Path) -> Stored:
     if not path.is_file():
         raise InputError(f"{path} is not a file")
+    is_ours = path.name.lower().endswith((".jsonl", ".jsonl.gz", ".parquet"))
     try:
-        return {"csv": _read_csv, "jsonl": _read_lines, "parquet": _read_parquet}[format_of(path)](path)
+        return {"csv": _read_csv, "jsonl": _read_lines, "parquet": _read_parquet}[
+            format_of(path) if is_ours else "csv"
+        ](path)
     except InputError:
         raise
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     except (OSError, EOFError, ValueError, zlib.error, msgspec.DecodeError) as error:
         raise InputError(f"cannot read the table {path}: {error}") from None
 
@@ -153,35 +161,32 @@ def _about(note: str | bytes, path: Path) -> About:
         raise InputError(f"the note on {path} is not that of a table in format 1: {error}") from None
 
 
-def _read_csv(path: Path) -> tuple[About | None, Columns]:
-    text, note = _text(path), note_beside(path)
-    about, cells = _about(read_text(note), path) if note.exists() else None, None
-    if text.startswith(OUR_HEADER):
-        # As we write it, a space or a # may be a symbol.
-        with suppress(ValueError):
+def _read_csv(path: Path) -> Stored:
+    note, cells, remark = note_beside(path), None, ""
+    about = _about(read_text(note), path) if note.exists() else None
+    with suppress(ValueError):  # as we write it, padding is data, since a space may be a symbol
+        if (text := _text(path)).startswith(OUR_HEADER):
             cells = np.loadtxt(io.StringIO(text), object, None, ",", quotechar='"', ndmin=2)
     if cells is None:
-        rows = read_rows(text) or [[]]
-        if longer := next((row for row in rows if len(row) > len(rows[0])), None):
-            raise InputError(f"{path}: the row {longer} has more cells than the header {rows[0]}")
-        cells = np.array([row + [""] * (len(rows[0]) - len(row)) for row in rows], object)
-    columns: Columns = {column[0].strip().lower(): column[1:].tolist() for column in cells.T}
+        with table_in(path, "output") as table:
+            cells, remark = np.array(table.rows, object), skipped(table.skipped)
+    columns: Columns = {column[0].lower(): column[1:].tolist() for column in cells.T}
     for name in TEXT_COLUMNS:
         if name in columns:
             columns[name] = [from_text(cell) if "'" in cell else cell for cell in columns[name]]
-    return about, columns
+    return Stored(about, columns, remark)
 
 
-def _read_lines(path: Path) -> tuple[About | None, Columns]:
+def _read_lines(path: Path) -> Stored:
     rows, about = msgspec.json.Decoder(dict[str, Any]).decode_lines(_text(path)), None
     if rows and "about" in rows[0]:
         about = _about(msgspec.json.encode(rows.pop(0)["about"]), path)
-    return about, {name: [row.get(name) for row in rows] for name in (rows[0] if rows else ())}
+    return Stored(about, {name: [row.get(name) for row in rows] for name in (rows[0] if rows else ())})
 
 
-def _read_parquet(path: Path) -> tuple[About | None, Columns]:
+def _read_parquet(path: Path) -> Stored:
     with path.open("rb") as file:
         # pyarrow 16 aborts the process if a thread of its own still holds our file at exit.
         table = optional("pyarrow.parquet").ParquetFile(file, pre_buffer=False).read(use_threads=False)
     note = (table.schema.metadata or {}).get(b"algoprob")
-    return _about(note, path) if note else None, table.to_pydict()
+    return Stored(_about(note, path) if note else None, table.to_pydict())

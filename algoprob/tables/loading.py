@@ -2,7 +2,6 @@
 
 import functools
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algoprob.errors import InputError
+from algoprob.sequences.numerals import THOUSANDS, grouped_among
 from algoprob.tables.formats import Columns, Kind, read_table
 from algoprob.tables.table import OutputTable, separator_of
 
@@ -54,7 +54,7 @@ def _shipped(name: str) -> OutputTable:
 
 
 def _from_file(path: Path) -> OutputTable:
-    about, columns = read_table(path)
+    about, columns, skipped = read_table(path)
     if about and about.content == "programs":
         raise InputError(f"{path} lists programs, not outputs: make it without --by program")
     if about and about.rows == 0 and not columns:
@@ -79,7 +79,7 @@ def _from_file(path: Path) -> OutputTable:
         raise InputError(f"{path} has the symbol {min(strange)!r}, which is not in its alphabet")
     programs = list(columns["program"]) if "program" in columns else None
     errors = _numbers(columns, "standard_error", path) * 1.0 if "standard_error" in columns else None
-    return OutputTable(alphabet, outputs, counts, probabilities, kind, programs, errors, about)
+    return OutputTable(alphabet, outputs, counts, probabilities, kind, programs, errors, about, skipped)
 
 
 def _require_plain(outputs: list[str], counts: Sequence[Any], path: Path) -> None:
@@ -88,9 +88,8 @@ def _require_plain(outputs: list[str], counts: Sequence[Any], path: Path) -> Non
         raise InputError(f"{path} has no rows")
     if outputs[-1].lower().strip(":") in ("total", "totals", "grand total", "sum"):
         raise InputError(f"{path} ends with the row {outputs[-1]!r}, which is not an output: remove it")
-    dotted = [cell for cell in counts if isinstance(cell, str) and "." in cell]
-    if dotted and all(re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", cell) for cell in dotted):
-        raise InputError(f"{path}: the point in the count {dotted[0]} may group thousands: write 1200 or 1.2")
+    if doubtful := grouped_among([cell for cell in counts if isinstance(cell, str)], measured=False):
+        raise InputError(f"{path}: the count {doubtful} {THOUSANDS}")
 
 
 def _outputs(cells: Sequence[Any], path: Path) -> list[str]:

@@ -52,6 +52,7 @@ class OutputTable:
     programs: list[str] | None = None
     standard_errors: Floats | None = None
     about: About | None = None
+    skipped: str = ""  # what in a user's own file was no data, for the `Read` line
 
     @cached_property
     def bits(self) -> Floats:

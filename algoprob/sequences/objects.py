@@ -1,0 +1,51 @@
+"""The symbols in a Python object: a list, an array, or a column of a DataFrame or a dict."""
+
+from collections.abc import Iterable, Mapping, Set, Sized
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from algoprob.errors import InputError
+from algoprob.sequences.files import NO_GRAPHS
+from algoprob.sequences.table import place_among
+from algoprob.sequences.tokens import MAX_SYMBOLS, Options, Tokens, of_array, of_items, require_length, shown
+
+
+def object_tokens(source: Any, options: Options) -> Tokens:
+    remark = ""
+    if hasattr(source, "is_directed"):  # as in networkx, igraph and graph-tool
+        raise InputError(NO_GRAPHS)
+    if isinstance(source, Mapping) or (hasattr(source, "keys") and np.ndim(source) == 2):
+        name = list(source)[place_among(list(map(str, source)), options.column)]
+        source, options, remark = (
+            source[name],
+            options._replace(column=None),
+            f" of column {shown(str(name))}",
+        )
+    if isinstance(source, Set | Mapping | str) or not isinstance(source, Iterable):
+        raise InputError(
+            f"a sequence is text, bytes, a list, an array or a file, not {type(source).__name__}"
+        )
+    if np.ma.is_masked(source):
+        raise InputError("the array has masked values: remove them or fill them in")
+    try:
+        require_length(len(source) if isinstance(source, Sized) else 0)
+        if hasattr(source, "__array__"):
+            return of_array(_vector(np.asarray(source), options)).remarking(remark)
+        items = list(islice(source, MAX_SYMBOLS + 1))
+        if options.column is not None or (items and isinstance(items[0], list) and options.rows != "infer"):
+            return of_array(_vector(np.array(items, object), options))
+        return of_items(items, ", ").remarking(remark)
+    except (TypeError, OverflowError) as error:
+        raise InputError(f"a sequence is a flat list of numbers, strings or tuples: {error}") from None
+
+
+def _vector(array: Any, options: Options) -> Any:
+    if array.ndim == 2 and options.column is not None:
+        return array[:, place_among([str(place + 1) for place in range(array.shape[1])], options.column)]
+    if array.ndim == 2:
+        options.refuse_grid(*array.shape)
+    if array.size in (*array.shape, 1) or options.rows == "join":
+        return array.ravel()
+    raise InputError(f"an array of shape {array.shape} is not one sequence: pick a column, counting from 1")
