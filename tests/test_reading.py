@@ -105,6 +105,8 @@ def test_any_table_reads_back_by_number(seed):
         ("a b\n1 x 5\n2 y 6", "b", ["5", "6"]),
         (",0,1\n0,5,6\n1,7,8", 3, ["6", "8"]),
         ("fuel,n\nShell,2\nEsso,3\nTotal,9", "fuel", ["Shell", "Esso", "Total"]),
+        ("id,op\n1,add\n2,mul\n3,sum", "op", ["add", "mul", "sum"]),
+        ("# made by me, today\nx,y\n1,2\n3,4", 2, ["2", "4"]),
         ("id,dna\n1," + "A" * 200_000 + "\n2,C", "id", ["1", "2"]),
     ],
     ids=lambda value: str(value)[:30],
@@ -164,6 +166,8 @@ HUGE = ["1" + "0" * 9999 + str(n) for n in range(5)]
         ("Line #1, Line #2", ["Line #1", "Line #2"]),
         ("'90s, '00s, it’s", ["'90s", "'00s", "it’s"]),
         ("[“a b”, “c”]", ["a b", "c"]),
+        (">a\nAC1GT 5\n", list("AC1GT")),
+        ("1,2" + "…" * 5000, ["1", "2"]),
         ("10 010 110", list("10010110")),
         ("#tosses\n0110 #half\n1001", list("01101001")),
         ("100 200 300\n400 500 600\n700", [str(100 * n) for n in range(1, 8)]),
@@ -188,6 +192,8 @@ def test_long_numbers_are_numbers():
         ("1, 1.000", {"alphabet": "1,1000"}, "not in the alphabet"),
         ("250\n500\n1 000\n2 000", {}, "'1 000' may be one number or several"),
         ("250\n500\n1 250\n2 500", {}, "'1 250' may be one number or several"),
+        ("2 500\n1 250\n750", {}, "'2 500' may be one number or several"),
+        ("@a\nAC\n+\nII\n@b\nGT", {}, "FASTQ file has '@b' outside"),
         ("1 000\n2 000\n3 000", {}, "one number or several"),
         ("250 500 1\u202f250", {}, "one number or several"),
         ("250,500,1,000", {}, "'1,000' may be one number or several"),
@@ -278,6 +284,34 @@ def test_a_file_with_no_data(name, text):
 )
 def test_records(text):
     assert names(text) == list("ACGTTG")
+
+
+def test_a_record_without_letters_takes_none_from_the_next():
+    for text in (
+        "LOCUS a 9 bp\n//\nLOCUS b 2 bp\nORIGIN\n 1 ac\n//\n",
+        "ID   a;\nXX\n//\nID   b;\nSQ   2 BP\n ac 2\n//\n",
+    ):
+        assert [(name, len(sequence)) for name, sequence in read_lines(text)] == [("b", 2)]
+
+
+@pytest.mark.parametrize(
+    ("start", "piece", "end"),
+    [(">,,", "a", "\n0,1"), ("1,1", " ", "x,2,3"), ("", "LOCUS a 1 bp\n", ""), ("", "ID   a;\nXX\n", "")],
+)
+def test_long_faulty_input_is_refused(start, piece, end):
+    """A pattern that backtracks would take hours over these."""
+    with pytest.raises(InputError):
+        read_sequence(start + piece * 500_000 + end, header=False)
+
+
+def test_a_single_value_is_no_column_of_digits():
+    Path("one.json").write_text('{"id": 1234}')
+    with pytest.raises(InputError, match="list of cells"):
+        read_lines(Path("one.json"))
+
+
+def test_a_field_of_a_structured_array_is_a_column():
+    assert names(np.array([(1, 2), (3, 4)], [("x", int), ("y", int)]), column="y") == ["2", "4"]
 
 
 def test_a_records_name_wins_over_its_number():

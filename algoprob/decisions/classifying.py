@@ -172,8 +172,5 @@ def _columns(table: Table, label: str | int) -> tuple[list[str], list[list[str]]
         raise InputError(f"a table is a file, a dict of columns or a DataFrame, not {type(table).__name__}")
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"more than one column is named {shown(twice[0])}")
-    return (
-        names,
-        [list(map(commonest_spellings(Counter(cells)).get, cells, cells)) for cells in columns],
-        remark,
-    )
+    spelt = [list(map(commonest_spellings(Counter(cells)).__getitem__, cells)) for cells in columns]
+    return names, spelt, remark

@@ -59,9 +59,8 @@ def _from_table(table: Table, alphabet: Sequence[str]) -> LossMatrix:
         raise InputError("the actions have no names: put them in a first column")
     # The actions are in the first column, unless that is a symbol's or an index, and another holds text.
     is_taken = symbol_columns(names[:1], alphabet) or not names[0]
-    place = next((place for place, cell in enumerate(rows[0]) if cell and not numeric[place]), 0) * bool(
-        is_taken
-    )
+    texts = (place for place, cell in enumerate(rows[0]) if cell and not numeric[place])
+    place = next(texts, 0) if is_taken else 0
     names[place], actions = "", [row[place] for row in rows]
     if not symbol_columns(names, alphabet):
         raise InputError(

@@ -95,9 +95,8 @@ def _folded(word: str) -> str:
 
 def commonest_spellings(counts: Mapping[str, int]) -> dict[str, str]:
     """For each word, the commonest of those that differ from it only in letter case."""
-    folded = (
-        _folded if max(map(len, counts), default=0) > 2 else str
-    )  # in `A a` and `Aa AA`, case is the point
+    # In `A a` and `Aa AA`, case is the point.
+    folded = _folded if max(map(len, counts), default=0) > 2 else str
     spelling = {folded(word): word for word in sorted(counts, key=counts.__getitem__)}
     return {word: spelling[folded(word)] for word in counts}
 

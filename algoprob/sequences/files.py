@@ -34,7 +34,8 @@ def file_name(file: File) -> str:
     return "standard input" if name == "-" else name
 
 
-def read_bytes(file: File, unzip: bool = False) -> bytes:
+def read_bytes(file: File, unzip: bool = False, limit: int | None = None) -> bytes:
+    limit = limit or MAX_FILE_BYTES
     try:
         with ExitStack() as stack:
             opened: Any = file
@@ -42,14 +43,14 @@ def read_bytes(file: File, unzip: bool = False) -> bytes:
                 opened = sys.stdin.buffer if str(file) == "-" else stack.enter_context(file.open("rb"))
             if unzip and not isinstance(opened, gzip.GzipFile | io.TextIOBase):
                 opened = gzip.GzipFile(fileobj=opened)
-            content = opened.read(MAX_FILE_BYTES + 1)
+            content = opened.read(limit + 1)
             data: bytes = content.encode() if isinstance(content, str) else content
     except IsADirectoryError:
         raise InputError(f"{file} is a folder, not a file") from None
     except Exception as error:  # of the system, of gzip and zlib, or of the user's own file object
         raise InputError(f"cannot read {file_name(file)}: {getattr(error, 'strerror', 0) or error}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{file_name(file)} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    if len(data) > limit:
+        raise InputError(f"{file_name(file)} is larger than the limit of {limit >> 20:,} MiB")
     return data
 
 
@@ -100,9 +101,7 @@ def _sheet(data: bytes, name: str) -> list[tuple[Any, ...]]:
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     sheets = ([row if set(row) - {None} else () for row in sheet.values] for sheet in book.worksheets)
     filled = list(filter(any, sheets))
-    named = [
-        rows for rows in filled if name in (cell.casefold() for cell in chain(*rows) if type(cell) is str)
-    ]
+    named = [rows for rows in filled if name in (c.casefold() for c in chain(*rows) if type(c) is str)]
     if len(filled := named or filled) != 1:
         raise ValueError(f"{len(filled)} of its sheets hold data: save the one that you want as CSV")
     return filled[0]
@@ -114,12 +113,12 @@ def as_text(content: Any) -> str:
         return content
     text = io.StringIO()
     try:
-        rows = (
-            [list(content), *zip_longest(*map(content.get, content))] if hasattr(content, "keys") else content
-        )
-        csv.writer(text).writerows(
-            row if isinstance(row, list | tuple | np.ndarray) else [row] for row in rows
-        )
+        if hasattr(content, "keys"):
+            if any(isinstance(content[name], str) for name in content):
+                raise InputError("each column must be a list of cells")
+            content = [list(content), *zip_longest(*map(content.get, content))]
+        rows = (row if isinstance(row, list | tuple | np.ndarray) else [row] for row in content)
+        csv.writer(text).writerows(rows)
     except TypeError:
         raise InputError("the input is neither a text, nor a list of rows") from None
     return text.getvalue()

@@ -27,33 +27,31 @@ def read_lines(source: Many, *, raw_bytes: bool = False, **reading: Any) -> list
     >>> [(text, len(sequence)) for text, sequence in read_lines("0110\\n01")]
     [('0110', 4), ('01', 2)]
     """
-    options, found = checked_options(**reading), Found()
-    content = content_of(source, raw_bytes, options)
+    options = checked_options(**reading)
+    if not (found := _found(content_of(source, raw_bytes, options), raw_bytes, options)):
+        return []
+    sequences = over_one_alphabet({place: part for place, (_, part) in found.items()}, options)
+    texts = (text for text, _ in found.values())
+    return [(text or one.spell(one.symbols), one) for text, one in zip(texts, sequences, strict=True)]
+
+
+def _found(content: Any, raw_bytes: bool, options: Options) -> Found:
     if isinstance(content, bytes):
-        for number, line in enumerate(content.splitlines(), 1):
-            found |= (
-                {f"line {number}: ": (line.decode(errors="backslashreplace"), of_bytes(line))} if line else {}
-            )
-    elif isinstance(content, str) or hasattr(content, "keys"):
+        return {
+            f"line {number}: ": (line.decode(errors="backslashreplace"), of_bytes(line))
+            for number, line in enumerate(content.splitlines(), 1)
+            if line
+        }
+    if isinstance(content, str) or hasattr(content, "keys"):
         text = as_text(content)
-        found = {f"record {n}: ": record for n, record in enumerate(read_records(text), 1)} or _lines(
-            text, options
-        )
-    elif isinstance(content, Iterable):
-        for number, item in enumerate(content, 1):
-            found[f"item {number}: "] = (
-                item if isinstance(item, str) else "",
-                tokens_of(item, raw_bytes, options),
-            )
-    else:
+        records = {f"record {number}: ": record for number, record in enumerate(read_records(text), 1)}
+        return records or _lines(text, options)
+    if not isinstance(content, Iterable):
         raise InputError(f"many sequences are a text, a file or a list, not {type(content).__name__}")
-    sequences = (
-        over_one_alphabet({place: part for place, (_, part) in found.items()}, options) if found else []
-    )
-    return [
-        (text or one.spell(one.symbols), one)
-        for (text, _), one in zip(found.values(), sequences, strict=True)
-    ]
+    return {
+        f"item {number}: ": (item if isinstance(item, str) else "", tokens_of(item, raw_bytes, options))
+        for number, item in enumerate(content, 1)
+    }
 
 
 def _lines(text: str, options: Options) -> Found:
@@ -61,11 +59,11 @@ def _lines(text: str, options: Options) -> Found:
         cells, remark = Table(text, options.column).column(options.column, options.header)
         lines = {f"cell {number}: ": cell for number, cell in enumerate(cells, 1)}
     else:
-        numbered, skips = lines_of(text, options)
-        texts = list(numbered.values())
+        every, skips = lines_of(text, options)
+        texts = list(filter(None, every))
         if top := heading_length(texts, options):
             refuse_table(texts, options._replace(rows="join"))
-        lines = {f"line {number}: ": numbered[number] for number in list(numbered)[top:]}
+        lines = dict([(f"line {number}: ", line) for number, line in enumerate(every, 1) if line][top:])
         remark = skipped(skips | heading(texts[:top]))
     found, within_line = Found(), options._replace(column=None, header=False)
     for place, line in lines.items():

@@ -22,7 +22,8 @@ THOUSANDS = "may be thousands or a decimal: write it without the mark, or with a
 NUMERAL = re.compile(r"[-+−–]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d{1,3})?")
 _ONE_GROUP = re.compile(r"[-+−–]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([ ,]\d{3})+")
-_GROUPS = re.compile(r"[-+−–]?\d+(([\s.,'’_]\d+){2,}|\s+[\d\s]+|['’_]\d{3})")
+_GROUPS = re.compile(r"[-+−–]?\d+(([\s.,'’_]\d+){2,}|\s[\d\s]+|['’_]\d{3})")
+_SPLIT = re.compile(r"(?<![\d.])[1-9]\d?(?:[ ,]0\d\d|[\xa0\u2009\u202f]\d{3})(?!\d)")
 _DATE = re.compile(r"\d\d?\.\d\d?\.\d{2,4}")
 _WITH_UNIT = re.compile(r"[-+−$€£]*\d+[.,]\d+ ?[^\d.]*")
 _PLAIN = str.maketrans("−–,", "--.")
@@ -78,9 +79,8 @@ def grouped_among(cells: Collection[str], measured: bool = True) -> str | None:
         if marked and all(map(_ONE_GROUP.fullmatch, marked)):
             plain = [cell for cell in cells if mark not in cell]
             # Whoever writes 2 for 2.0 writes no 1.250, and 1.125 is of another size than 250.
-            beside = (plain and any(cell[-1] == "0" for cell in marked)) or any(
-                len(cell) > 2 for cell in plain
-            )
+            ends_in_zero = any(cell.endswith("0") for cell in marked)
+            beside = any(ends_in_zero or len(cell) > 2 for cell in plain)
             if mark == "," or beside or (not measured and all(cell.endswith("000") for cell in marked)):
                 return marked[0]
     return None
@@ -89,15 +89,14 @@ def grouped_among(cells: Collection[str], measured: bool = True) -> str | None:
 def refuse_split_numbers(lines: list[str]) -> None:
     """In a list, `1 000` and `1,000` must not pass for two numbers."""
     text = "\n".join(lines)
-    grouped = set(filter(_GROUPED.fullmatch, lines)) if lines[1:] and (" " in text or "," in text) else set()
-    may_be_split = re.search(r"[ ,]0\d\d|[\xa0\u2009\u202f]", text) and (grouped or text.strip("01 \n"))
-    found = (
-        re.findall(r"(?<![\d.])[1-9]\d?(?:[ ,]0\d\d|[\xa0\u2009\u202f]\d{3})(?!\d)", text)
-        if may_be_split
-        else []
-    )
-    if grouped and any(line.isdecimal() for line in lines[:-1]):  # the others are one a line
-        found += sorted(grouped)
+    if not any(mark in text for mark in " ,\xa0\u2009\u202f"):
+        return
+    grouped = list(filter(_GROUPED.fullmatch, lines)) if len(lines) > 1 else []
+    found = _SPLIT.findall(text) if grouped or text.strip("01 \n") else []  # groups of bits are one run
+    # The last line may be the short end of a wrapped list, if every number above it has three digits.
+    is_wrapped = all(line[:3].isdecimal() for line in grouped)
+    if grouped and any(map(str.isdecimal, lines[:-1] if is_wrapped else lines)):  # the others are one a line
+        found += grouped
     if ", " in text and re.fullmatch(r"(?:-?\d{1,3}(?:,\d{3})*+(?:, |$))++", text):
         found += filter(_GROUPED.fullmatch, text.split(", "))
     if found:

@@ -16,13 +16,10 @@ def object_tokens(source: Any, options: Options) -> Tokens:
     remark = ""
     if hasattr(source, "is_directed"):  # as in networkx, igraph and graph-tool
         raise InputError(NO_GRAPHS)
-    if isinstance(source, Mapping) or (hasattr(source, "keys") and np.ndim(source) == 2):
-        name = list(source)[place_among(list(map(str, source)), options.column)]
-        source, options, remark = (
-            source[name],
-            options._replace(column=None),
-            f" of column {shown(str(name))}",
-        )
+    if (names := _column_names(source, options)) is not None:
+        name = names[place_among(list(map(str, names)), options.column)]
+        source, remark = source[name], f" of column {shown(str(name))}"
+        options = options._replace(column=None)
     if isinstance(source, Set | Mapping | str) or not isinstance(source, Iterable):
         raise InputError(
             f"a sequence is text, bytes, a list, an array or a file, not {type(source).__name__}"
@@ -39,6 +36,13 @@ def object_tokens(source: Any, options: Options) -> Tokens:
         return of_items(items, ", ").remarking(remark)
     except (TypeError, OverflowError) as error:
         raise InputError(f"a sequence is a flat list of numbers, strings or tuples: {error}") from None
+
+
+def _column_names(source: Any, options: Options) -> list[Any] | None:
+    if isinstance(source, np.ndarray) and source.dtype.names and options.column is not None:
+        return list(source.dtype.names)
+    is_table = isinstance(source, Mapping) or (hasattr(source, "keys") and np.ndim(source) == 2)
+    return list(source) if is_table else None
 
 
 def _vector(array: Any, options: Options) -> Any:

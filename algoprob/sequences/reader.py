@@ -21,8 +21,10 @@ from algoprob.sequences.tokens import Options, Rows, TokenError, Tokens, counted
 SequenceLike = str | bytes | Iterable[Hashable] | NDArray[Any] | File | Sequence
 
 _FILE_NAME = re.compile(
-    r"(?i)[^,;\n]*[^,;\s]\.(csv|tsv|txt|dat|json|npy|xlsx|gz|fa|fasta)"  # which may have spaces in it
-    r"|[^\s,;]*\w\.[a-z][a-z\d]{1,6}|(\.\.?|~|[a-z]:)?[/\\][\w.-]{2,}([/\\][\w.-]*)*|[a-z][\w.-]{2,}([/\\][\w.-]{2,})+"
+    r"(?i)[^,;\n]*[^,;\s]\.(csv|tsv|txt|dat|json|npy|xlsx|gz|fa|fasta)"  # my data.csv
+    r"|[^\s,;]*\w\.[a-z][a-z\d]{1,6}"  # any other suffix, in a name without spaces
+    r"|(\.\.?|~|[a-z]:)?[/\\][\w.-]{2,}([/\\][\w.-]*)*"  # ../runs, C:\runs
+    r"|[a-z][\w.-]{2,}([/\\][\w.-]{2,})+"  # runs/first
 )
 
 
@@ -86,10 +88,8 @@ def tokens_of(source: Any, raw_bytes: bool, options: Options) -> Tokens:
     content = content_of(source, raw_bytes, options)
     if isinstance(content, Sequence):
         used = tokens.of_array(content.symbols)
-        names, usual = (
-            [content.alphabet[place] for place in used.values],
-            None if content.numbers else content.alphabet,
-        )
+        names = [content.alphabet[place] for place in used.values]
+        usual = None if content.numbers else content.alphabet
         return Tokens(names, used.codes, content.separator, "symbol", usual_alphabet=usual)
     if isinstance(content, bytes):
         found = tokens.of_bytes(content)

@@ -21,6 +21,7 @@ Row = Sequence[str]
 SAMPLE = 1000  # rows that decide the layout
 WHOLE_LINE = "\0"  # the delimiter of a single column: no text has it
 LETTER = re.compile(r"[^\W\d_]")
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 csv.field_size_limit(2**31 - 1)  # one cell may hold a whole genome
 
@@ -75,8 +76,10 @@ def _top(rows: list[Row], name: str | None) -> tuple[int, bool]:
             return top, True
     certain = [row for row in rows if not _is_comment(row)][::-1] or rows
     width, extent = mode(map(len, certain)), mode(map(_extent, certain))
-    fits = (top for top, row in enumerate(rows) if not _is_remark(row, width, extent))
-    return next(fits, 0), False
+    fitting = [top for top, row in enumerate(rows) if not _is_remark(row, width, extent)] or [0]
+    # A comment may have the table's number of cells by chance. It is not the header if one follows it.
+    top = next((top for top in fitting if not rows[top][0].startswith("# ")), fitting[0])
+    return fitting[0] if has_header(rows[top:]) is False else top, False
 
 
 def _is_remark(row: Row, width: int, extent: int) -> bool:
@@ -111,9 +114,8 @@ def has_header(rows: Sequence[Row]) -> bool | None:
         is_name = not NUMERAL.fullmatch(name) and (name.lower() not in MISSING or not (name or place))
         if is_name and below and all(map(NUMERAL.fullmatch, below)) and name not in cells:
             return True
-    return (
-        None if len(rows) > 1 and any(map(LETTER.search, rows[0])) and not _looks_like_data(rows) else False
-    )
+    may_be_names = len(rows) > 1 and any(map(LETTER.search, rows[0])) and not _looks_like_data(rows)
+    return None if may_be_names else False
 
 
 def header_in_doubt(row: Row) -> InputError:
@@ -126,11 +128,8 @@ def place_among(names: Row, choice: str | int | None, what: str = "column") -> i
         raise InputError(f"pick a {what} with --column, by name or number: {listed(names)}")
     wanted = names[0] if choice is None else str(choice).strip()
     numbers = [str(place + 1) for place in range(len(names))]
-    for spellings, key in (
-        (names, wanted),
-        (list(map(_as_name, names)), wanted.casefold()),
-        (numbers, wanted),
-    ):
+    caseless = list(map(_as_name, names))
+    for spellings, key in ((names, wanted), (caseless, wanted.casefold()), (numbers, wanted)):
         if spellings.count(key) > 1:
             raise InputError(f"more than one {what} is named {shown(wanted)}: choose by number")
         if key in spellings:
@@ -175,23 +174,24 @@ class Table:
 
     def body(self, header: bool = True) -> list[Row]:
         """The rows of data."""
-        self.skipped["header"], first, rows = header, self.rows[0], self.rows[header:]
-        if not rows or (header and len(first) > 1 and first in rows):
-            raise InputError(
-                f"the header {listed(first)} {'comes again' if rows else 'has no rows under it'}"
-            )
+        self.skipped["header"] = header
+        first, rows = self.rows[0], self.rows[header:]
+        if not rows:
+            raise InputError(f"the header {listed(first)} has no rows under it")
+        if header and len(first) > 1 and first in rows:
+            raise InputError(f"the header {listed(first)} comes again")
         return rows
 
     def column(self, choice: str | int, header: bool | None) -> tuple[list[str], str]:
         """The cells of a column, by number from 1 or by name, and a remark that says how they were read."""
         names = self.rows[0]
-        if is_number := str(choice).strip() in map(str, range(1, len(names) + 1)):
-            place = int(choice) - 1
-        else:
-            place = place_among(names, choice)
-        if not is_number and header is False:
+        if str(choice).strip() in map(str, range(1, len(names) + 1)):
+            place, header = int(choice) - 1, has_header(self.rows) if header is None else header
+        elif header is False:
             raise InputError("a column's name needs a header: drop --no-header, or give --column a number")
-        if header is None and (header := not is_number or has_header(self.rows)) is None:
+        else:
+            place, header = place_among(names, choice), True
+        if header is None:
             raise header_in_doubt(names)
         cells = [row[place] for row in self.body(header)]
         return cells, f" of column {shown(names[place]) if header else place + 1}{skipped(self.skipped)}"
@@ -208,10 +208,11 @@ def _lacks_corner(first: Row, body: list[Row]) -> bool:
 
 
 def _ends_in_total(rows: list[Row]) -> bool:
-    """A last row that says Total is one if it holds a column's sum, perhaps rounded. Else it is data."""
-    return any(re.fullmatch(r"(?i)(grand )?(totals?|sum):?", cell) for cell in rows[-1]) and any(
-        math.isclose(total, math.fsum(quantity_of(cell) or 0 for cell in cells[skip:]), rel_tol=0.01)
-        for *cells, last in zip(*rows, strict=True)
-        for skip in (0, 1)  # a header may be a number
-        if len(cells) > 1 and (total := quantity_of(last)) is not None
+    """Whether the last row says Total and then gives a column's sum, perhaps rounded."""
+    label = next((place for place, cell in enumerate(rows[-1]) if _TOTAL.fullmatch(cell)), len(rows[-1]))
+    return len(rows) > 2 and any(
+        math.isclose(total, math.fsum(quantity_of(row[place]) or 0 for row in rows[top:-1]), rel_tol=0.01)
+        for place in range(label + 1, len(rows[-1]))
+        if (total := quantity_of(rows[-1][place])) is not None
+        for top in (0, 1)  # a header may be a number
     )

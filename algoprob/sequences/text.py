@@ -52,8 +52,8 @@ def text_tokens(text: str, options: Options) -> Tokens:
     if {" ", ",", ";", "\n"} & set(names) and all(len(name) == 1 for name in names):
         return of_characters(re.sub(r"\r\n?|\n", "\n" * ("\n" in names), text))
     require_length(max(map(text.count, "\n,; ")))
-    numbered, skips = lines_of(text, options)
-    if not (lines := list(filter(None, _unwrapped("\n".join(numbered.values()), names).split("\n")))):
+    lines, skips = lines_of(text, options)
+    if not (lines := list(filter(None, _unwrapped("\n".join(lines), names).split("\n")))):
         return of_characters("")
     if not options.header and _is_prose(lines):
         return _separated(" ".join(lines).split(), " ")._replace(unit="word").remarking(skipped(skips))
@@ -66,8 +66,8 @@ def text_tokens(text: str, options: Options) -> Tokens:
     return _list_tokens(lines[top:], options).remarking(skipped(skips))
 
 
-def lines_of(text: str, options: Options) -> tuple[dict[int, str], dict[str, int]]:
-    """The lines that hold data, by their numbers, and a count of the others."""
+def lines_of(text: str, options: Options) -> tuple[list[str], dict[str, int]]:
+    """The lines, with those that hold no data left empty, and a count of those."""
     text, comments = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u200b", ""), 0
     # In a drawing such as `#..#`, and in an alphabet that has it, # is a symbol.
     if "#" in text and "#" not in (options.alphabet or ()) and not _is_drawing(text):
@@ -75,10 +75,12 @@ def lines_of(text: str, options: Options) -> tuple[dict[int, str], dict[str, int
         bare, more = _TIGHT_COMMENT.subn("", text)
         if _ALPHANUMERIC.search(bare) and _kind(bare) != WORDS:  # among words, #ff0000 is one more
             text, comments = bare, comments + more
-    lines = [line.strip(" \xa0") for line in text.rstrip("\n").split("\n")]
     # Tabs and a lone "" stay: they stand for empty cells.
-    kept = {number: line for number, line in enumerate(lines, 1) if line.strip(' \t,;"') or line == '""'}
-    return kept, {"comment": comments, "empty row": max(len(lines) - len(kept) - comments, 0)}
+    lines = [
+        line.strip(" \xa0") if line.strip(' \xa0\t,;"') or line.strip() == '""' else ""
+        for line in text.rstrip("\n").split("\n")
+    ]
+    return lines, {"comment": comments, "empty row": max(lines.count("") - comments, 0)}
 
 
 def _is_drawing(text: str) -> bool:
@@ -95,12 +97,10 @@ def _unwrapped(text: str, names: tuple[str, ...]) -> str:
     if re.match(r'\[\s*\[.*\w|[\[\s]*\{\s*"[^"]*"\s*:', inner[:1000], re.DOTALL):
         raise InputError("the input is nested: give one flat list of symbols, or a .json file")
     if inner.endswith("…") and "…" not in names:
-        inner = inner[:-1]
+        inner = inner.rstrip("…")
     elif inner.endswith("...") and "." not in names and not (_is_drawing(inner) and "." in inner.rstrip(".")):
         inner = inner.rstrip(".")
-    elif (
-        closing and inner[1:].find(closing) == len(inner) - 2 >= 0 and opening not in names and inner != "()"
-    ):
+    elif closing and inner.find(closing, 1) == len(inner) - 1 > 0 and opening not in names and inner != "()":
         inner = inner[1:-1]
     elif re.search(r"(^|\d, ?-?)\d+\.$", inner[-100:]) and inner.count(".") == 1:  # a full stop
         inner = inner[:-1]
@@ -115,7 +115,7 @@ def _sample(lines: list[str]) -> list[Row]:
 def _is_prose(lines: list[str]) -> bool:
     """Whether the text runs on in clauses, which are neither a list's labels nor a table's cells."""
     text = "\n".join(lines[:SAMPLE])[: 100 * SAMPLE]
-    if len(re.findall(r"[,;]\S|\S\t", text)) > len(re.findall(r"[,;]\s", text)) or _kind(text) != WORDS:
+    if _kind(text) != WORDS or len(re.findall(r"[,;]\S|\S\t", text)) > len(re.findall(r"[,;]\s", text)):
         return False
     clauses = list(filter(None, map(str.strip, re.split("[,;\n]", text))))
     lengths = [len(clause.split()) for clause in clauses]
@@ -140,7 +140,7 @@ def _b_file_terms(lines: list[str]) -> list[str]:
 
 
 def _kind(line: str) -> int:
-    cells = re.findall(r"[^\s,;\"']+", line[:1000])
+    cells = set(re.findall(r"[^\s,;\"']+", line[:1000]))
     if all(NUMERAL.fullmatch(cell) or not LETTER.search(cell) or cell.lower() in _GAPS for cell in cells):
         return NUMBERS
     return LETTERS if all(len(cell) == 1 or _is_run(cell, cell) for cell in cells) else WORDS
@@ -200,19 +200,16 @@ def refuse_table(lines: list[str], options: Options) -> None:
 
 
 def _list_tokens(lines: list[str], options: Options) -> Tokens:
-    text = "\n".join(line.rstrip(",;\t") for line in lines)
+    text = "\n".join([line.rstrip(",;\t") for line in lines])
     delimiter = delimiter_of(text).replace(WHOLE_LINE, " ")
     if delimiter == " " and len(lines) > 2 and _kind(text) == WORDS:  # words one a line may have spaces
         is_column = mode(line.count(" ") for line in lines[:SAMPLE]) == 0 or 2 * len(set(lines)) <= len(lines)
         delimiter = WHOLE_LINE if is_column else " "
-    cells = list(
-        chain(*parse(text if re.search("[\"']", text) else text.replace("\n", delimiter), delimiter))
-    )
+    cells = _cells(text, delimiter)
     tokens = _unseparated(cells, options) if delimiter == " " and cells else _separated(cells, ", ")
     if options.rows == "refuse" and (len(cells) > len(lines) or _kind(text) != WORDS):
-        widths = {
-            len(row if tokens.separator and row[1:] else "".join(row)) for row in parse(text, delimiter)
-        }
+        rows = parse(text, delimiter)
+        widths = {len(row if tokens.separator and row[1:] else "".join(row)) for row in rows}
         options.refuse_grid(len(lines), widths.pop() if len(widths) == 1 else 0)
     may_have_header = options.header is None and not options.alphabet and tokens.separator and len(lines) > 1
     if may_have_header and _kind(lines[0]) == WORDS:
@@ -220,6 +217,15 @@ def _list_tokens(lines: list[str], options: Options) -> Tokens:
         if len(set(first)) == len(first) < WIDE_ROW and has_header([first, cells[len(first) :]]) is not False:
             raise header_in_doubt(first)
     return tokens
+
+
+def _cells(text: str, delimiter: str) -> list[str]:
+    """Those of all rows. Without quotes, a plain split gives the same as `parse`, in much less time."""
+    if '"' in text or "'" in text:
+        return list(chain.from_iterable(parse(text, delimiter)))
+    if delimiter == " ":
+        return text.split()
+    return list(map(str.strip, text.replace("\n", delimiter).split(delimiter)))
 
 
 def _unseparated(pieces: list[str], options: Options) -> Tokens:
@@ -258,5 +264,5 @@ def _are_one_run(pieces: list[str], alphabet: tuple[str, ...] | None) -> bool:
 
 def _separated(cells: list[str], separator: str) -> Tokens:
     tokens = of_items(cells, separator)
-    has_spaces = any(" " in value for value in tokens.values)
+    has_spaces = " " in "".join(tokens.values)
     return tokens._replace(separator=", " if has_spaces else separator, any_case=True)

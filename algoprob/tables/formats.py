@@ -7,7 +7,6 @@ import csv
 import gzip
 import io
 import sys
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -18,8 +17,8 @@ import numpy as np
 
 from algoprob.errors import InputError, optional
 from algoprob.saving import as_text, from_text, require_writable, whole_file
-from algoprob.sequences import read_text
 from algoprob.sequences.columns import table_in
+from algoprob.sequences.files import read_bytes, read_text
 from algoprob.sequences.tokens import skipped
 
 Columns = dict[str, Sequence[Any]]
@@ -135,23 +134,17 @@ class Stored(NamedTuple):
 def read_table(path: Path) -> Stored:
     if not path.is_file():
         raise InputError(f"{path} is not a file")
-    is_ours = path.name.lower().endswith((".jsonl", ".jsonl.gz", ".parquet"))
+    readers = {".jsonl": _read_lines, ".parquet": _read_parquet}
     try:
-        return {"csv": _read_csv, "jsonl": _read_lines, "parquet": _read_parquet}[
-            format_of(path) if is_ours else "csv"
-        ](path)
+        return readers.get(Path(path.name.lower().removesuffix(".gz")).suffix, _read_csv)(path)
     except InputError:
         raise
-    except (OSError, EOFError, ValueError, zlib.error, msgspec.DecodeError) as error:
+    except (OSError, ValueError, msgspec.DecodeError) as error:
         raise InputError(f"cannot read the table {path}: {error}") from None
 
 
 def _text(path: Path) -> str:
-    with gzip.open(path) if _is_zipped(path) else path.open("rb") as file:
-        data = file.read(MOST_TEXT + 1)
-    if len(data) > MOST_TEXT:
-        raise InputError(f"{path} holds over a gigabyte of text")
-    return data.decode("utf-8-sig")
+    return read_bytes(path, _is_zipped(path), MOST_TEXT).decode("utf-8-sig")
 
 
 def _about(note: str | bytes, path: Path) -> About:
