@@ -1,8 +1,10 @@
 """What a new machine family needs, in one place. docs/machines.md has an example."""
 
-from algoprob.codes import prefix_code, truncated_binary
-from algoprob.compiling import inline
-from algoprob.families.events import (
+from algoprob.core.codes import prefix_code, truncated_binary
+from algoprob.core.compiling import inline
+from algoprob.families.definitions import register_family
+from algoprob.families.machine import Choice, Engine, Node, TreeMachine
+from algoprob.search.events import (
     CHOOSE,
     HALTED,
     HEADER,
@@ -19,8 +21,6 @@ from algoprob.families.events import (
     save,
     step_limit,
 )
-from algoprob.families.files import register_family
-from algoprob.families.machine import Choice, Engine, Node, TreeMachine
 
 __all__ = [
     "CHOOSE",

@@ -8,7 +8,7 @@ Each function takes numbers or arrays.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algoprob.arrays import Floats
+from algoprob.core.arrays import Floats
 
 
 def error_bound(informed_errors: ArrayLike, entropy: ArrayLike) -> Floats:

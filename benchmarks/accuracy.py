@@ -50,7 +50,7 @@ def noisy(sequence, seed):
 
 
 def calibration(logs, path):
-    from algoprob.cli.plots.figures import figure
+    from algoprob.core.plotting import figure
 
     with figure(path, 5.5, 5) as drawing:
         axes = drawing.subplots()

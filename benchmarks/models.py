@@ -17,7 +17,7 @@ import numpy as np
 from common import SHARED, rows, shared
 
 from algoprob import make_model, predict, read_sequence
-from algoprob.arrays import Counts
+from algoprob.core.arrays import Counts
 
 LENGTH = 1_000_000
 EINDHOVEN = {"paper1": 2.289, "bib": 1.832, "alice29.txt": 2.075}  # CTW 0.1 with its defaults

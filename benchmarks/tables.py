@@ -14,7 +14,7 @@ import numpy as np
 from common import ALGOPROB, baseline, shared, timed
 
 import algoprob
-from algoprob.search.workers import Workers
+from algoprob.core.workers import Workers
 from algoprob.tables.plan import make_plan
 from algoprob.tables.walks import cut, walk_shard
 

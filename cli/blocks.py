@@ -11,7 +11,7 @@ from .options import together
 
 if TYPE_CHECKING:
     from algoprob import Decomposition, TableValue
-    from algoprob.arrays import Floats
+    from algoprob.core.arrays import Floats
 
 Fields = list[tuple[str, str | list[str]]]
 
@@ -80,8 +80,8 @@ def _bdm_fields(result: "Decomposition") -> Fields:
 
 
 def _ctm_fields(result: "TableValue") -> Fields:
-    from algoprob.blocks.coding import remedy
     from algoprob.sequences.tokens import counted
+    from algoprob.verbs.ctm import remedy
 
     from .output import shown_probability
 
@@ -119,7 +119,7 @@ def estimates_csv(method: str, scores: "Iterable[tuple[str, Decomposition | Tabl
     """A row for each sequence. The values by position share a cell."""
     import numpy as np
 
-    from algoprob.saving import as_text
+    from algoprob.core.saving import as_text
 
     def cell(value: object) -> object:
         if isinstance(value, np.ndarray):

@@ -17,7 +17,7 @@ from .options import (
 )
 
 if TYPE_CHECKING:
-    from algoprob.comparison.results import Comparison, Estimate, Regret, Score
+    from algoprob.models.scores import Comparison, Estimate, Regret, Score
 
 
 @click.command(cls=TakesText)
@@ -48,7 +48,7 @@ def compare(as_json: bool, plot: Path | None, probabilities: tuple[Path, ...], *
     from .output import print_json, working
 
     if plot:
-        from .plots.figures import require_plottable
+        from algoprob.core.plotting import require_plottable
 
         require_plottable(plot)
     short = len({path.name for path in probabilities}) == len(probabilities)

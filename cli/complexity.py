@@ -100,15 +100,16 @@ def _options_of(method: str, options: Options) -> Options:
 def _estimate(method: str, options: Options, plot: Path | None, as_json: bool) -> None:
     if plot and method == "ctm" and options["window"] is None:
         raise click.UsageError("--plot draws the local complexity, so it needs --window")
-    from algoprob.blocks.matching import rows_for
+    from algoprob.tables.matching import rows_for
 
     alphabet = options["alphabet"]
     sequence = take_sequence(options, rows=rows_for(options["grid"]))
     from .output import print_fields, print_json
 
     if plot:
+        from algoprob.core.plotting import require_plottable
+
         from .plots.blocks import plot_estimate
-        from .plots.figures import require_plottable
 
         require_plottable(plot)
         options |= {"flips": True} if method == "bdm" else {}
@@ -133,8 +134,9 @@ def _search(options: Options, plot: Path | None, as_json: bool) -> None:
     from .rerun import rerun_command
 
     if plot:
+        from algoprob.core.plotting import require_plottable
+
         from .plots.complexity import plot_bounds
-        from .plots.figures import require_plottable
 
         require_plottable(plot)
     with working("Searching") as bar:
@@ -173,7 +175,7 @@ def _each_line(method: str, options: Options, out: Path | None, overwrite: bool,
 
     with working("Scoring") as bar:
         if method == "search":
-            from algoprob.bounds.each import as_csv
+            from algoprob.verbs.complexity_each import as_csv
 
             bounds = algoprob.complexity_each(many, watcher=bar, **reading, **options)
             scores = [{"sequence": one.text, "length": one.length} | vars(one.complexity) for one in bounds]

@@ -20,7 +20,7 @@ from .options import (
 )
 
 if TYPE_CHECKING:
-    from algoprob.decisions import Decision
+    from algoprob.models.losses import Decision
 
 MOST_SHOWN = 10
 
@@ -163,7 +163,7 @@ def classify(as_json: bool, features: str | None, **options: Any) -> None:
 
 def _require_plottable(plot: Path | None) -> None:
     if plot:
-        from .plots.figures import require_plottable
+        from algoprob.core.plotting import require_plottable
 
         require_plottable(plot)
 

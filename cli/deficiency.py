@@ -25,7 +25,7 @@ def deficiency(as_json: bool, plot: Path | None, **options: Any) -> None:
     from .output import print_fields, print_json, working
 
     if plot:
-        from .plots.figures import require_plottable
+        from algoprob.core.plotting import require_plottable
 
         require_plottable(plot)
     with working("Scoring") as bar:

@@ -9,7 +9,7 @@ from .options import json_option, plot_option
 
 if TYPE_CHECKING:
     from algoprob import Experiment
-    from algoprob.experiments.results import Value
+    from algoprob.verbs.experiments.results import Value
 
 
 @click.command()
@@ -28,8 +28,9 @@ def experiment(name: str | None, pairs: tuple[str, ...], as_json: bool, plot: Pa
     if name is None:
         return print_json(algoprob.list_experiments()) if as_json else _print_list()
     if plot:
+        from algoprob.core.plotting import require_plottable
+
         from .plots.experiments import plot_experiment
-        from .plots.figures import require_plottable
 
         require_plottable(plot)
     # Values stay text, or the sequence 1010 would become a number.

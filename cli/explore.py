@@ -42,8 +42,9 @@ def explore(reward: str, plot: Path | None, as_json: bool, **options: Any) -> No
     from .output import print_json, print_table, working
 
     if plot:
+        from algoprob.core.plotting import require_plottable
+
         from .plots.curiosity import plot_attention
-        from .plots.figures import require_plottable
 
         require_plottable(plot)
     with working("Exploring") as bar:

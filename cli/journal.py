@@ -11,8 +11,8 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from algoprob.errors import InputError
-from algoprob.saving import require_writable, whole_file
+from algoprob.core.errors import InputError
+from algoprob.core.saving import require_writable, whole_file
 
 HEADING = b'{"algoprob_journal": 1}'
 

@@ -138,12 +138,12 @@ def compare(machines: str | None, plot: Path | None, as_json: bool, **options: A
     """Put machines side by side on the same strings: the arguments, or the lines of --file."""
     words = options["words"]
     source, reading = take_source(options)
-    from algoprob.bounds.each import FIGURES
+    from algoprob.verbs.complexity_each import FIGURES
 
     from .output import working
 
     if plot:
-        from .plots.figures import require_plottable
+        from algoprob.core.plotting import require_plottable
 
         require_plottable(plot)
     if machines is not None:

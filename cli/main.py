@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 
 from .compare import compare
 from .complexity import complexity

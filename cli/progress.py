@@ -66,8 +66,9 @@ def progress(
     from .output import print_fields, print_json, working
 
     if plot:
+        from algoprob.core.plotting import require_plottable
+
         from .plots.curiosity import plot_progress
-        from .plots.figures import require_plottable
 
         require_plottable(plot)
     with working("Improving") as bar:

@@ -4,11 +4,11 @@ import json
 import shlex
 from contextlib import suppress
 
-from algoprob.bounds.result import Complexity
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 from algoprob.families.machine import LARGEST_STEP_BUDGET
-from algoprob.running import DEFAULT_STEPS
 from algoprob.sequences.alphabets import read_alphabet
+from algoprob.verbs.bounds_result import Complexity
+from algoprob.verbs.run import DEFAULT_STEPS
 
 from .options import Options
 

@@ -10,10 +10,10 @@ from typing import Any
 import click
 from numpy.typing import NDArray
 
-from algoprob.saving import require_writable, whole_file
+from algoprob.core.saving import require_writable, whole_file
+from algoprob.core.sources import FINGERPRINT
 from algoprob.sequences import Sequence
 from algoprob.sequences.many import Many, read_many
-from algoprob.sources import FINGERPRINT
 
 from .blocks import TABLE_OPTIONS, estimates_csv
 from .journal import Journal
@@ -55,10 +55,10 @@ def _scores(
 ) -> tuple[Iterable[Any], Callable[[list[Any]], str]]:
     """The results that are still to come, and the function that writes such results as CSV."""
     if method in TABLE_OPTIONS:
-        from algoprob.blocks.each import estimate
+        from algoprob.verbs.estimate_each import estimate
 
         return estimate(lines, method, bar, options, done), functools.partial(estimates_csv, method)
-    from algoprob.bounds.each import as_csv, score
+    from algoprob.verbs.complexity_each import as_csv, score
 
     rest = dict(options)
     return score(lines[done:], rest.pop("machine"), rest.pop("settings"), bar, rest), as_csv
@@ -68,11 +68,11 @@ def _question(lines: Lines, method: str, options: Options) -> bytes:
     """A hash of all that settles the rows. A file counts by what it holds, since it may be edited."""
     asked = {name: value for name, value in options.items() if name not in CHANGE_NO_ROW}
     if method == "search":
-        from algoprob.families.files import definition, load_machine
+        from algoprob.families.definitions import definition, load_machine
 
         asked["definition"] = definition(load_machine(options["machine"], options["settings"]))
     elif options["table"] is not None:
-        from algoprob.blocks.lookup import lookup_of
+        from algoprob.tables.lookup import lookup_of
 
         table = lookup_of(options["table"]).table
         asked["values"] = table.alphabet, table.kind, table.outputs, table.probabilities

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import algoprob
 from algoprob.cli.main import main
-from algoprob.families import evaluation
+from algoprob.formulas import evaluation
 
 PRIMES = [n for n in range(2, 3700) if all(n % d for d in range(2, int(n**0.5) + 1))]
 

@@ -54,7 +54,7 @@ def naive_bdm(text, bits, **layout):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_bits_and_flips_match_the_definition(tables, seed, monkeypatch):
-    monkeypatch.setattr("algoprob.blocks.flips.CHUNK", 16)
+    monkeypatch.setattr("algoprob.tables.flips.CHUNK", 16)
     chance = random.Random(seed)
     alphabet = ["01", "012", "0123"][seed % 3]
     path, bits = tables["01" if alphabet == "01" else "0123"]

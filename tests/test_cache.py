@@ -13,9 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numba
 import pytest
 
-from algoprob import caching
-from algoprob.compiling import kernel
-from algoprob.sources import PACKAGE
+from algoprob.core import caching
+from algoprob.core.compiling import kernel
+from algoprob.core.sources import PACKAGE
 
 DAY = 24 * 60 * 60
 
@@ -120,7 +120,7 @@ def clone(tmp_path):
     package = shutil.copytree(PACKAGE, tmp_path / "algoprob", ignore=shutil.ignore_patterns("__pycache__"))
     (package / "constant.py").write_text("VALUE = 1")
     (package / "user.py").write_text(
-        "from algoprob.compiling import kernel\n"
+        "from algoprob.core.compiling import kernel\n"
         "from algoprob.constant import VALUE\n"
         "value = kernel(lambda: VALUE)\n"
     )
@@ -140,7 +140,7 @@ def test_an_edit_to_a_file_without_kernels_is_noticed(clone):
 
 
 def test_an_upgrade_during_a_run_does_not_reach_the_old_folder(clone):
-    assert clone("import algoprob.compiling; constant.write_text('VALUE = 2')") == ["2", "0"]
+    assert clone("import algoprob.core.compiling; constant.write_text('VALUE = 2')") == ["2", "0"]
     assert clone("constant.write_text('VALUE = 1')") == ["1", "0"]
 
 

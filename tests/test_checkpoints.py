@@ -10,10 +10,10 @@ import pytest
 
 import algoprob
 from algoprob import InputError
+from algoprob.core.workers import Workers
 from algoprob.search.tally import Trie
-from algoprob.search.workers import Workers
-from algoprob.tables import making
 from algoprob.tables.checkpoint import Checkpoint
+from algoprob.verbs import enumerate as making
 
 SMALL = {"machine": "rado", "settings": {"states": 4}, "max_steps": 30, "shards": 8}
 

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 import algoprob
-from algoprob.sources import FINGERPRINT, PACKAGE, fingerprint
+from algoprob.core.sources import FINGERPRINT, PACKAGE, fingerprint
 
 distributed = pytest.importorskip("distributed")
 

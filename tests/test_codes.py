@@ -6,7 +6,7 @@ import naive_machines as naive
 import pytest
 
 from algoprob import InputError
-from algoprob.codes import prefix_code, truncated_binary, unused_codewords
+from algoprob.core.codes import prefix_code, truncated_binary, unused_codewords
 
 
 def assert_complete(words):

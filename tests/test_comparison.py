@@ -6,7 +6,7 @@ from test_cli import THUE_MORSE, as_json, invoke, output
 
 import algoprob
 from algoprob import InputError, Mixture, Predictor, compare, deficiency, make_model, theorems
-from algoprob.comparison.comparing import named_models
+from algoprob.verbs.compare import named_models
 
 
 class Sticky(Predictor):
@@ -33,7 +33,7 @@ def stepwise(model, symbols, size):
 
 @pytest.fixture
 def short_blocks(monkeypatch):
-    monkeypatch.setattr("algoprob.forecasts.CELLS", 1)
+    monkeypatch.setattr("algoprob.models.forecasts.CELLS", 1)
 
 
 @pytest.mark.parametrize("model", ["kt", "markov:order=2", "ctw:depth=3", "bernoulli-class", Sticky])

@@ -15,11 +15,11 @@ from test_cli import as_json
 from test_search import THUE_MORSE, ask, plain_ledger, tree_of
 
 import algoprob
-from algoprob.families.events import MATCHED
+from algoprob.core.workers import Workers
 from algoprob.search import shards, walk
+from algoprob.search.events import MATCHED
+from algoprob.search.frontier import Survivors
 from algoprob.search.ledger import exact_mass
-from algoprob.search.survivors import Survivors
-from algoprob.search.workers import Workers
 from algoprob.tables import walks
 
 FLIPS = {"family": "brainfuck", "instructions": "+-."}

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from naive_models import assert_streams_agree, ctw_bits, ctw_probability, repetitive
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 from algoprob.models.ctw import CTW
 
 

@@ -7,7 +7,7 @@ import pytest
 from test_cli import as_json, output
 
 from algoprob import InputError, LossMatrix, bet, classify, decide, make_model, predict
-from algoprob.decisions import read_losses
+from algoprob.models.loss_files import read_losses
 
 WEATHER = ("rain", "sun")
 
@@ -18,7 +18,7 @@ def joint(model, symbols):
 
 @pytest.mark.parametrize(("delay", "every"), [(0, 1), (0, 3), (1, 1), (2, 2)])
 def test_actions_minimise_the_loss_summed_over_unseen_symbols(delay, every, monkeypatch):
-    monkeypatch.setattr("algoprob.forecasts.CELLS", 1)
+    monkeypatch.setattr("algoprob.models.forecasts.CELLS", 1)
     rng, model = np.random.default_rng(delay), "markov:order=1"
     symbols, losses = [0, 1, 2] * 5 + rng.integers(3, size=9).tolist(), rng.random((4, 3))
     losses[:3] -= np.eye(3)
@@ -101,7 +101,7 @@ def test_predict_takes_an_umbrella_although_sun_is_likelier():
 
 
 def test_classification_is_the_mixture_over_sets_of_features(monkeypatch):
-    monkeypatch.setattr("algoprob.forecasts.CELLS", 1)
+    monkeypatch.setattr("algoprob.models.forecasts.CELLS", 1)
     a, b, c = np.random.default_rng(0).integers(2, size=(3, 60)).tolist()
     labels = [x ^ y for x, y in zip(a, b, strict=True)]
 

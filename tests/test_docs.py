@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from manual import BLOCK, PAGES, ROOT, command_names, examples, first_example, write_files
 
 from algoprob.cli.main import main
-from algoprob.families import files
+from algoprob.families import definitions as files
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

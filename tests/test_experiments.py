@@ -10,10 +10,10 @@ from click.testing import CliRunner
 import algoprob
 from algoprob import InputError, Mixture
 from algoprob.cli.main import main
-from algoprob.experiments import expectations
 from algoprob.models.categorical import Categorical
 from algoprob.models.counting import Markov
 from algoprob.theorems import relative_entropy
+from algoprob.verbs.experiments import expectations
 
 QUICK = {"n": 12, "bits": 3, "blocks": 3, "sequences": "10101010"}
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import algoprob
-from algoprob.errors import EXTRAS
+from algoprob.core.errors import EXTRAS
 
 PARQUET = Path(__file__).with_name("released") / "rado2.parquet"
 

@@ -14,10 +14,10 @@ import pytest
 from test_search import ask, plain_ledger, tree_of
 
 import algoprob
-from algoprob.families.events import FATES, MATCHED, SILENT, TIMEOUT
+from algoprob.core.workers import Workers
 from algoprob.search import shards
+from algoprob.search.events import FATES, MATCHED, SILENT, TIMEOUT
 from algoprob.search.ledger import exact_mass
-from algoprob.search.workers import Workers
 
 NAMES = ["brainphoque", "brainfuck", "turing"]
 

@@ -16,11 +16,11 @@ from click.testing import CliRunner
 import algoprob
 from algoprob import InputError
 from algoprob.cli.main import main
-from algoprob.families.files import SHIPPED
+from algoprob.core.workers import Workers
+from algoprob.families.definitions import SHIPPED
 from algoprob.search import shards
 from algoprob.search.tree import program_tree
 from algoprob.search.walk import Question
-from algoprob.search.workers import Workers
 
 SMALL = {"machine": "echo", "max_length": 8}
 ROWS = "a,b,y\n1,2,x\n1,3,z\n2,2,x\n"

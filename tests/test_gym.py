@@ -6,11 +6,11 @@ gymnasium = pytest.importorskip("gymnasium")
 from gymnasium import spaces  # noqa: E402
 from gymnasium.utils.env_checker import check_env  # noqa: E402
 
-from algoprob.curiosity.exploring import explore  # noqa: E402
+from algoprob.core.errors import InputError  # noqa: E402
 from algoprob.curiosity.gym import CuriosityReward, GymWorld, WorldEnv  # noqa: E402
 from algoprob.curiosity.rewards import make_reward  # noqa: E402
 from algoprob.curiosity.worlds import WORLDS  # noqa: E402
-from algoprob.errors import InputError  # noqa: E402
+from algoprob.verbs.explore import explore  # noqa: E402
 
 
 class Echo(gymnasium.Env):

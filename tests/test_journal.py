@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from algoprob.blocks import each as table_methods
-from algoprob.bounds import each as search
 from algoprob.cli.main import main
-from algoprob.families.files import SHIPPED
+from algoprob.families.definitions import SHIPPED
+from algoprob.verbs import complexity_each as search
+from algoprob.verbs import estimate_each as table_methods
 
 SEARCH, BDM = "--machine mine.toml --max-length 12", "--method bdm --table table.csv --block 1"
 METHODS = [SEARCH, BDM, "--method ctm --window 2"]
@@ -73,7 +73,7 @@ def test_only_the_missing_rows_are_scored(options):
 def test_a_killed_run_resumes_on_other_threads():
     script = """
 import os
-from algoprob.bounds import each
+from algoprob.verbs import complexity_each as each
 from algoprob.cli.main import main
 calls = iter([each.complexity] * 3 + [lambda *_, **__: os._exit(9)])
 each.complexity = lambda *positional, **named: next(calls)(*positional, **named)

@@ -2,7 +2,7 @@ import naive_machines as naive
 import pytest
 
 import algoprob
-from algoprob.families.files import definition, machine_names
+from algoprob.families.definitions import definition, machine_names
 
 FLOWCHART = 'family = "flowchart"\n'
 CODES = "[codes]\nprint = 1\njump = 2\n"

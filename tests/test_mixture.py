@@ -28,7 +28,7 @@ SYMBOLS = [0, 1, 0, 0, 2, 1, 2, 0, 1]
 @pytest.mark.parametrize("block", [2, 1000])
 @pytest.mark.parametrize("prior", [{"weights": WEIGHTS}, {"lengths": [3, 2, 1]}])
 def test_mixture_adds_its_members_unnormalised(block, prior, monkeypatch):
-    monkeypatch.setattr("algoprob.models.mixture.BLOCK", block)
+    monkeypatch.setattr("algoprob.core.mixture.BLOCK", block)
     joint = np.array([WEIGHTS * CHANCES[:, SYMBOLS[:end]].prod(axis=1) for end in range(len(SYMBOLS) + 1)])
     shares = joint / joint.sum(axis=1, keepdims=True)
     rows = shares @ CHANCES

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import algoprob
 from algoprob.cli.main import main
-from algoprob.integers.statistics import NumberStatistics
+from algoprob.models.numbers.statistics import NumberStatistics
 from algoprob.models.universal import Setting
 
 THUE_MORSE = [n.bit_count() % 2 for n in range(300)]

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from algoprob import make_model
+from algoprob.core.errors import InputError
 from algoprob.curiosity.controllers import make_controller
 from algoprob.curiosity.games import PAPER, ROCK, SCISSORS, CheeseMaze, RockPaperScissors
 from algoprob.curiosity.planning.factored import FactoredCTW
 from algoprob.curiosity.planning.levels import Levels
 from algoprob.curiosity.planning.uct import action_values
-from algoprob.errors import InputError
 
 
 def naive_probability(cycles, action_bits, percept_bits, depth):

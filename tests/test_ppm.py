@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from naive_models import assert_streams_agree, ppm_table, repetitive
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 from algoprob.models.ppm import PPM, first_weights
 
 

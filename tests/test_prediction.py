@@ -7,7 +7,7 @@ import pytest
 
 import algoprob
 from algoprob.models.universal import Setting
-from algoprob.prediction import NO_FORMULA, NO_PROGRAM
+from algoprob.verbs.predict import NO_FORMULA, NO_PROGRAM
 
 THUE_MORSE = [number.bit_count() % 2 for number in range(140)]
 SEQUENCES = {
@@ -57,7 +57,7 @@ def test_batch_is_stream(name):
 
 @pytest.mark.parametrize("name", ["constant", "late change"])
 def test_batch_is_stream_when_survivors_are_dropped(name, monkeypatch):
-    monkeypatch.setattr("algoprob.models.solomonoff.most_survivors", lambda position: 400 // position)
+    monkeypatch.setattr("algoprob.search.predictor.most_survivors", lambda position: 400 // position)
     symbols = SEQUENCES[name]
     assert_batch_is_stream(lambda: model("solomonoff", symbols, "echo", 20), symbols, [30, 64, 100])
 

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import algoprob
-from algoprob.families.formulas import CODEWORDS, notation
 from algoprob.families.recurrence import Rule, output_of
-from algoprob.finders.fits import fits, proposals
+from algoprob.formulas.finders.fits import fits, proposals
+from algoprob.formulas.grammar import CODEWORDS, notation
 
 MACHINE = algoprob.load_machine("recurrence")
 

@@ -9,8 +9,8 @@ import pytest
 
 import algoprob
 from algoprob.curiosity.worlds import make_world
-from algoprob.tables import making
 from algoprob.tables.formats import read_table
+from algoprob.verbs import enumerate as making
 
 RELEASED = Path(__file__).with_name("released")
 

@@ -12,7 +12,7 @@ import algoprob
 from algoprob import InputError
 from algoprob.cli.main import main
 from algoprob.families.machine import Machine
-from algoprob.sampling import trees
+from algoprob.search import drawing as trees
 
 ARRAYS = ("outputs", "lengths", "bits", "status", "code", "offsets")
 COUNT = 200_000

@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 
 import algoprob
-from algoprob.families.events import CHOOSE, FATES, MATCHED, SILENT, TIMEOUT
+from algoprob.core.workers import Workers
 from algoprob.search import shards
+from algoprob.search.events import CHOOSE, FATES, MATCHED, SILENT, TIMEOUT
 from algoprob.search.ledger import exact_mass
 from algoprob.search.tree import Nodes, program_tree
 from algoprob.search.walk import Question, Walk
-from algoprob.search.workers import Workers
 
 THUE_MORSE = [number.bit_count() % 2 for number in range(256)]
 

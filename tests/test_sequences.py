@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 from algoprob.sequences import files, read_lines, read_sequence, read_text, tokens
 
 

@@ -10,12 +10,12 @@ from click.testing import CliRunner
 import algoprob
 from algoprob import InputError
 from algoprob.cli.main import main
-from algoprob.families.events import HALTED
+from algoprob.core.workers import Workers
 from algoprob.families.rado import Rado
+from algoprob.search.events import HALTED
 from algoprob.search.shards import search
 from algoprob.search.tree import program_tree
 from algoprob.search.walk import Question, Walk
-from algoprob.search.workers import Workers
 from algoprob.tables import load_table, shipped_table
 
 

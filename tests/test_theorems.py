@@ -9,10 +9,10 @@ import pytest
 
 import algoprob
 from algoprob import Mixture, make_model
-from algoprob.experiments import adversaries, individual, learning
-from algoprob.models.base import Predictor
+from algoprob.core.predictor import Predictor
 from algoprob.models.categorical import Categorical
 from algoprob.models.finite_state import random_finite_state
+from algoprob.verbs.experiments import adversaries, individual, learning
 
 SIZES = [2, 3, 4, 5]
 ALL_COUNTS = {2: 60, 3: 12, 4: 7, 5: 5}  # lengths at which exact sums are quick

@@ -14,10 +14,10 @@ import pytest
 from click.testing import CliRunner
 
 import algoprob
-from algoprob.bounds import each
 from algoprob.cli.main import main
-from algoprob.families import files
-from algoprob.workbench import rank_correlation
+from algoprob.families import definitions as files
+from algoprob.verbs import complexity_each as each
+from algoprob.verbs.machines import rank_correlation
 
 PAGE = (Path(__file__).parent.parent / "docs" / "machines.md").read_text(encoding="utf-8")
 PNG = b"\x89PNG"

@@ -14,15 +14,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from algoprob.arrays import Floats, Symbols
-from algoprob.bounds.measuring import complexity
-from algoprob.codes import gamma
+from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.codes import gamma
 from algoprob.families.machine import LARGEST_ALPHABET
 from algoprob.families.programs import Program
 from algoprob.models.counting import Markov
 from algoprob.models.registry import make_model
-from algoprob.running import run
 from algoprob.sequences import Sequence
+from algoprob.verbs.bounds import complexity
+from algoprob.verbs.run import run
 
 MOST_CONTEXTS = 256
 

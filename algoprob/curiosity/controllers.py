@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from numbers import Integral, Real
 from pkgutil import resolve_name
 
+from algoprob.core.errors import InputError
+from algoprob.core.predictor import Seed, generator
 from algoprob.curiosity.worlds import World
-from algoprob.errors import InputError
-from algoprob.models.base import Seed, generator
 
 # Each is imported when it is asked for, and called with (world, seed, **options).
 CONTROLLERS: dict[str, str] = {

@@ -1,8 +1,8 @@
 """Two games of Veness et al. (2011), "A Monte-Carlo AIXI Approximation". Neither ever ends."""
 
+from algoprob.core.errors import require_range
 from algoprob.curiosity.maze import MOVES
 from algoprob.curiosity.worlds import Info, Step, World
-from algoprob.errors import require_range
 
 ROCK, PAPER, SCISSORS = range(3)
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, SupportsFloat
 
 import numpy as np
 
+from algoprob.core.errors import InputError, optional, require_range
 from algoprob.curiosity.rewards import Curiosity, make_reward
 from algoprob.curiosity.worlds import Info, Step, World, make_world
-from algoprob.errors import InputError, optional, require_range
 
 if TYPE_CHECKING:
     import gymnasium

@@ -1,7 +1,7 @@
 """A maze with one reward at its far end, and a screen that shows white noise near its start."""
 
+from algoprob.core.errors import require_range
 from algoprob.curiosity.worlds import Info, Step, World
-from algoprob.errors import require_range
 
 PLAN = (
     "#############",

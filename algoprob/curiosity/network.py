@@ -12,10 +12,10 @@ from typing import Self
 
 import numpy as np
 
-from algoprob.arrays import Floats, Symbols
-from algoprob.codes import gamma, natural
+from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.codes import gamma, natural
+from algoprob.core.errors import require_range
 from algoprob.curiosity.compressors import Compressor, Size
-from algoprob.errors import require_range
 from algoprob.families.programs import Program
 
 UNITS, WINDOW, UPDATES, BATCH = 4, 64, 25, 16

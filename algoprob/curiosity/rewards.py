@@ -18,13 +18,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from algoprob.arrays import Counts, Floats
+from algoprob.core.arrays import Counts, Floats
+from algoprob.core.errors import InputError, require_range, require_whole
+from algoprob.core.predictor import Predictor, Seed
 from algoprob.curiosity.compressors import Compressor, highest_order
-from algoprob.curiosity.measuring import Improvement, improve, make_compressor
-from algoprob.errors import InputError, require_range, require_whole
-from algoprob.models.base import Predictor, Seed
 from algoprob.models.counting import Markov
 from algoprob.models.ctw import CTW
+from algoprob.verbs.progress import Improvement, improve, make_compressor
 
 Credits = list[tuple[int, float]]  # the number of a step (from 0), and its reward
 

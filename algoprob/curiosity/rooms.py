@@ -14,13 +14,13 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-from algoprob.arrays import Counts, Floats, Symbols
+from algoprob.core.arrays import Counts, Floats, Symbols
+from algoprob.core.errors import InputError, require_range
 from algoprob.curiosity.compressors import Search, highest_order
 from algoprob.curiosity.worlds import Info, Step, World
-from algoprob.errors import InputError, require_range
 from algoprob.models.ctw import CTW
-from algoprob.running import run
 from algoprob.sequences import read_toml
+from algoprob.verbs.run import run
 
 SHIPPED = Path(__file__).with_name("rooms.toml")
 LESSON, EXAM, MARGIN = 16, 256, 0.1

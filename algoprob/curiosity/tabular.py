@@ -9,10 +9,10 @@ the rewards: with none, the controller walks at random until it finds an externa
 
 import numpy as np
 
+from algoprob.core.errors import require_range
+from algoprob.core.predictor import Seed
 from algoprob.curiosity.controllers import Controller
 from algoprob.curiosity.worlds import World
-from algoprob.errors import require_range
-from algoprob.models.base import Seed
 
 SWEEPS = 2
 MEMORY = 1 / 8  # the share of a channel's rewards that its estimate averages

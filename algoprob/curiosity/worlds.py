@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from algoprob.arrays import Counts
-from algoprob.errors import InputError, require_type
-from algoprob.models.base import generator
+from algoprob.core.arrays import Counts
+from algoprob.core.errors import InputError, require_type
+from algoprob.core.predictor import generator
 
 Info = dict[str, Any]
 Step = tuple[int, float, bool, bool, Info]  # observation, reward, terminated, truncated, info

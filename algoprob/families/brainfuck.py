@@ -8,11 +8,24 @@ So every string is a program, and no instruction is read that does not run.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from algoprob.arrays import Cells
-from algoprob.codes import prefix_code
-from algoprob.compiling import inline, kernel, unsigned
-from algoprob.errors import InputError
-from algoprob.families.events import (
+from algoprob.core.arrays import Cells
+from algoprob.core.codes import prefix_code
+from algoprob.core.compiling import inline, kernel, unsigned
+from algoprob.core.errors import InputError
+from algoprob.families.machine import Choice, Engine, Node
+from algoprob.families.tape import (
+    HEAD,
+    OFF_TAPE,
+    TAPE_HEADER,
+    Tape,
+    TapeMachine,
+    copy_tape,
+    move,
+    repeats,
+    show_tape,
+    tidy_tape,
+)
+from algoprob.search.events import (
     CHOOSE,
     HALTED,
     IO,
@@ -27,19 +40,6 @@ from algoprob.families.events import (
     emit,
     save,
     step_limit,
-)
-from algoprob.families.machine import Choice, Engine, Node
-from algoprob.families.tape import (
-    HEAD,
-    OFF_TAPE,
-    TAPE_HEADER,
-    Tape,
-    TapeMachine,
-    copy_tape,
-    move,
-    repeats,
-    show_tape,
-    tidy_tape,
 )
 
 # An instruction takes three cells: its operation, a bracket's link, and the bracket below it on the stack.

@@ -10,11 +10,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algoprob.arrays import Cells, Counts
-from algoprob.codes import prefix_code, truncated_binary
-from algoprob.compiling import floor_log2, inline, unsigned
-from algoprob.errors import InputError
-from algoprob.families.events import (
+from algoprob.core.arrays import Cells, Counts
+from algoprob.core.codes import prefix_code, truncated_binary
+from algoprob.core.compiling import floor_log2, inline, unsigned
+from algoprob.core.errors import InputError
+from algoprob.families.machine import LARGEST_ALPHABET, Choice, Engine, Node, data_bits
+from algoprob.families.tape import (
+    HEAD,
+    OFF_TAPE,
+    TAPE_HEADER,
+    Tape,
+    TapeMachine,
+    copy_tape,
+    move,
+    repeats,
+    show_tape,
+)
+from algoprob.search.events import (
     CHOOSE,
     HALTED,
     IO,
@@ -33,18 +45,6 @@ from algoprob.families.events import (
     emit,
     save,
     step_limit,
-)
-from algoprob.families.machine import LARGEST_ALPHABET, Choice, Engine, Node, data_bits
-from algoprob.families.tape import (
-    HEAD,
-    OFF_TAPE,
-    TAPE_HEADER,
-    Tape,
-    TapeMachine,
-    copy_tape,
-    move,
-    repeats,
-    show_tape,
 )
 
 # A node is its instruction followed by its edges. An edge holds the place of a node, or 0 if it is unset.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from flint import fmpz
 
-from algoprob.arrays import Symbols
+from algoprob.core.arrays import Symbols
 from algoprob.families.machine import Machine
 
 

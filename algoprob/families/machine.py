@@ -6,10 +6,10 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import msgspec
 
-from algoprob.arrays import Cells, Counts
-from algoprob.codes import unused_codewords
-from algoprob.errors import InputError, require_range
-from algoprob.families.events import RESUME, UNUSED, Run
+from algoprob.core.arrays import Cells, Counts
+from algoprob.core.codes import unused_codewords
+from algoprob.core.errors import InputError, require_range
+from algoprob.search.events import RESUME, UNUSED, Run
 
 LARGEST_ALPHABET = 256
 LONGEST_SEARCH = 256

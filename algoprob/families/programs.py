@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from algoprob.arrays import Cells, Symbols
-from algoprob.compiling import UNBOUND, specialised
-from algoprob.errors import InputError
-from algoprob.families.events import (
+from algoprob.core.arrays import Cells, Symbols
+from algoprob.core.compiling import UNBOUND, specialised
+from algoprob.core.errors import InputError
+from algoprob.families.machine import Choice, Engine, Machine, Node, Part, TreeMachine
+from algoprob.search.events import (
     CHOOSE,
     IO,
     MATCHED,
@@ -24,7 +25,6 @@ from algoprob.families.events import (
     Outcome,
     Run,
 )
-from algoprob.families.machine import Choice, Engine, Machine, Node, Part, TreeMachine
 
 LONGEST_CHOICE = 48  # bits that a name in a program's text may stand for
 STRIDE = 10_000_000  # steps between returns to Python, which is where Ctrl-C is noticed

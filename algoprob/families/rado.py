@@ -14,23 +14,9 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from algoprob.arrays import Cells
-from algoprob.compiling import inline, unsigned, wide
-from algoprob.errors import InputError, require_range
-from algoprob.families.events import (
-    CHOOSE,
-    HALTED,
-    IO,
-    MATCHED,
-    RUNNING,
-    SILENT,
-    STEPS,
-    TIMEOUT,
-    UNUSED,
-    Outcome,
-    copy_cells,
-    save,
-)
+from algoprob.core.arrays import Cells
+from algoprob.core.compiling import inline, unsigned, wide
+from algoprob.core.errors import InputError, require_range
 from algoprob.families.machine import Choice, Engine, Node, TreeMachine
 from algoprob.families.rado_screen import (
     BACKWARD,
@@ -53,6 +39,20 @@ from algoprob.families.tape import (
     copy_tape,
     move,
     show_tape,
+)
+from algoprob.search.events import (
+    CHOOSE,
+    HALTED,
+    IO,
+    MATCHED,
+    RUNNING,
+    SILENT,
+    STEPS,
+    TIMEOUT,
+    UNUSED,
+    Outcome,
+    copy_cells,
+    save,
 )
 
 # CURRENT is the place in the table of the state's first entry. WORD is the tape as `packed` gives it.

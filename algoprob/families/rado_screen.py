@@ -8,10 +8,10 @@ it will repeat those steps for ever. Snapshots are taken at doubling intervals, 
 
 import numpy as np
 
-from algoprob.arrays import Cells
-from algoprob.compiling import inline, unsigned, wide
-from algoprob.families.events import CHOOSE, RUNNING, SILENT, TIMEOUT
+from algoprob.core.arrays import Cells
+from algoprob.core.compiling import inline, unsigned, wide
 from algoprob.families.tape import HIGH, LOW
+from algoprob.search.events import CHOOSE, RUNNING, SILENT, TIMEOUT
 
 # An entry of the table is 0 while it is unset. These are its flags, and the shifts of its two numbers.
 BACKWARD, HALT, SET = 1, 2, 4

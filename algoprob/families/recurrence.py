@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.arrays import Counts
-from algoprob.codes import delta, gamma, natural, truncated_binary
-from algoprob.errors import InputError, require_range
-from algoprob.families.evaluation import KNOWN, PADDED, REASONS, Integers, evaluate
-from algoprob.families.formulas import CODEWORDS, LITERAL, OPERATORS, Formula, length_of, notation, symbols_of
+from algoprob.core.arrays import Counts
+from algoprob.core.codes import delta, gamma, natural, truncated_binary
+from algoprob.core.errors import InputError, require_range
 from algoprob.families.machine import Choice, Machine, Part
 from algoprob.families.programs import Program
+from algoprob.formulas.evaluation import KNOWN, PADDED, REASONS, Integers, evaluate
+from algoprob.formulas.grammar import CODEWORDS, LITERAL, OPERATORS, Formula, length_of, notation, symbols_of
 from algoprob.sequences.numerals import name_of
 
 MOST_OPERATORS = 400

@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from algoprob.arrays import Cells
-from algoprob.compiling import inline, unsigned
-from algoprob.errors import require_range
-from algoprob.families.events import HEADER, copy_cells
+from algoprob.core.arrays import Cells
+from algoprob.core.compiling import inline, unsigned
+from algoprob.core.errors import require_range
 from algoprob.families.machine import TreeMachine
+from algoprob.search.events import HEADER, copy_cells
 
 HEAD, LOW, HIGH, TAPE_HEADER = range(HEADER, HEADER + 4)
 LINE, HALF, RING = range(3)

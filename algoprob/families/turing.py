@@ -12,11 +12,23 @@ from typing import NamedTuple
 
 import msgspec
 
-from algoprob.arrays import Cells
-from algoprob.codes import prefix_code, truncated_binary
-from algoprob.compiling import inline, unsigned
-from algoprob.errors import InputError, require_range
-from algoprob.families.events import (
+from algoprob.core.arrays import Cells
+from algoprob.core.codes import prefix_code, truncated_binary
+from algoprob.core.compiling import inline, unsigned
+from algoprob.core.errors import InputError, require_range
+from algoprob.families.machine import Choice, Engine, Node, data_bits
+from algoprob.families.tape import (
+    HEAD,
+    OFF_TAPE,
+    TAPE_HEADER,
+    Tape,
+    TapeMachine,
+    copy_tape,
+    move,
+    repeats,
+    show_tape,
+)
+from algoprob.search.events import (
     CHOOSE,
     HALTED,
     IO,
@@ -31,18 +43,6 @@ from algoprob.families.events import (
     emit,
     save,
     step_limit,
-)
-from algoprob.families.machine import Choice, Engine, Node, data_bits
-from algoprob.families.tape import (
-    HEAD,
-    OFF_TAPE,
-    TAPE_HEADER,
-    Tape,
-    TapeMachine,
-    copy_tape,
-    move,
-    repeats,
-    show_tape,
 )
 
 CURRENT, USED, TABLE = range(TAPE_HEADER, TAPE_HEADER + 3)

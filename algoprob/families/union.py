@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import msgspec
 
-from algoprob.codes import prefix_code
-from algoprob.errors import InputError, require_range
+from algoprob.core.codes import prefix_code
+from algoprob.core.errors import InputError, require_range
 from algoprob.families.machine import LONGEST_SEARCH, Choice, Machine, Part
 from algoprob.families.recurrence import Recurrence
 

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algoprob.arrays import Cells, Floats, Symbols
-from algoprob.compiling import kernel, unsigned
-from algoprob.errors import InputError, require_range
+from algoprob.core.arrays import Cells, Floats, Symbols
+from algoprob.core.compiling import kernel, unsigned
+from algoprob.core.errors import InputError, require_range
 from algoprob.models.batched import BatchedMeasure
 
 MOST_LETTERS = {1: 1, 2: 4, 3: 2, 4: 2}  # by the number of states

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from algoprob.arrays import Floats, Symbols
-from algoprob.compiling import inline
-from algoprob.models.base import BlockPredictor, Scores
+from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.compiling import inline
+from algoprob.core.predictor import BlockPredictor, Scores
 
 # Few enough that the nodes which a batch visits stay in the cache, and that Ctrl-C never waits.
 VISITS_PER_BATCH = 1 << 17

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algoprob.arrays import Floats, Symbols
-from algoprob.errors import InputError, require_range
-from algoprob.models.base import BlockPredictor, Scores, drawn
+from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.errors import InputError, require_range
+from algoprob.core.predictor import BlockPredictor, Scores, drawn
 
 
 class Categorical(BlockPredictor):

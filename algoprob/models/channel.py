@@ -3,7 +3,7 @@
 import math
 from typing import TypeVar
 
-from algoprob.arrays import Floats
+from algoprob.core.arrays import Floats
 
 FLIPPED, KEPT = 0.25, 8.0
 

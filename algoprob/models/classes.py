@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from fractions import Fraction
 from math import gcd
 
-from algoprob.errors import InputError, require_range
+from algoprob.core.errors import InputError, require_range
+from algoprob.core.mixture import Mixture
 from algoprob.models.categorical import bernoulli
 from algoprob.models.counting import HIGHEST_ORDER, Markov
-from algoprob.models.mixture import Mixture
 
 MOST_PROBABILITIES = 1 << 24  # members × symbols
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algoprob.arrays import Cells, Floats, Symbols, grown
-from algoprob.compiling import inline, kernel
-from algoprob.errors import require_range
+from algoprob.core.arrays import Cells, Floats, Symbols, grown
+from algoprob.core.compiling import inline, kernel
+from algoprob.core.errors import require_range
 from algoprob.models.batched import BatchedMeasure, draw
 from algoprob.models.edges import (
     NONE,

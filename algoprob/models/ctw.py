@@ -17,10 +17,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from algoprob.arrays import Cells, Floats, Symbols, grown
-from algoprob.compiling import inline, kernel, unsigned
-from algoprob.errors import require_range
-from algoprob.models.base import Scores
+from algoprob.core.arrays import Cells, Floats, Symbols, grown
+from algoprob.core.compiling import inline, kernel, unsigned
+from algoprob.core.errors import require_range
+from algoprob.core.predictor import Scores
 from algoprob.models.batched import BatchedMeasure
 from algoprob.models.ctw_sorted import can_sort, sorted_code_length
 from algoprob.models.edges import (

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algoprob.arrays import Cells, Floats, grown
-from algoprob.compiling import inline, kernel
-from algoprob.errors import InputError, require_range
+from algoprob.core.arrays import Cells, Floats, grown
+from algoprob.core.compiling import inline, kernel
+from algoprob.core.errors import InputError, require_range
 from algoprob.models.ctw import ContextTree, Tree
 from algoprob.models.edges import MOST_ROWS, NONE, EdgeIndex, next_edge
 

@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from algoprob.arrays import Counts, Floats, Symbols
-from algoprob.compiling import inline, kernel
+from algoprob.core.arrays import Counts, Floats, Symbols
+from algoprob.core.compiling import inline, kernel
 
 WIDEST_SYMBOL = 4  # in bits; the fold's cost for each node grows with the alphabet
 KEYS_PER_CALL = 1 << 19

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algoprob.arrays import Floats, Symbols, grown
-from algoprob.models.base import BlockPredictor, Predictor, Scores
-from algoprob.models.mixture import BLOCK, Mixture
+from algoprob.core.arrays import Floats, Symbols, grown
+from algoprob.core.mixture import BLOCK, Mixture
+from algoprob.core.predictor import BlockPredictor, Predictor, Scores
 from algoprob.models.uniform import Uniform
 
 FIRST_LOOK = 16

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algoprob.arrays import Cells, grown
-from algoprob.compiling import inline, kernel
-from algoprob.errors import InputError
+from algoprob.core.arrays import Cells, grown
+from algoprob.core.compiling import inline, kernel
+from algoprob.core.errors import InputError
 
 NONE, ROOT = 0, 1  # node 0 and row 0 are never used, so that zeroed memory is an empty graph
 SMALL_ALPHABET = 4

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algoprob.arrays import Cells, Floats, Symbols
-from algoprob.compiling import kernel
-from algoprob.errors import InputError, require_range
-from algoprob.models.base import generator, require_alphabet
+from algoprob.core.arrays import Cells, Floats, Symbols
+from algoprob.core.compiling import kernel
+from algoprob.core.errors import InputError, require_range
+from algoprob.core.predictor import generator, require_alphabet
 from algoprob.models.batched import BatchedMeasure, draw
 from algoprob.models.categorical import probabilities
 

@@ -11,19 +11,19 @@ from functools import partial
 
 import numpy as np
 
-from algoprob.arrays import Counts, Floats, Symbols, grown
-from algoprob.families.events import MATCHED
+from algoprob.core.arrays import Counts, Floats, Symbols, grown
+from algoprob.core.outlook import Outlook
+from algoprob.core.predictor import BlockPredictor, Explanation, Scores
+from algoprob.core.workers import Workers
 from algoprob.families.machine import Part, TreeMachine
 from algoprob.families.programs import Program, witness
-from algoprob.models.base import BlockPredictor, Explanation, Scores
 from algoprob.models.channel import flip_chance, log_chance
 from algoprob.models.discovering import Found
-from algoprob.models.outlook import Outlook
-from algoprob.search.descent import Decoder
+from algoprob.search.events import MATCHED
+from algoprob.search.kernel import Decoder
 from algoprob.search.shards import search
 from algoprob.search.tree import Nodes, Tree, program_tree
 from algoprob.search.walk import Question
-from algoprob.search.workers import Workers
 
 DECODED = 32  # symbols that the decoder looks at; a shorter input needs at least half as many
 LONGEST_PROGRAM = 28

@@ -19,10 +19,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.arrays import Cells, Floats, Symbols
-from algoprob.compiling import inline, kernel
-from algoprob.errors import require_range
-from algoprob.models.base import Scores
+from algoprob.core.arrays import Cells, Floats, Symbols
+from algoprob.core.compiling import inline, kernel
+from algoprob.core.errors import require_range
+from algoprob.core.predictor import Scores
 from algoprob.models.batched import BatchedMeasure
 from algoprob.models.edges import NONE, EdgeIndex, empty_index, find_edge, next_edge
 from algoprob.models.suffixes import WHOLE, Automaton, add_counts, append, empty_automaton, with_room_for

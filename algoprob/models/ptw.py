@@ -12,8 +12,8 @@ import math
 
 import numpy as np
 
-from algoprob.arrays import Counts, Floats, Symbols
-from algoprob.compiling import floor_log2, inline, kernel
+from algoprob.core.arrays import Counts, Floats, Symbols
+from algoprob.core.compiling import floor_log2, inline, kernel
 from algoprob.models.batched import BatchedMeasure
 
 LEVELS = 40

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, get_args
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
+from algoprob.core.predictor import Predictor
 from algoprob.models.automata import Automata
-from algoprob.models.base import Predictor
 from algoprob.models.categorical import Categorical, bernoulli
 from algoprob.models.classes import bernoulli_class, bernoulli_dense, markov_mixture
 from algoprob.models.counting import KT, LZ78, Laplace, Markov

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.arrays import Cells, grown
-from algoprob.compiling import inline
+from algoprob.core.arrays import Cells, grown
+from algoprob.core.compiling import inline
 from algoprob.models.edges import NONE, ROOT, EdgeIndex, find_edge, find_or_add_edge, next_edge, with_room
 
 # `passed` is the part of `count` that was also counted in the shorter state. A state holds the sums.

@@ -2,24 +2,24 @@
 
 from dataclasses import dataclass, field
 
-from algoprob.errors import InputError, require_range
-from algoprob.families.files import load_machine
+from algoprob.core.errors import InputError, require_range
+from algoprob.core.mixture import Mixture
+from algoprob.core.predictor import Predictor
+from algoprob.core.workers import Workers
+from algoprob.families.definitions import load_machine
 from algoprob.families.literal import Literal
 from algoprob.families.machine import LARGEST_ALPHABET, Machine, Part, TreeMachine
 from algoprob.families.recurrence import Recurrence
+from algoprob.formulas.predictor import RecurrenceFinder
 from algoprob.models.automata import Automata
-from algoprob.models.base import Predictor
 from algoprob.models.ctw import CTW
 from algoprob.models.discovering import DiscoveringMixture, Finder
-from algoprob.models.mixture import Mixture
 from algoprob.models.noise import NoiseFinder
 from algoprob.models.ppm import PPM
 from algoprob.models.ptw import PTW
-from algoprob.models.recurrences import RecurrenceFinder
-from algoprob.models.solomonoff import ProgramPrior
 from algoprob.models.uniform import Uniform
 from algoprob.search.phases import in_phase
-from algoprob.search.workers import Workers
+from algoprob.search.predictor import ProgramPrior
 
 FEW_SYMBOLS = 16  # with more, the models that have no contexts never earn their bits
 

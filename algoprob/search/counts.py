@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.arrays import Counts
+from algoprob.core.arrays import Counts
 
 LARGEST_COUNT = int(np.iinfo(np.int64).max)
 

@@ -10,9 +10,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from algoprob.arrays import Cells, Counts, Floats
-from algoprob.families.events import FATES, MOST_STEPS, POOLED_ROOMS
+from algoprob.core.arrays import Cells, Counts, Floats
 from algoprob.search.counts import fits, total
+from algoprob.search.events import FATES, MOST_STEPS, POOLED_ROOMS
 from algoprob.search.tree import Tree
 
 NEVER = np.iinfo(np.int64).max

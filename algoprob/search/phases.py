@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from algoprob.arrays import Counts
+from algoprob.core.arrays import Counts
 from algoprob.families.machine import LARGEST_STEP_BUDGET, TreeMachine
 
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algoprob.families.events import CHOOSE
+from algoprob.core.workers import Workers
+from algoprob.search.events import CHOOSE
 from algoprob.search.ledger import Ledger
 from algoprob.search.tree import Nodes, Tree
 from algoprob.search.walk import Question, Walk
-from algoprob.search.workers import Workers
 
 SHARDS = 64
 ROOTS = 2048  # enough for the shards to be of like size

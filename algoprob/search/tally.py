@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.arrays import Cells, Counts, Floats, Symbols, grown
-from algoprob.compiling import inline, kernel, unsigned
-from algoprob.errors import InputError
-from algoprob.families.events import IO, PRINTED, copy_cells
+from algoprob.core.arrays import Cells, Counts, Floats, Symbols, grown
+from algoprob.core.compiling import inline, kernel, unsigned
+from algoprob.core.errors import InputError
 from algoprob.search.counts import fits, total
-from algoprob.search.descent import Leaf, Stack, write_path
+from algoprob.search.events import IO, PRINTED, copy_cells
+from algoprob.search.kernel import Leaf, Stack, write_path
 from algoprob.search.tree import Nodes, Tree
 from algoprob.search.walk import Walk
 

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.arrays import Cells, Counts, Floats, Symbols
+from algoprob.core.arrays import Cells, Counts, Floats, Symbols
 from algoprob.families.machine import Choice, TreeMachine
 from algoprob.search.counts import fits, total
 

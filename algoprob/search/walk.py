@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from algoprob.arrays import Counts, Symbols
-from algoprob.compiling import specialised
-from algoprob.families.events import (
+from algoprob.core.arrays import Counts, Symbols
+from algoprob.core.compiling import specialised
+from algoprob.search.counts import LARGEST_COUNT, digits
+from algoprob.search.events import (
     HEADER,
     IO,
     MATCHED,
     REFUTED,
     TIMEOUT,
 )
-from algoprob.search.counts import LARGEST_COUNT, digits
-from algoprob.search.descent import DEPTH, FUEL, KEPT, ROOT, Decoder, Keep, Rules, Stack, descend, keep_row
+from algoprob.search.kernel import DEPTH, FUEL, KEPT, ROOT, Decoder, Keep, Rules, Stack, descend, keep_row
 from algoprob.search.ledger import Ledger
 from algoprob.search.tree import Nodes, Tree
 

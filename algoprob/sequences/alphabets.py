@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 from algoprob.sequences.numerals import grouped_among, name_of, number_of, numbers_of
 from algoprob.sequences.sequence import Sequence
 from algoprob.sequences.table import delimiter_of, parse

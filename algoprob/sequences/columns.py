@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from algoprob.arrays import Floats
-from algoprob.errors import InputError
+from algoprob.core.arrays import Floats
+from algoprob.core.errors import InputError
 from algoprob.sequences.files import as_text, load
 from algoprob.sequences.numerals import THOUSANDS, grouped_among, quantity_of
 from algoprob.sequences.table import Row, Table

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 
 File = Path | IO[Any]  # Path("-") is standard input
 

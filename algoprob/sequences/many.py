@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 from algoprob.sequences.files import File, as_text, is_file
 from algoprob.sequences.reader import SequenceLike, checked_options, content_of, over_one_alphabet, tokens_of
 from algoprob.sequences.records import read_records

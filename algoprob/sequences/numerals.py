@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 from algoprob.sequences.tokens import TokenError, Tokens, counted, shown
 
 MAX_DIGITS = 100_000

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 from algoprob.sequences.files import NO_GRAPHS
 from algoprob.sequences.table import place_among
 from algoprob.sequences.tokens import MAX_SYMBOLS, Options, Tokens, of_array, of_items, require_length, shown

@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from algoprob.errors import InputError, require_whole
+from algoprob.core.errors import InputError, require_whole
 from algoprob.sequences import files, table, tokens
 from algoprob.sequences.alphabets import MAX_ALPHABET, AlphabetLike, placed, read_alphabet
 from algoprob.sequences.files import File

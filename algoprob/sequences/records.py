@@ -3,7 +3,7 @@
 import re
 from itertools import filterfalse
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 from algoprob.sequences.tokens import Tokens, of_characters, shown
 
 # How a file of each format starts, and the name and the letters of one record.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algoprob.arrays import Symbols
+from algoprob.core.arrays import Symbols
 from algoprob.sequences.tokens import counted, shown
 
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from statistics import mode
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 from algoprob.sequences.numerals import MISSING, NUMERAL, quantity_of
 from algoprob.sequences.tokens import counted, listed, shown, skipped
 

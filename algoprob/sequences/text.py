@@ -5,7 +5,7 @@ import unicodedata
 from itertools import chain, islice, pairwise
 from statistics import mode
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 from algoprob.sequences.numerals import MISSING, NUMERAL, refuse_split_numbers
 from algoprob.sequences.table import (
     LETTER,

@@ -10,8 +10,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.arrays import Symbols
-from algoprob.errors import InputError
+from algoprob.core.arrays import Symbols
+from algoprob.core.errors import InputError
 
 MAX_SYMBOLS = 50_000_000
 

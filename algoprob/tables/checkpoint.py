@@ -14,10 +14,10 @@ from zipfile import ZipFile
 import msgspec
 import numpy as np
 
-from algoprob.errors import InputError
-from algoprob.saving import whole_file
+from algoprob.core.errors import InputError
+from algoprob.core.saving import whole_file
+from algoprob.core.workers import Job, Shard, Workers
 from algoprob.search.tally import Trie
-from algoprob.search.workers import Job, Shard, Workers
 from algoprob.tables.formats import About, note_beside
 
 FORMAT = 1

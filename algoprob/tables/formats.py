@@ -15,8 +15,8 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 import numpy as np
 
-from algoprob.errors import InputError, optional
-from algoprob.saving import as_text, from_text, require_writable, whole_file
+from algoprob.core.errors import InputError, optional
+from algoprob.core.saving import as_text, from_text, require_writable, whole_file
 from algoprob.sequences.columns import table_in
 from algoprob.sequences.files import read_bytes, read_text
 from algoprob.sequences.tokens import skipped

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algoprob.families.events import HALTED, MATCHED, PRINTED, SILENT, STEPS, TIMEOUT
+from algoprob.core.workers import Workers
 from algoprob.families.literal import Literal
 from algoprob.families.machine import Choice, Part, TreeMachine
 from algoprob.families.programs import Program
-from algoprob.running import STATUSES
+from algoprob.search.events import HALTED, MATCHED, PRINTED, SILENT, STEPS, TIMEOUT
 from algoprob.search.tree import program_tree
 from algoprob.search.walk import Walk
-from algoprob.search.workers import Workers
 from algoprob.tables.formats import About, Columns, write_table
 from algoprob.tables.plan import Plan
 from algoprob.tables.table import spelled
+from algoprob.verbs.run import STATUSES
 
 BATCH_ROWS = 1 << 15
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 from algoprob.sequences.numerals import THOUSANDS, grouped_among
 from algoprob.tables.formats import Columns, Kind, read_table
 from algoprob.tables.table import OutputTable, separator_of

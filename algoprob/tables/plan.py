@@ -11,17 +11,17 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.bounds.omega import USUAL_BITS
-from algoprob.errors import InputError, require_range
-from algoprob.families.events import HALTED, MATCHED
-from algoprob.families.files import definition
+from algoprob.core.errors import InputError, require_range
+from algoprob.families.definitions import definition
 from algoprob.families.literal import Literal
 from algoprob.families.machine import Machine, Part, TreeMachine
 from algoprob.families.rado import MOST_CELLS, Rado
+from algoprob.search.events import HALTED, MATCHED
 from algoprob.search.tally import Tally
 from algoprob.search.tree import Tree, program_tree
 from algoprob.search.walk import Question
 from algoprob.tables.formats import About, Content, Kind
+from algoprob.verbs.omega import USUAL_BITS
 
 USUAL_OUTPUT = 32
 USUAL_PREFIXES = 256  # of the longest length

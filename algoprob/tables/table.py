@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.arrays import Floats
-from algoprob.errors import InputError, optional
+from algoprob.core.arrays import Floats
+from algoprob.core.errors import InputError, optional
 from algoprob.tables.formats import About, Columns, Kind, write_table
 
 

@@ -14,7 +14,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from algoprob.errors import InputError
+from algoprob.core.errors import InputError
 from algoprob.families.literal import Literal
 from algoprob.families.machine import Choice, Part
 from algoprob.families.programs import Program

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algoprob.arrays import Floats
-from algoprob.errors import require_range
-from algoprob.families.events import CHOOSE
+from algoprob.core.arrays import Floats
+from algoprob.core.errors import require_range
+from algoprob.core.workers import Workers
+from algoprob.search.events import CHOOSE
 from algoprob.search.shards import ROOTS, Split
 from algoprob.search.tally import MOST_CELLS, Tally, Trie, require_countable
 from algoprob.search.tree import Nodes
 from algoprob.search.walk import Walk
-from algoprob.search.workers import Workers
 from algoprob.tables.plan import Piece
 
 Stop = threading.Event | None

@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from algoprob.arrays import Floats
-from algoprob.blocks.results import Decomposition, TableValue
+from algoprob.core.arrays import Floats
+from algoprob.core.plotting import figure
 from algoprob.sequences.tokens import counted
+from algoprob.tables.estimates import Decomposition, TableValue
 
 from ..output import printable
-from .figures import figure
 
 MOST_POINTS = 500
 

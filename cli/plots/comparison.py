@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
-from algoprob.arrays import Counts, Floats
-from algoprob.comparison.results import Comparison
-from algoprob.randomness import Deficiency
+from algoprob.core.arrays import Counts, Floats
+from algoprob.core.plotting import figure
+from algoprob.models.scores import Comparison
+from algoprob.verbs.deficiency import Deficiency
 
 from ..output import printable
-from .figures import figure
 
 MOST_MEMBERS = 7
 MOST_MIXTURES = 2

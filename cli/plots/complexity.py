@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from algoprob.bounds.result import Complexity
+from algoprob.core.plotting import figure
+from algoprob.verbs.bounds_result import Complexity
 
 from ..output import printable, shown_interval
-from .figures import figure
 
 PANELS = {"prior_bits": "-log2 M", "km_bounds": "Km"}
 

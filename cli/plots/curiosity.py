@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from algoprob.curiosity.exploring import Study
-from algoprob.curiosity.measuring import Progress
+from algoprob.core.plotting import figure
+from algoprob.verbs.explore import Study
+from algoprob.verbs.progress import Progress
 
 from ..output import printable
-from .figures import figure
 
 SLICES = 50
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from algoprob.decisions.acting import Decisions
-from algoprob.decisions.betting import Bets
+from algoprob.core.plotting import figure
+from algoprob.verbs.bet import Bets
+from algoprob.verbs.decide import Decisions
 
 from ..output import printable
-from .figures import figure
 
 
 def plot_decisions(result: Decisions, path: Path) -> None:

@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
-from algoprob.experiments.results import Experiment, Grid, Panel
+from algoprob.core.plotting import figure
+from algoprob.verbs.experiments.results import Experiment, Grid, Panel
 
 from ..output import printable
-from .figures import figure
 
 ACROSS = 3
 FEW_POINTS = 20

@@ -14,12 +14,12 @@ from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.path import Path as Line
 
-from algoprob.errors import InputError
-from algoprob.running import Run
-from algoprob.saving import whole_file
+from algoprob.core.errors import InputError
+from algoprob.core.plotting import FORMATS, figure, require_plottable, require_replaceable
+from algoprob.core.saving import whole_file
+from algoprob.verbs.run import Run
 
 from ..output import printable
-from .figures import FORMATS, figure, require_plottable, require_replaceable
 
 DOT = ("dot", "gv")
 DOT_BEGINNING = (

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
-from algoprob.workbench import MachineComparison
+from algoprob.core.plotting import figure
+from algoprob.verbs.machines import MachineComparison
 
 from ..output import printable
-from .figures import figure
 
 MOST_NAMED = 40
 MARKERS = "osDvP*X"

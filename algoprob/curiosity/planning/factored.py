@@ -16,10 +16,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.arrays import Cells, Counts, Floats, grown
-from algoprob.compiling import floor_log2, inline, kernel, unsigned
-from algoprob.errors import require_range
-from algoprob.sampling.chance import CERTAIN, WORD_BITS, word
+from algoprob.core.arrays import Cells, Counts, Floats, grown
+from algoprob.core.compiling import floor_log2, inline, kernel, unsigned
+from algoprob.core.errors import require_range
+from algoprob.search.random_words import CERTAIN, WORD_BITS, word
 
 DEEPEST = 96
 WIDEST = 2 * WORD_BITS - DEEPEST  # bits of a percept, so that every context fits in two words

@@ -6,7 +6,7 @@ curiosity is mostly small and sometimes large. A level is worth the mean of the 
 
 import numpy as np
 
-from algoprob.arrays import Counts, Floats
+from algoprob.core.arrays import Counts, Floats
 
 MOST_LEVELS = 8
 

@@ -6,15 +6,15 @@ changes a percept that the model has already learnt, so the model is then fitted
 
 import numpy as np
 
-from algoprob.arrays import grown
+from algoprob.core.arrays import grown
+from algoprob.core.errors import InputError, require_range, require_whole
+from algoprob.core.predictor import Seed
 from algoprob.curiosity.controllers import Controller
 from algoprob.curiosity.planning.factored import DEEPEST, WIDEST, FactoredCTW
 from algoprob.curiosity.planning.levels import MOST_LEVELS, Levels, bits_for
 from algoprob.curiosity.planning.uct import action_values
 from algoprob.curiosity.worlds import World
-from algoprob.errors import InputError, require_range, require_whole
-from algoprob.models.base import Seed
-from algoprob.sampling.chance import CERTAIN
+from algoprob.search.random_words import CERTAIN
 
 CYCLE = np.dtype([("action", "i8"), ("observation", "i8"), ("reward", "f8")])
 REFIT_GROWTH = 1.01  # of the history between two fits, which keeps their cost linear

@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.arrays import Cells, Floats
-from algoprob.compiling import inline, kernel
+from algoprob.core.arrays import Cells, Floats
+from algoprob.core.compiling import inline, kernel
 from algoprob.curiosity.planning.factored import CYCLES_PER_CALL, FactoredCTW, Forest, imagine, mark, undo
-from algoprob.sampling.chance import word
+from algoprob.search.random_words import word
 
 EXPLORATION = 0.6  # C
 NONE = 0  # history 0 is the present, and so nobody's successor

@@ -1,1 +1,0 @@
-"""Estimates of complexity from an output table: the coding theorem method and block decomposition."""

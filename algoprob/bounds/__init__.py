@@ -1,1 +1,0 @@
-"""Certified bounds on priors and complexities."""

@@ -1,1 +1,0 @@
-"""Predictors side by side."""

@@ -1,0 +1,99 @@
+"""Compiled kernels on disk. Whatever goes wrong here costs a new compile, and never the command.
+
+numba's own cache notices edits only in a kernel's own file, while our kernels inline code from others. It
+also runs whatever machine code it finds. So here each version of our source has a folder, and each compiled
+signature has one file in it, which starts with a checksum.
+"""
+
+import hashlib
+import os
+import pickle
+import re
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
+
+from algoprob.core.errors import InputError
+from algoprob.core.saving import whole_file
+from algoprob.core.sources import FINGERPRINT, PACKAGE, fingerprint
+
+OUR_FOLDER = re.compile(r"kernels-[0-9a-f]{16}")
+OUR_FILE = re.compile(r"[0-9a-f]{32}\.kernel|\.[0-9a-f]{32}\.kernel\.[0-9a-f]{8}\.partial")
+KEPT_FOLDERS = 8  # enough for the installs and branches that one person goes between
+IN_USE_SECONDS = 24 * 60 * 60  # a run loads its kernels early, and from then on holds them in memory
+CHECKSUM_BYTES = 32
+
+
+class KernelCache(NullCache):  # type: ignore[misc]
+    """What a numba dispatcher asks before it compiles `function`, and tells afterwards."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        try:
+            path = self._path(signature, context.codegen())
+            stored = path.read_bytes()
+            checksum, packed = stored[:CHECKSUM_BYTES], stored[CHECKSUM_BYTES:]
+            if checksum != _checksum(path, packed):
+                return None
+            stored_signature, compiled = pickle.loads(packed)
+        except (OSError, ImportError, AttributeError):  # the file is gone, or a user's type that it names
+            return None
+        if stored_signature != signature:  # two types may have one name
+            return None
+        with suppress(OSError):
+            os.utime(path.parent)  # marks the folder as in use
+        return CompileResult._rebuild(context, *compiled)
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:  # it holds addresses in this process
+            return
+        with suppress(OSError, InputError):
+            if fingerprint(PACKAGE) != FINGERPRINT:  # after an upgrade under our feet, the code may be a mix
+                return
+            path, packed = self._path(signature, result.codegen), dumps((signature, result._reduce()))
+            if not path.parent.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                remove_old_folders(path.parent.parent)
+            with whole_file(path, overwrite=True) as file:
+                file.write(_checksum(path, packed) + packed)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        code = self._function.__code__
+        function = Path(code.co_filename).read_bytes(), code.co_firstlineno, self._function.__qualname__
+        compiler = sys.version, numba.__version__, numba.config.BOUNDSCHECK, codegen.magic_tuple()
+        name = hashlib.sha256(repr((function, signature, compiler)).encode()).hexdigest()
+        root = Path(os.environ.get("ALGOPROB_CACHE") or platformdirs.user_cache_path("algoprob"))
+        return root / f"kernels-{FINGERPRINT[:16]}" / f"{name[:32]}.kernel"
+
+
+def _checksum(path: Path, packed: bytes) -> bytes:
+    """It covers the file's place too, so that another kernel's file cannot pass for this one's."""
+    return hashlib.sha256(f"{path.parent.name}/{path.name}".encode() + packed).digest()
+
+
+def remove_old_folders(root: Path) -> None:
+    """Spares the newest folders, any that is in use, and everything that we did not write."""
+    last_used = {}
+    for folder in root.iterdir():
+        with suppress(OSError):  # another run may be removing it
+            if OUR_FOLDER.fullmatch(folder.name) and not folder.is_symlink():
+                last_used[folder] = folder.stat().st_mtime
+    for folder in sorted(last_used, key=last_used.__getitem__, reverse=True)[KEPT_FOLDERS:]:
+        if time.time() - last_used[folder] > IN_USE_SECONDS:
+            with suppress(OSError):
+                for path in folder.iterdir():
+                    if OUR_FILE.fullmatch(path.name):
+                        path.unlink()
+                folder.rmdir()  # fails if anything else is in it

@@ -1,0 +1,74 @@
+"""How algoprob uses numba."""
+
+import functools
+import logging
+import types
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import event
+from numba.cpython.unsafe.numbers import leading_zeros
+
+from algoprob.core.caching import KernelCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+UNBOUND: Any = None  # the value of a name that `specialised` will bind
+
+# An unsigned index spares numba's test for negative ones. Never do arithmetic with it: that gives floats.
+unsigned = cast(Callable[[int], int], np.uint64)
+wide = cast(Callable[[int], int], np.int64)  # numba's `int` keeps the width and sign of its argument
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    said = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.said and started.data["dispatcher"].py_func.__module__.startswith("algoprob."):
+            self.said = True
+            logging.getLogger("algoprob").info("Compiling for this computer. Later runs reuse the result.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
+
+
+def inline(function: Function) -> Function:
+    """Compile a helper into its callers. It allocates nothing, so it needs no reference counts."""
+    return cast(Function, numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function))
+
+
+def outline(function: Function) -> Function:
+    """Compile a helper for a rare path, which would slow a hot loop down if it were inlined there."""
+    return cast(Function, numba.njit(_nrt=False, error_model="numpy")(function))
+
+
+def kernel(function: Function, cached: bool = True) -> Function:
+    """Compile a function that Python calls. It releases the GIL and allocates nothing."""
+    compiled = numba.njit(nogil=True, _nrt=False, error_model="numpy")(function)
+    if cached and not function.__closure__:  # a closure's values are in no source file
+        compiled._cache = KernelCache(function)  # as `enable_caching` sets numba's own
+    return cast(Function, compiled)
+
+
+@functools.cache
+def specialised(template: Function, **helpers: Callable[..., Any]) -> Function:
+    """The kernel made from `template` by binding its global names to the given @inline helpers.
+
+    A kernel that took the helpers as arguments could neither inline them nor be cached.
+    """
+    copy = types.FunctionType(template.__code__, template.__globals__ | helpers, template.__name__)
+    names = [f"{helper.__module__}.{helper.__name__}" for helper in helpers.values()]
+    copy.__qualname__ = "_".join([template.__name__, *names]).replace("algoprob.", "").replace(".", "_")
+    # The cache folder's hash covers only our own sources.
+    return cast(Function, kernel(copy, cached=all(name.startswith("algoprob.") for name in names)))
+
+
+@inline
+def floor_log2(value: int) -> int:
+    """For a value of 1 or more."""
+    return int(63 - leading_zeros(np.int64(value)))

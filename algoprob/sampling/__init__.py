@@ -1,1 +1,0 @@
-"""Sequences drawn from a machine's prior, and predictors' distributions on them."""

@@ -1,0 +1,142 @@
+"""Drawing the programs of a tree machine.
+
+Where the search forks over every choice, the sampler takes one, with probability radix^-cost.
+So it follows a program p with probability 2^-ℓ(p), and its output starts with x with probability M(x).
+"""
+
+from threading import Event
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from algoprob.core.arrays import Cells, Counts
+from algoprob.core.compiling import UNBOUND, inline, specialised, unsigned
+from algoprob.core.errors import require_range
+from algoprob.families.machine import LARGEST_STEP_BUDGET, Choice, Engine, TreeMachine
+from algoprob.search.draws import Bytes, Drawer, Draws, ascii_of
+from algoprob.search.events import CHOOSE, IO, RESUME, SILENT, TOO_LONG, UNUSED, Run
+from algoprob.search.random_words import CERTAIN, WORD_BITS, thresholds, word
+
+MOST_BITS = 512
+MOST_INSTRUCTIONS = 4096
+FUEL = 20_000_000  # steps between returns to Python, which is where Ctrl-C is noticed
+CODE_BYTES = 1 << 20
+GUIDE_BITS = 8
+
+run: Run = UNBOUND  # `specialised` binds this to a family's function
+
+
+class _Dice(NamedTuple):
+    """Every menu's choices end to end."""
+
+    guide: Counts  # [menu, a word's first bits]: the first choice that such a word can pick
+    thresholds: Counts  # [choice]
+    costs: Counts
+    actions: Counts
+    starts: Counts  # of each choice's codeword in `spelling`
+    spelling: Bytes
+
+
+class _Budget(NamedTuple):
+    length: int
+    steps: int
+    code_size: int  # no program's code is longer
+
+
+def length_cap(machine: TreeMachine) -> int:
+    """The longest program to follow when the user names no limit. Each instruction read takes a step."""
+    if machine.unit == "bits":
+        return MOST_BITS
+    return MOST_INSTRUCTIONS if machine.steps_per_symbol else min(machine.max_steps + 1, MOST_INSTRUCTIONS)
+
+
+def tree_drawer(machine: TreeMachine, alphabet_size: int, length: int, max_length: int) -> Drawer:
+    most_steps = machine.max_steps + machine.steps_per_symbol * length
+    require_range("max_steps + steps_per_symbol × length", most_steps, 1, LARGEST_STEP_BUDGET)
+    engine = machine.engine(alphabet_size, max_length)
+    dice, kernel = _dice(machine, engine), specialised(_draw, run=engine.run)
+    budget = _Budget(max_length, machine.max_steps, max_length * int(np.diff(dice.starts).max()))
+
+    def draw(keys: Counts, stop: Event | None) -> Draws:
+        states, scratch = np.stack([engine.start] * 2), np.zeros(2 * len(engine.start), np.int32)
+        output, given = np.zeros(length, np.int32), np.zeros(0, np.int32)
+        io = IO(output, 0, length, given, machine.steps_per_symbol, True, 0, scratch)
+        draws, done, pieces = Draws.blank(len(keys), length, SILENT), 0, [ascii_of("")]
+        while done < len(keys) and not (stop and stop.is_set()):
+            code = np.empty(CODE_BYTES + budget.code_size, np.uint8)
+            done, used = kernel(engine.layout, io, states, dice, budget, keys, done, draws, code)
+            pieces.append(code[:used].copy())
+        return draws._replace(code=np.concatenate(pieces))
+
+    return draw
+
+
+def _dice(machine: TreeMachine, engine: Engine) -> _Dice:
+    choices, limits, guide = list[Choice](), list[int](), []
+    lowest_words = np.arange(1 << GUIDE_BITS) << WORD_BITS - GUIDE_BITS
+    for number in range(engine.menus):
+        menu = engine.menu(number)
+        own = thresholds(((choice.weight, machine.cost(choice)) for choice in menu), machine.radix)
+        guide.append(len(choices) + np.searchsorted(own, lowest_words, side="right"))
+        # The last choice takes the few words that rounding leaves over.
+        choices += [*menu, Choice("", "", UNUSED)]
+        limits += [*own, CERTAIN]
+    separator = "" if machine.unit == "bits" else machine.separator
+    spellings = [choice.codeword + separator for choice in choices]
+    return _Dice(
+        np.array(guide),
+        np.array(limits),
+        np.array([machine.cost(choice) for choice in choices]),
+        np.array([choice.action for choice in choices]),
+        np.cumsum([0, *(len(text.encode()) for text in spellings)]),
+        ascii_of("".join(spellings)),
+    )
+
+
+def _draw(
+    layout: Any,
+    io: IO,
+    states: Cells,
+    dice: _Dice,
+    budget: _Budget,
+    keys: Counts,
+    row: int,
+    draws: Draws,
+    code: Bytes,
+) -> tuple[int, int]:
+    """Fill `draws` from `row` on, while fuel and `code` last. Returns the next row and the bytes used."""
+    fuel, used = FUEL, 0
+    while row < len(keys) and fuel > 0 and used + budget.code_size <= len(code):
+        # Row 0 keeps the start state. The first call copies it to row 1, and the others run there in place.
+        source, action, key, number = 0, RESUME, keys[row], 0
+        length, end, shown, cut_length, cut_end = 0, used, 0, 0, used
+        while True:
+            event, menu, printed, steps = run(layout, io, states, source, 1, action, budget.steps, CERTAIN)
+            if printed > shown:
+                shown, cut_length, cut_end = printed, length, end
+            if event != CHOOSE:
+                break
+            source, number = 1, number + 1
+            choice = _pick(dice, menu, word(key, number))
+            length, action = length + dice.costs[unsigned(choice)], dice.actions[unsigned(choice)]
+            if length > budget.length or action == UNUSED:
+                event = TOO_LONG if length > budget.length else SILENT
+                break
+            for place in range(dice.starts[unsigned(choice)], dice.starts[unsigned(choice + 1)]):
+                code[unsigned(end)], end = dice.spelling[unsigned(place)], end + 1
+
+        output = draws.outputs[row]
+        for place in range(unsigned(shown)):
+            output[place] = io.output[place]
+        draws.lengths[row], draws.fates[row] = shown, event
+        draws.program_lengths[row], draws.code_sizes[row] = cut_length, cut_end - used
+        row, used, fuel = row + 1, cut_end, fuel - steps - number
+    return row, used
+
+
+@inline
+def _pick(dice: _Dice, menu: int, drawn: int) -> int:
+    choice = int(dice.guide[unsigned(menu), unsigned(drawn >> WORD_BITS - GUIDE_BITS)])
+    while drawn >= dice.thresholds[unsigned(choice)]:
+        choice += 1
+    return choice

@@ -1,0 +1,112 @@
+"""An output table, arranged so that many blocks can be looked up at once."""
+
+import os
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from algoprob.core.arrays import Floats
+from algoprob.core.errors import InputError
+from algoprob.tables import OutputTable, load_table, shipped_table
+from algoprob.tables.loading import SHIPPED
+from algoprob.tables.partition import Codes, digit_weights
+
+TableLike = OutputTable | str | Path
+
+LARGEST_DENSE = 1 << 20
+FULL_SHARE = 0.99  # a default block is as long as the table has this share of all strings
+
+
+class CodeMap:
+    """A value for each of some sorted codes below `limit`, and `default` for the others."""
+
+    def __init__(self, codes: Codes, values: Floats, default: float, limit: int) -> None:
+        self._codes, self._values, self.default = codes, values, default
+        self._dense = np.full(limit, default) if limit <= min(LARGEST_DENSE, 256 * len(codes)) else None
+        if self._dense is not None:
+            self._dense[codes] = values
+
+    def __getitem__(self, codes: Codes) -> Floats:
+        if self._dense is not None:
+            return self._dense[codes]
+        places = self._codes.searchsorted(codes).clip(max=len(self._codes) - 1)
+        return np.where(self._codes[places] == codes, self._values[places], self.default)
+
+
+class Costs(CodeMap):
+    """The bits of the strings of one length. One that the table lacks costs the largest value plus one."""
+
+    def __init__(self, strings: NDArray[np.int64], bits: Floats, size: int) -> None:
+        length = strings.shape[1]
+        codes = strings @ digit_weights(size, length)
+        order = codes.argsort()
+        super().__init__(codes[order], bits[order], float(bits.max()) + 1, size**length)
+        self._strings = strings[order]
+        self._totals: dict[tuple[int, ...], float] = {}
+
+    def total_bits(self, places: tuple[int, ...]) -> float:
+        """-log2 of the summed probability of the strings that use only these symbols."""
+        if places not in self._totals:
+            within = np.isin(self._strings, places).all(axis=1)
+            self._totals[places] = -float(np.logaddexp2.reduce(-self._values[within]))
+        return self._totals[places]
+
+
+class Lookup:
+    """A table by length. Each length is arranged when it is first needed."""
+
+    def __init__(self, table: OutputTable, name: str) -> None:
+        self.table, self.name, self.size = table, name, len(table.alphabet)
+        spelled = table.outputs if not table.separator else map(table.places, table.outputs)
+        self._lengths = np.fromiter(map(len, spelled), np.int64)
+        counts = np.bincount(self._lengths).tolist()
+        self.counts = {length: count for length, count in enumerate(counts) if length and count}
+        if not self.counts:
+            raise InputError(f"the table {name} holds no strings")
+        self._costs: dict[int, Costs] = {}
+
+    @cached_property
+    def default_block(self) -> int:
+        full = [length for length, count in self.counts.items() if count / self.size**length >= FULL_SHARE]
+        return max(full, default=min(self.counts))
+
+    def costs(self, length: int) -> Costs:
+        if length not in self._costs:
+            if length not in self.counts:
+                raise InputError(
+                    f"the table {self.name} has no string of length {length:,}; "
+                    f"it suits blocks and windows of up to {self.default_block}"
+                )
+            (rows,) = (self._lengths == length).nonzero()
+            strings = np.array([self.table.places(self.table.outputs[row]) for row in rows.tolist()])
+            self._costs[length] = Costs(strings, self.table.bits[rows], self.size)
+        return self._costs[length]
+
+
+def lookup_of(table: TableLike) -> Lookup:
+    """Each table is read and arranged once, unless its file changes."""
+    if isinstance(table, OutputTable):
+        return _of_object(table)
+    if not isinstance(table, str | Path):
+        raise InputError(f"a table is a name, a path or an OutputTable, not {type(table).__name__}")
+    status = os.stat(table) if os.path.exists(table) else None
+    return _of_file(table, status and (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns))
+
+
+@lru_cache
+def shipped_lookup(alphabet_size: int) -> Lookup:
+    """Three symbols are scored as three of four."""
+    size = 4 if alphabet_size == 3 else alphabet_size
+    return Lookup(shipped_table(size), SHIPPED[size])
+
+
+@lru_cache(8)
+def _of_object(table: OutputTable) -> Lookup:
+    return Lookup(table, repr(table))
+
+
+@lru_cache(8)
+def _of_file(source: str | Path, version: object) -> Lookup:
+    return Lookup(load_table(source), str(source))

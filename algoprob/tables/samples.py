@@ -1,0 +1,50 @@
+"""Samples as arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from algoprob.core.arrays import Cells, Counts, Floats
+from algoprob.search.draws import Bytes
+from algoprob.search.events import FATES, MATCHED
+
+STATUSES = tuple("output_limit" if fate == MATCHED else name for fate, name in enumerate(FATES))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Batch:
+    """A row for each sample. A program is cut where it last printed, so an empty output has an empty one."""
+
+    outputs: Bytes  # [sample, position]: places in the alphabet, padded with 0
+    lengths: Cells
+    bits: Floats  # the program's length, an upper bound on -log2 M(output)
+    status: Bytes  # places in STATUSES
+    code: Bytes  # the programs as text, end to end
+    offsets: Counts  # program i is code[offsets[i] : offsets[i + 1]]
+    alphabet: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __repr__(self) -> str:
+        count, length = self.outputs.shape
+        return f"Batch({count:,} samples, length {length:,}, alphabet size {len(self.alphabet)})"
+
+    @cached_property
+    def programs(self) -> list[str]:
+        """As `run` takes them."""
+        code = self.code.tobytes()
+        return [code[start:stop].decode() for start, stop in pairwise(self.offsets.tolist())]
+
+    @cached_property
+    def statuses(self) -> list[str]:
+        """Why each run ended: output_limit, halted, silent, timeout or too_long."""
+        return [STATUSES[status] for status in self.status.tolist()]
+
+    @property
+    def mask(self) -> NDArray[np.bool_]:
+        """Where `outputs` is not padding."""
+        return np.arange(self.outputs.shape[1]) < self.lengths[:, np.newaxis]

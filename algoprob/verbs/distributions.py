@@ -1,0 +1,108 @@
+"""`distributions`: what a predictor says at every position of many sequences."""
+
+import copy
+from collections.abc import Iterable
+from threading import Event
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.errors import InputError, require_range
+from algoprob.core.predictor import Predictor, normalised
+from algoprob.core.workers import Watcher, Workers
+from algoprob.families.definitions import MachineLike, Settings, load_machine
+from algoprob.models.registry import ModelLike, make_model
+from algoprob.models.universal import Setting
+from algoprob.sequences import read_sequence
+from algoprob.sequences.alphabets import AlphabetLike
+from algoprob.tables.samples import Batch
+from algoprob.verbs.run import output_alphabet
+
+LARGEST_TABLE = 1 << 29
+
+
+def distributions(
+    sequences: Batch | Iterable[ArrayLike],
+    lengths: ArrayLike | None = None,
+    model: ModelLike = "universal",
+    *,
+    alphabet: AlphabetLike | None = None,
+    alphabet_size: int | None = None,
+    machine: MachineLike = "default",
+    settings: Settings | None = None,
+    max_length: int | None = None,
+    max_steps: int | None = None,
+    threads: int | None = None,
+    watcher: Watcher | None = None,
+) -> Floats:
+    """An N × T × A array: [i, t] is the distribution of symbol t of sequence i, given those before it.
+
+    A sequence is text, or places in the alphabet; anything past its length is padding, and gets zeros.
+    Each sequence meets a fresh model, or its own copy of a `Predictor`.
+    """
+    if isinstance(sequences, Batch):
+        alphabet = sequences.alphabet if alphabet is None and alphabet_size is None else alphabet
+        lengths = sequences.lengths if lengths is None else lengths
+        sequences = sequences.outputs
+    symbols = output_alphabet(alphabet, alphabet_size)
+    padded = _padded_rows(sequences, symbols)
+    shape = len(padded), max(map(len, padded), default=0), len(symbols)
+    require_range("sequences × positions × symbols", shape[0] * shape[1] * shape[2], 0, LARGEST_TABLE)
+    rows = [_checked(number, row, len(symbols)) for number, row in enumerate(_cut(padded, lengths))]
+    setting = Setting(load_machine(machine, settings, max_length, max_steps), Workers(1))
+
+    # Simple outputs come up again and again, and are scored once.
+    twins: dict[bytes, list[int]] = {}
+    for number, row in enumerate(rows):
+        twins.setdefault(row.tobytes(), []).append(number)
+    table = np.zeros(shape)
+
+    def score(numbers: list[int], stop: Event | None) -> None:
+        row, fresh = rows[numbers[0]], copy.deepcopy(model) if isinstance(model, Predictor) else model
+        predictor = make_model(fresh, len(symbols), setting)
+        if len(row) and not (stop and stop.is_set()):
+            weights = predictor.observe(row, table=True).table
+            assert weights is not None
+            table[numbers, : len(row)] = normalised(weights)
+
+    # Users' own models need not be safe in threads.
+    workers = Workers(threads if isinstance(model, str) or threads is not None else 1, watcher)
+    list(workers.map(score, list(twins.values())))
+    return table
+
+
+def _padded_rows(sequences: Iterable[Any], alphabet: tuple[str, ...]) -> list[NDArray[Any]]:
+    if isinstance(sequences, str | bytes) or not isinstance(sequences, Iterable):
+        raise InputError("give a list of sequences, or an array with a row for each")
+    rows = []
+    for number, given in enumerate(sequences):
+        try:
+            row = np.frombuffer(given, np.uint8) if isinstance(given, bytes) else np.asarray(given)
+        except ValueError:
+            raise InputError(f"row {number} must be a flat sequence") from None
+        rows.append(read_sequence(given, alphabet=alphabet).symbols if row.dtype.kind == "U" else row)
+        if rows[-1].ndim != 1 or (rows[-1].size and rows[-1].dtype.kind not in "biu"):
+            raise InputError(f"row {number} must be text, or a flat sequence of whole numbers")
+    return rows
+
+
+def _cut(rows: list[NDArray[Any]], lengths: ArrayLike | None) -> list[NDArray[Any]]:
+    if lengths is None:
+        return rows
+    sizes = np.asarray(lengths)
+    if sizes.shape != (len(rows),) or (sizes.size and sizes.dtype.kind not in "iu"):
+        raise InputError(f"lengths must hold one whole number for each of the {len(rows):,} sequences")
+    for number, (row, size) in enumerate(zip(rows, sizes.tolist(), strict=True)):
+        require_range(f"the length of row {number}", size, 0, len(row))
+    return [row[:size] for row, size in zip(rows, sizes.tolist(), strict=True)]
+
+
+def _checked(number: int, row: NDArray[Any], alphabet_size: int) -> Symbols:
+    if len(outside := row[(row < 0) | (row >= alphabet_size)]):
+        raise InputError(
+            f"row {number} has the symbol {outside[0]}, outside 0 to {alphabet_size - 1}: "
+            "give alphabet_size, or lengths if it is padding"
+        )
+    return row.astype(np.int32)

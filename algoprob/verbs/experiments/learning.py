@@ -1,0 +1,193 @@
+"""A mixture ξ learns any source μ in its class, at a cost that depends only on μ's weight.
+
+With H_n = Σ_t E Σ_a μ(a|x_<t) ln(μ(a|x_<t) / ξ(a|x_<t)) ≤ ln(1/w_μ), the summed distances between their
+predictions are at most H_n, and ξ's extra errors and losses are of order √(n H_n).
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from algoprob import theorems
+from algoprob.core.arrays import Floats
+from algoprob.core.errors import InputError
+from algoprob.core.mixture import Mixture
+from algoprob.models.losses import LossMatrix
+from algoprob.models.registry import ModelLike, make_model
+from algoprob.verbs.experiments.expectations import Series, Terms, derived, expected_sums
+from algoprob.verbs.experiments.parameters import Design, as_given, matrix, numbers, parameter, whole, words
+from algoprob.verbs.experiments.results import ROUNDING, Findings, Panel, Row, Value, curve
+
+MOST_WORK = 1 << 28  # probabilities that the members give, over all samples
+RIVALS = "bernoulli:p=0.1 bernoulli:p=0.3 bernoulli:p=0.4"
+RATIO = "(√(ξ/μ) - 1)²"
+STEPS = "Symbols seen, n"
+
+Matrix = tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class Learning(Design):
+    source: ModelLike = parameter("bernoulli:p=0.7", as_given, "the true source μ")
+    rivals: tuple[ModelLike, ...] = parameter(RIVALS, words, "the rest of the class, with spaces between")
+    weights: tuple[float, ...] = parameter("", numbers, "prior weights, the source's first; empty is equal")
+    alphabet_size: int = parameter(2, whole(2, 256), "symbols in the alphabet")
+    n: int = parameter(300, whole(1, 100_000), "length of the sequences")
+    samples: int = parameter(200, whole(30, 100_000), "sequences to draw, where no exact sum is in reach")
+    seed: int = parameter(0, whole(0, 2**63 - 1), "seed for these draws")
+
+    @property
+    def weight(self) -> float:
+        return self.weights[0] if self.weights else 1 / (1 + len(self.rivals))
+
+    def expect(self, terms: Terms) -> tuple[dict[str, Series], str]:
+        if self.samples * self.n * self.alphabet_size * (1 + len(self.rivals)) > MOST_WORK:
+            raise InputError(f"samples × n × alphabet_size × members must be at most {MOST_WORK:,}")
+        members = [make_model(model, self.alphabet_size).copy() for model in (self.source, *self.rivals)]
+        xi = Mixture(members, self.weights or None)
+        return expected_sums(members[0], xi, terms, self.n, self.samples, self.seed)
+
+    def act(self, losses: LossMatrix) -> tuple[dict[str, Series], str]:
+        """The expected losses of acting on μ and on ξ, their difference, and H_n."""
+
+        def terms(mu: Floats, xi: Floats) -> dict[str, Floats]:
+            expected, steps = losses.expected(mu), np.arange(len(mu))
+            informed, learner = expected[steps, losses.best(mu)], expected[steps, losses.best(xi)]
+            entropy = theorems.relative_entropy(mu, xi)
+            return {"mu": informed, "xi": learner, "extra": learner - informed, "entropy": entropy}
+
+        return self.expect(terms)
+
+    def actions(self, name: str, rows: Matrix, sign: int = 1) -> LossMatrix:
+        if not rows or any(len(row) != self.alphabet_size for row in rows):
+            raise InputError(f"{name} needs a row for each action, with {self.alphabet_size} numbers in each")
+        return LossMatrix(map(str, range(len(rows))), sign * np.array(rows))
+
+    def entropy_row(self, entropy: Series) -> Row:
+        return Row(entropy.last("H_n, nats"), "≤", Value("ln(1/w_μ)", math.log(1 / self.weight)))
+
+    def regret(
+        self, sums: dict[str, Series], bound: Series, letter: str, unit: str
+    ) -> tuple[list[Row], Panel]:
+        name, extra = f"{letter}_ξ - {letter}_μ", sums["extra"]
+        rows = [
+            Row(sums["mu"].last(f"{letter}_μ, {unit} knowing μ")),
+            Row(sums["xi"].last(f"{letter}_ξ, {unit} with ξ"), "≥", sums["mu"].last(f"{letter}_μ")),
+            Row(extra.last(name), "≤", bound.last("Hutter's bound")),
+            self.entropy_row(sums["entropy"]),
+        ]
+        curves = [extra.curve(name), bound.curve("Hutter's bound", bound=True)]
+        return rows, Panel(STEPS, f"Expected extra {unit}", curves, log_x=True)
+
+
+@dataclass(frozen=True)
+class Convergence(Learning):
+    """The summed distances between the predictions of ξ and μ stay under ln(1/w_μ)."""
+
+    def run(self) -> Findings:
+        sums, method = self.expect(_distances)
+        last = {name: series.last(name) for name, series in sums.items()}
+        entropy = sums["relative entropy"]
+        ceiling = self.entropy_row(entropy)
+        rows = [
+            Row(last["squared distance"], "≤", entropy.last("H_n")),
+            Row(last[RATIO], "≤", last["Hellinger distance"]),
+            Row(last["Hellinger distance"], "≤", entropy.last("H_n")),
+            ceiling,
+        ]
+        # The ratio's curve would hide the Hellinger distance, which it equals unless μ rules a symbol out.
+        curves = [series.curve(name) for name, series in sums.items() if name != RATIO]
+        curves.append(curve("bound ln(1/w_μ)", [1, self.n], math.log(1 / self.weight), bound=True))
+        return Findings(method, rows, [Panel(STEPS, "Expected sum over t ≤ n, nats", curves, log_x=True)])
+
+
+@dataclass(frozen=True)
+class Errors(Learning):
+    """Guessing with ξ makes at most H + √(4 E_μ H + H²) more errors than guessing with μ."""
+
+    def run(self) -> Findings:
+        size = self.alphabet_size
+        sums, method = self.act(LossMatrix(map(str, range(size)), 1 - np.eye(size)))
+        bound = derived(theorems.error_bound, sums["mu"], sums["entropy"])
+        rows, panel = self.regret(sums, bound, "E", "errors")
+        if sums["mu"].values[-1] == 0:
+            limit = Value("2 ln(1/w_μ), as μ is deterministic", 2 * math.log(1 / self.weight))
+            rows.append(Row(sums["xi"].last("E_ξ"), "≤", limit))
+        return Findings(method, rows, [panel])
+
+
+@dataclass(frozen=True)
+class Loss(Learning):
+    """Acting on ξ loses at most l H + √(4 (L_μ - n l_min) l H + l² H²) more, for losses in a range l."""
+
+    losses: Matrix = parameter("0,1;0.3,0.3;0.8,0", matrix, "a row for each action, a column for each symbol")
+
+    def run(self) -> Findings:
+        losses, steps = self.actions("losses", self.losses), np.arange(1, self.n + 1)
+        sums, method = self.act(losses)
+        bound = derived(
+            lambda informed, entropy: theorems.loss_bound(
+                informed, entropy, steps, losses.least, losses.spread
+            ),
+            sums["mu"],
+            sums["entropy"],
+        )
+        rows, panel = self.regret(sums, bound, "L", "loss units")
+        return Findings(method, rows, [panel])
+
+
+@dataclass(frozen=True)
+class TimeToWin(Learning):
+    """Where μ earns p̄ a bet, ξ's expected profit is positive after (2 p_Δ / p̄)² ln(1/w_μ) bets."""
+
+    profits: Matrix = parameter("1,-1;-1,1", matrix, "a row for each bet, a column for each symbol")
+
+    def run(self) -> Findings:
+        losses, bets = self.actions("profits", self.profits, -1), np.arange(1, self.n + 1)
+        sums, method = self.act(losses)
+        informed, learner = (Series(-sums[name].values, sums[name].errors) for name in ("mu", "xi"))
+        average = informed.values / bets
+        winnable = average > ROUNDING * losses.spread
+        if not winnable[-1]:
+            raise InputError(f"this game cannot be won: knowing μ, a bet earns {average[-1]:.3g} on average")
+        # p̄ may change with n, so the guarantee starts once n stays above its own threshold.
+        needed = np.full(self.n, np.inf)
+        needed[winnable] = theorems.bets_to_win(losses.spread, average[winnable], self.weight)
+        unsure = int(bets[bets <= needed].max(initial=0))
+        bound = max(unsure, needed[min(unsure, self.n - 1)])
+
+        def last_without_profit(margin: Floats | float) -> int:
+            return int(bets[learner.values + margin <= 0].max(initial=0))
+
+        name, formula = "last bet without profit", "(2 p_Δ / p̄)² ln(1/w_μ)"
+        if learner.errors is None:
+            measured = Value(name, last_without_profit(0), "exact" if unsure < self.n else "lower bound")
+        else:
+            error = (last_without_profit(-learner.errors) - last_without_profit(learner.errors)) / 2
+            measured = Value(name, last_without_profit(0), "estimate", error)
+        rows = [
+            Row(informed.last("profit knowing μ")),
+            Row(learner.last("profit with ξ"), "≤", informed.last("profit knowing μ")),
+            Row(measured, "≤", Value(formula, bound, "exact" if learner.errors is None else "estimate")),
+        ]
+        means = [
+            Series(own.values / bets, None if own.errors is None else own.errors / bets).curve(label)
+            for label, own in (("knowing μ", informed), ("with ξ", learner))
+        ]
+        heights = np.array([0, *(own.y.min() for own in means), *(own.y.max() for own in means)])
+        lines = [
+            curve("break-even", [1, max(self.n, bound)], 0, bound=True),
+            curve("bound on the time to win", bound, [heights.min(), heights.max()], bound=True),
+        ]
+        return Findings(method, rows, [Panel("Bets, n", "Expected profit, units a bet", means + lines, True)])
+
+
+def _distances(mu: Floats, xi: Floats) -> dict[str, Floats]:
+    return {
+        "relative entropy": theorems.relative_entropy(mu, xi),
+        "squared distance": theorems.squared_distance(mu, xi),
+        "Hellinger distance": theorems.hellinger_distance(mu, xi),
+        # Its mean over x_t is the Hellinger distance on the symbols that μ allows.
+        RATIO: theorems.hellinger_distance(mu, xi * (mu > 0)),
+    }
