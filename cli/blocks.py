@@ -47,8 +47,7 @@ table_options = together(
 
 def estimate_fields(result: "Decomposition | TableValue") -> Fields:
     from algoprob import Decomposition
-
-    from .output import shown_alphabet
+    from algoprob.core.report import shown_alphabet
 
     return [
         ("Read", f"{result.reading}, over {shown_alphabet(result.alphabet)}"),
@@ -80,10 +79,9 @@ def _bdm_fields(result: "Decomposition") -> Fields:
 
 
 def _ctm_fields(result: "TableValue") -> Fields:
+    from algoprob.core.report import shown_probability
     from algoprob.sequences.tokens import counted
     from algoprob.verbs.ctm import remedy
-
-    from .output import shown_probability
 
     advice = remedy(result.suggested_window)
     whole = "none: the table lacks this string" + (f"; {advice}" if result.window is None else "")

@@ -63,7 +63,9 @@ def compare(as_json: bool, plot: Path | None, probabilities: tuple[Path, ...], *
 
 
 def _print(result: "Comparison") -> None:
-    from .output import model_caveat, print_fields, print_table, shown_alphabet
+    from algoprob.core.report import model_caveat, shown_alphabet
+
+    from .output import print_fields, print_table
 
     scores = list(result.models.items())
     readings = [f"{name}: {score.reading}" for name, score in scores if score.reading]

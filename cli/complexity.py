@@ -171,7 +171,9 @@ def _each_line(method: str, options: Options, out: Path | None, overwrite: bool,
 
         save_scores(many, method, reading | options, out, overwrite)
         return
-    from .output import print_json, printable, working
+    from algoprob.core.report import printable
+
+    from .output import print_json, working
 
     with working("Scoring") as bar:
         if method == "search":
@@ -193,7 +195,9 @@ def _each_line(method: str, options: Options, out: Path | None, overwrite: bool,
 
 
 def _fields(result: "Complexity", speed_error: float | None, rerun: str) -> list[tuple[str, str | list[str]]]:
-    from .output import program_lines, shown_alphabet, shown_interval
+    from algoprob.core.report import shown_alphabet
+
+    from .output import program_lines, shown_interval
 
     fields: list[tuple[str, str | list[str]]] = [
         ("Read", f"{result.reading}, over {shown_alphabet(result.alphabet)}"),

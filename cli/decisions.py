@@ -70,7 +70,9 @@ def decision_lines(decision: "Decision | None") -> list[str]:
 def decide(as_json: bool, plot: Path | None, **options: Any) -> None:
     """Act before each symbol, and add up the loss. With no --loss, a wrong guess costs 1."""
     sequence = take_sequence(options)
-    from .output import model_caveat, print_fields, print_json, working
+    from algoprob.core.report import model_caveat
+
+    from .output import print_fields, print_json, working
 
     _require_plottable(plot)
     with working("Deciding") as bar:
@@ -102,7 +104,9 @@ def decide(as_json: bool, plot: Path | None, **options: Any) -> None:
 def bet(as_json: bool, plot: Path | None, **options: Any) -> None:
     """Bet on each symbol at fixed odds."""
     sequence = take_sequence(options)
-    from .output import model_caveat, print_fields, print_json, working
+    from algoprob.core.report import model_caveat
+
+    from .output import print_fields, print_json, working
 
     _require_plottable(plot)
     with working("Betting") as bar:
@@ -134,7 +138,9 @@ def bet(as_json: bool, plot: Path | None, **options: Any) -> None:
 @json_option
 def classify(as_json: bool, features: str | None, **options: Any) -> None:
     """Predict a table's labels from its other columns."""
-    from .output import model_caveat, print_fields, print_json, print_table, shown_probability
+    from algoprob.core.report import model_caveat, shown_probability
+
+    from .output import print_fields, print_json, print_table
 
     result = algoprob.classify(features=None if features is None else features.split(","), **options)
     if as_json:
@@ -169,7 +175,7 @@ def _require_plottable(plot: Path | None) -> None:
 
 
 def _read(reading: str, alphabet: tuple[str, ...]) -> tuple[str, str | list[str]]:
-    from .output import shown_alphabet
+    from algoprob.core.report import shown_alphabet
 
     return "Read", f"{reading}, over {shown_alphabet(alphabet)}"
 

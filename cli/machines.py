@@ -72,7 +72,7 @@ def list_(as_json: bool) -> None:
 @json_option
 def show(as_json: bool, **options: Any) -> None:
     """Print a machine's whole definition as TOML, with its codes in comments."""
-    from .output import printable
+    from algoprob.core.report import printable
 
     info = algoprob.show_machine(**options)
     if as_json:
@@ -160,7 +160,9 @@ def compare(machines: str | None, plot: Path | None, as_json: bool, **options: A
 
 
 def _print_comparison(result: "MachineComparison", label: str) -> None:
-    from .output import print_fields, print_table, shown_alphabet, shown_interval
+    from algoprob.core.report import shown_alphabet
+
+    from .output import print_fields, print_table, shown_interval
 
     columns = [map(shown_interval, result.bits[name], result.kinds[name]) for name in result.bits]
     texts = [text if len(text) <= 48 else text[:47] + "…" for text in result.strings]

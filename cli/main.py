@@ -27,7 +27,7 @@ from .sample import sample
 
 
 def _failure(message: str) -> click.ClickException:
-    from .output import printable
+    from algoprob.core.report import printable
 
     return click.ClickException("\n".join(map(printable, message.split("\n"))))
 

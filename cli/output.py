@@ -14,20 +14,15 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, Ti
 from rich.table import Table
 from rich.text import Text
 
+from algoprob.core.report import LONGEST_LINE, printable
+
 if TYPE_CHECKING:
     from algoprob import Program
-
-LONGEST_LINE = 2000
 
 
 def print_json(result: object) -> None:
     """msgspec writes NaN and infinity as null."""
     click.echo(msgspec.json.encode(result, enc_hook=lambda array: array.tolist()))
-
-
-def printable(text: str) -> str:
-    """Control characters in users' symbols are shown, never sent to the terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def print_fields(fields: Iterable[tuple[str, str | Sequence[str]]]) -> None:
@@ -49,21 +44,6 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     console.print(table) if console.is_terminal else Console(width=LONGEST_LINE).print(table)
 
 
-def shown_alphabet(alphabet: Sequence[str]) -> str:
-    if not alphabet:
-        return "all the whole numbers"
-    if len(alphabet) > 20:
-        return f"{{{', '.join(alphabet[:8])}, …}} of {len(alphabet):,} symbols"
-    return f"{{{', '.join(alphabet)}}}"
-
-
-def shown_probability(probability: float) -> str:
-    """Never rounded to a certainty that is not there."""
-    if 0.9999 < probability < 1:
-        return f"1 - {1 - probability:.1e}"
-    return f"{probability:.1e}" if 0 < probability < 1e-4 else f"{probability:.4f}"
-
-
 def shown_interval(interval: tuple[float | None, float | None], kind: str = "bounds") -> str:
     """Bounds in bits, rounded outward so that they stay true."""
     low, high = interval
@@ -75,12 +55,6 @@ def shown_interval(interval: tuple[float | None, float | None], kind: str = "bou
     if high is None:
         return f"at least {below} (bound; no program found)"
     return f"{below} to {math.ceil(high * 1000) / 1000:,}".removesuffix(".0") + " (bounds)"
-
-
-def model_caveat(model: str | None = None) -> tuple[str, str]:
-    """The field that says where figures come from: one model, or each of several."""
-    source = "each model" if model is None else f"the model {model}"
-    return "Figures", f"computed from {source}, which may be wrong about the data"
 
 
 def program_lines(program: "Program") -> list[str]:

@@ -9,6 +9,7 @@ from .options import TakesText, json_option, search_options, sequence_options, t
 
 if TYPE_CHECKING:
     from algoprob import Prediction
+    from algoprob.core.report import Field
 
 MOST_SHOWN = 10
 
@@ -35,8 +36,8 @@ def predict(as_json: bool, **options: Any) -> None:
         print_fields(_fields(result, sequence.separator))
 
 
-def _fields(result: "Prediction", separator: str) -> list[tuple[str, str | list[str]]]:
-    from .output import model_caveat, shown_alphabet
+def _fields(result: "Prediction", separator: str) -> "list[Field]":
+    from algoprob.core.report import model_caveat, shown_alphabet
 
     shares = sorted(result.posterior.items(), key=lambda pair: -pair[1])[:MOST_SHOWN]
     if result.other in result.continuation:  # a word among single characters
@@ -58,7 +59,7 @@ def _fields(result: "Prediction", separator: str) -> list[tuple[str, str | list[
 
 
 def _next_lines(result: "Prediction") -> list[str]:
-    from .output import shown_probability
+    from algoprob.core.report import shown_probability
 
     ranked = sorted(result.probabilities.items(), key=lambda pair: -pair[1])
     known = [pair for pair in ranked if pair[0] != result.other]

@@ -79,7 +79,9 @@ def progress(
 
 
 def _fields(result: "Progress") -> list[tuple[str, str | list[str]]]:
-    from .output import program_lines, shown_alphabet
+    from algoprob.core.report import shown_alphabet
+
+    from .output import program_lines
 
     def lines(explanation: "str | algoprob.Program") -> list[str]:
         return [explanation] if isinstance(explanation, str) else program_lines(explanation)

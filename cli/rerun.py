@@ -4,8 +4,8 @@ import json
 import shlex
 from contextlib import suppress
 
+from algoprob.core.budget import LARGEST_STEP_BUDGET
 from algoprob.core.errors import InputError
-from algoprob.families.machine import LARGEST_STEP_BUDGET
 from algoprob.sequences.alphabets import read_alphabet
 from algoprob.verbs.bounds_result import Complexity
 from algoprob.verbs.run import DEFAULT_STEPS

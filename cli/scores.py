@@ -10,6 +10,7 @@ from typing import Any
 import click
 from numpy.typing import NDArray
 
+from algoprob.core.report import printable
 from algoprob.core.saving import require_writable, whole_file
 from algoprob.core.sources import FINGERPRINT
 from algoprob.sequences import Sequence
@@ -18,7 +19,7 @@ from algoprob.sequences.many import Many, read_many
 from .blocks import TABLE_OPTIONS, estimates_csv
 from .journal import Journal
 from .options import Options
-from .output import Bar, printable, working
+from .output import Bar, working
 
 Lines = list[tuple[str, Sequence]]
 

@@ -121,7 +121,7 @@ def test_an_install_has_the_fingerprint_of_its_clone(tmp_path):
     for name in ("cli/main.py", "machines/__init__.py", "programs/__init__.py", ".#codes.py"):
         (package / name).parent.mkdir(exist_ok=True)
         (package / name).touch()
-    codes = package / "codes.py"
+    codes = package / "core" / "codes.py"
     codes.write_text(codes.read_text("utf-8"), "utf-8", newline="\r\n")
     assert fingerprint(package) == FINGERPRINT
     codes.rename(package / "other.py")

@@ -11,10 +11,9 @@ from click.testing import CliRunner
 import algoprob
 from algoprob.cli.main import main
 from algoprob.models.numbers.statistics import NumberStatistics
-from algoprob.models.universal import Setting
 
 THUE_MORSE = [n.bit_count() % 2 for n in range(300)]
-QUICK = Setting(algoprob.load_machine("echo", max_length=26))
+QUICK = algoprob.Search(algoprob.load_machine("echo", max_length=26))
 
 
 def register(count):
@@ -81,7 +80,7 @@ def test_a_shift_register_is_found_from_where_it_could_be():
     bits = register(200)
     result = algoprob.predict("".join(map(str, bits[:100])), 100, machine="echo", max_length=20)
     assert list(map(int, result.continuation)) == bits[100:]
-    losses = algoprob.make_model("universal", 2, QUICK).observe(bits).losses(2)
+    losses = algoprob.make_model("universal", 2, search=QUICK).observe(bits).losses(2)
     assert losses[:22].sum() > 18
     assert losses[64:].sum() < 2
 
@@ -105,8 +104,8 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_found_members_neither_peek_nor_cost_more_than_three_bits(name):
     bits = CASES[name]
-    whole = algoprob.make_model("universal", 2, QUICK).observe(bits, table=True)
-    stream, rows = algoprob.make_model("universal", 2, QUICK), []
+    whole = algoprob.make_model("universal", 2, search=QUICK).observe(bits, table=True)
+    stream, rows = algoprob.make_model("universal", 2, search=QUICK), []
     for bit in bits:
         rows.append(stream.conditional())
         stream.update(bit)

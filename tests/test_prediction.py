@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import algoprob
-from algoprob.models.universal import Setting
 from algoprob.verbs.predict import NO_FORMULA, NO_PROGRAM
 
 THUE_MORSE = [number.bit_count() % 2 for number in range(140)]
@@ -20,8 +19,8 @@ SEQUENCES = {
 
 
 def model(name, symbols, machine="default", max_length=25):
-    setting = Setting(algoprob.load_machine(machine, max_length=max_length))
-    return algoprob.make_model(name, max(2, max(symbols) + 1), setting)
+    search = algoprob.Search(algoprob.load_machine(machine, max_length=max_length))
+    return algoprob.make_model(name, max(2, max(symbols) + 1), search=search)
 
 
 def stream(predictor, symbols):

@@ -158,7 +158,7 @@ def test_km_bounds_the_squared_misses_only_of_a_true_prior(size, monkeypatch):
     machine = algoprob.load_machine("echo", max_length=26)
     assert algoprob.experiment("km", sequences=pattern * 30, machine=machine).holds
     broken = Stubborn([Cycle(size, map(int, pattern)), Categorical(size)], [0.01, 0.99])
-    monkeypatch.setattr(individual, "make_model", lambda *_: broken)
+    monkeypatch.setattr(individual, "make_model", lambda *_, **__: broken)
     assert not algoprob.experiment("km", sequences=pattern * 30, machine=machine).holds
 
 

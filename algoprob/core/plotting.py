@@ -1,11 +1,12 @@
 """What all plots share."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from algoprob.core.errors import InputError
@@ -19,6 +20,7 @@ FORMATS = {
     "pdf": rb"%PDF-1\.\d\n%\xac\xdc \xab\xba\n",
 }
 BEGINNING_BYTES = 1024  # enough for each of them
+WIDTH, HEIGHT, PANEL_HEIGHT = 8.5, 4.5, 2.7  # inches; a plot of several panels has the last for each
 STYLE = {
     "text.parse_math": False,  # users' symbols, such as $x$, stay text
     "axes.formatter.use_mathtext": False,
@@ -58,3 +60,27 @@ def figure(path: Path, width: float = 7.5, height: float = 4.5) -> Iterator[Figu
         yield drawing
         with whole_file(path, overwrite=True) as file:
             drawing.savefig(file, format=path.suffix[1:].lower())
+
+
+def draw(panels: Sequence[Callable[[Axes], None]], axes: Axes | Sequence[Axes] | None) -> Axes:
+    """As many panels as there are axes, or all on a new figure of pyplot's, which a notebook shows."""
+    with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
+        if axes is None:
+            from matplotlib import pyplot
+
+            axes = _stacked(pyplot.figure(), len(panels))
+        each = [axes] if isinstance(axes, Axes) else list(axes)
+        for panel, own in zip(panels, each, strict=False):
+            panel(own)
+    return each[0]
+
+
+def save(panels: Sequence[Callable[[Axes], None]], path: Path) -> None:
+    with figure(path) as drawing:
+        draw(panels, _stacked(drawing, len(panels)))
+
+
+def _stacked(drawing: Figure, count: int) -> list[Axes]:
+    drawing.set_size_inches(WIDTH, max(HEIGHT, PANEL_HEIGHT * count))
+    drawing.set_layout_engine("constrained")
+    return list(drawing.subplots(count, squeeze=False)[:, 0])

@@ -7,13 +7,12 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import msgspec
 
 from algoprob.core.arrays import Cells, Counts
+from algoprob.core.budget import LARGEST_STEP_BUDGET, LONGEST_SEARCH
 from algoprob.core.codes import unused_codewords
 from algoprob.core.errors import InputError, require_range
 from algoprob.search.events import RESUME, UNUSED, Run
 
 LARGEST_ALPHABET = 256
-LONGEST_SEARCH = 256
-LARGEST_STEP_BUDGET = 100_000_000
 
 
 class Choice(NamedTuple):

@@ -10,7 +10,8 @@ import math
 from collections.abc import Iterator
 from functools import reduce
 
-from algoprob.families.machine import LONGEST_SEARCH, Part, TreeMachine
+from algoprob.core.budget import LONGEST_SEARCH
+from algoprob.families.machine import Part, TreeMachine
 from algoprob.search.evidence import Sum, Task, gather
 from algoprob.search.phases import in_phase
 

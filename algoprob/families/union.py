@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import msgspec
 
+from algoprob.core.budget import LONGEST_SEARCH
 from algoprob.core.codes import prefix_code
 from algoprob.core.errors import InputError, require_range
-from algoprob.families.machine import LONGEST_SEARCH, Choice, Machine, Part
+from algoprob.families.machine import Choice, Machine, Part
 from algoprob.families.recurrence import Recurrence
 
 

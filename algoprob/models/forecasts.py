@@ -14,17 +14,17 @@ from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.errors import InputError, require_whole
 from algoprob.core.predictor import Predictor, Scores, normalised
 from algoprob.core.workers import Watcher
+from algoprob.families.search import Search
 from algoprob.models.registry import ModelLike, make_model
-from algoprob.models.universal import Setting
 
 CELLS = 1 << 16  # of a block's table; a mixture holds one for each member
 LONGEST_DELAY = 16
 MOST_BRANCHES = 1 << 17  # each needs a copy of the model
 
 
-def fresh_model(model: ModelLike, alphabet_size: int, setting: Setting | None = None) -> Predictor:
+def fresh_model(model: ModelLike, alphabet_size: int, search: Search | None = None) -> Predictor:
     """Like `make_model`, but a user's own instance is copied, and so left as it was."""
-    return make_model(model.copy() if isinstance(model, Predictor) else model, alphabet_size, setting)
+    return make_model(model.copy() if isinstance(model, Predictor) else model, alphabet_size, search=search)
 
 
 def blocks(length: int, width: int) -> list[slice]:

@@ -4,10 +4,12 @@ import inspect
 import re
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, get_args
+from typing import Any, Unpack, get_args
 
 from algoprob.core.errors import InputError
 from algoprob.core.predictor import Predictor
+from algoprob.families.definitions import MachineLike
+from algoprob.families.search import Search, SearchOptions
 from algoprob.models.automata import Automata
 from algoprob.models.categorical import Categorical, bernoulli
 from algoprob.models.classes import bernoulli_class, bernoulli_dense, markov_mixture
@@ -18,7 +20,7 @@ from algoprob.models.finite_state import random_finite_state
 from algoprob.models.ppm import PPM
 from algoprob.models.ptw import PTW
 from algoprob.models.uniform import Uniform
-from algoprob.models.universal import Setting, solomonoff, speed, universal
+from algoprob.models.universal import solomonoff, speed, universal
 
 # A name with options, a fresh predictor, or something that makes one from an alphabet size.
 ModelLike = str | Predictor | Callable[[int], Predictor]
@@ -46,7 +48,13 @@ MODELS: dict[str, Callable[..., Predictor]] = {
 }
 
 
-def make_model(model: ModelLike, alphabet_size: int, setting: Setting | None = None) -> Predictor:
+def make_model(
+    model: ModelLike,
+    alphabet_size: int,
+    *,
+    machine: MachineLike = "default",
+    **searching: Unpack[SearchOptions],
+) -> Predictor:
     """A predictor for the symbols 0 to `alphabet_size` - 1."""
     if not isinstance(model, str):
         made = model(alphabet_size) if callable(model) and not isinstance(model, Predictor) else model
@@ -62,7 +70,9 @@ def make_model(model: ModelLike, alphabet_size: int, setting: Setting | None = N
     if factory is None:
         raise InputError(f"no model is called {name!r}; there are {', '.join(MODELS)}")
     parameters = dict(list(inspect.signature(factory).parameters.items())[1:])
-    arguments: dict[str, Any] = {"setting": setting or Setting()} if parameters.pop("setting", None) else {}
+    arguments: dict[str, Any] = (
+        {"search": Search.of(machine, **searching)} if parameters.pop("search", None) else {}
+    )
     for option in options:
         key, _, text = (piece.strip() for piece in option.partition("="))
         if key not in parameters:

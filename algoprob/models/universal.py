@@ -1,7 +1,5 @@
 """The models that rest on a machine: its prior, its speed prior, and the default mixture."""
 
-from dataclasses import dataclass, field
-
 from algoprob.core.errors import InputError, require_range
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor
@@ -10,6 +8,7 @@ from algoprob.families.definitions import load_machine
 from algoprob.families.literal import Literal
 from algoprob.families.machine import LARGEST_ALPHABET, Machine, Part, TreeMachine
 from algoprob.families.recurrence import Recurrence
+from algoprob.families.search import Search
 from algoprob.formulas.predictor import RecurrenceFinder
 from algoprob.models.automata import Automata
 from algoprob.models.ctw import CTW
@@ -26,34 +25,26 @@ FEW_SYMBOLS = 16  # with more, the models that have no contexts never earn their
 Members = dict[str, tuple[Predictor | Finder, float]]  # each with the bits that pick it
 
 
-@dataclass(frozen=True)
-class Setting:
-    """Which machine a model searches, and with what."""
-
-    machine: Machine = field(default_factory=load_machine)
-    workers: Workers = field(default_factory=Workers)
-
-
-def solomonoff(alphabet_size: int, setting: Setting) -> Mixture:
+def solomonoff(alphabet_size: int, search: Search) -> Mixture:
     """The machine's M alone, with Solomonoff's normalisation."""
-    return DiscoveringMixture(alphabet_size, _priors(alphabet_size, setting, setting.machine.parts()))
+    return DiscoveringMixture(alphabet_size, _priors(alphabet_size, search, search.machine.parts()))
 
 
-def universal(alphabet_size: int, setting: Setting) -> Mixture:
+def universal(alphabet_size: int, search: Search) -> Mixture:
     """The machine's M with weight 1/2, mixed with statistical models, recurrences and noisy programs."""
-    parts = setting.machine.parts()
+    parts = search.machine.parts()
     others: Members = {"ctw": (CTW(alphabet_size), 2), "ppm": (PPM(alphabet_size), 3)}
     if alphabet_size <= FEW_SYMBOLS:
         others |= {"ptw": (PTW(alphabet_size), 6), "finite-state-mixture": (Automata(alphabet_size), 6)}
     if alphabet_size > LARGEST_ALPHABET:
         parts = [part for part in parts if isinstance(part.machine, Literal)]
-    elif not isinstance(setting.machine, Recurrence):
-        others["recurrence"] = RecurrenceFinder(alphabet_size, recurrence_machine(setting.machine)), 4
+    elif not isinstance(search.machine, Recurrence):
+        others["recurrence"] = RecurrenceFinder(alphabet_size, recurrence_machine(search.machine)), 4
     if parts and isinstance(first := parts[0].machine, TreeMachine):
-        others["noise"] = NoiseFinder(alphabet_size, first, setting.workers), 5
+        others["noise"] = NoiseFinder(alphabet_size, first, search.workers), 5
     programs = {
         _distinct(name, others): (prior, 1 + bits)
-        for name, (prior, bits) in _priors(alphabet_size, setting, parts).items()
+        for name, (prior, bits) in _priors(alphabet_size, search, parts).items()
     }
     return DiscoveringMixture(alphabet_size, programs | others, protected="ctw")
 
@@ -65,26 +56,26 @@ def recurrence_machine(machine: Machine) -> Recurrence:
     return chosen
 
 
-def speed(alphabet_size: int, setting: Setting, phases: int = 44) -> Mixture:
+def speed(alphabet_size: int, search: Search, phases: int = 44) -> Mixture:
     """Schmidhuber's speed prior: phase i, with weight 2^-i, runs each program p for 2^(i - ℓ(p)) steps."""
     require_range("phases", phases, 1, 128)
     members: Members = {}
-    for part in _monotone(setting.machine).parts():
+    for part in _monotone(search.machine).parts():
         if not isinstance(part.machine, TreeMachine):
             continue
         for phase in range(part.length + 1, phases + 1):
             machine, limits = in_phase(part.machine, phase - part.length, part.machine.max_length)
-            prior = ProgramPrior(alphabet_size, part._replace(machine=machine), setting.workers, limits)
+            prior = ProgramPrior(alphabet_size, part._replace(machine=machine), search.workers, limits)
             # What finishes in the last phase finishes in all later ones, which doubles its weight.
             members[f"{part.name}, phase {phase}"] = prior, part.length + phase - (phase == phases)
     if not members:
-        raise InputError(f"machine {setting.machine.name} runs no program in {phases} phases")
+        raise InputError(f"machine {search.machine.name} runs no program in {phases} phases")
     return DiscoveringMixture(alphabet_size, members)
 
 
-def _priors(alphabet_size: int, setting: Setting, parts: list[Part]) -> Members:
-    _monotone(setting.machine)
-    return {part.name: (_prior(alphabet_size, part, setting.workers), part.length) for part in parts}
+def _priors(alphabet_size: int, search: Search, parts: list[Part]) -> Members:
+    _monotone(search.machine)
+    return {part.name: (_prior(alphabet_size, part, search.workers), part.length) for part in parts}
 
 
 def _prior(alphabet_size: int, part: Part, workers: Workers) -> Predictor | Finder:

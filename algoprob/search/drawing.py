@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from algoprob.core.arrays import Cells, Counts
+from algoprob.core.budget import LARGEST_STEP_BUDGET
 from algoprob.core.compiling import UNBOUND, inline, specialised, unsigned
 from algoprob.core.errors import require_range
-from algoprob.families.machine import LARGEST_STEP_BUDGET, Choice, Engine, TreeMachine
+from algoprob.families.machine import Choice, Engine, TreeMachine
 from algoprob.search.draws import Bytes, Drawer, Draws, ascii_of
 from algoprob.search.events import CHOOSE, IO, RESUME, SILENT, TOO_LONG, UNUSED, Run
 from algoprob.search.random_words import CERTAIN, WORD_BITS, thresholds, word

@@ -3,7 +3,8 @@
 import numpy as np
 
 from algoprob.core.arrays import Counts
-from algoprob.families.machine import LARGEST_STEP_BUDGET, TreeMachine
+from algoprob.core.budget import LARGEST_STEP_BUDGET
+from algoprob.families.machine import TreeMachine
 
 
 def in_phase(machine: TreeMachine, phase: int, max_length: int) -> tuple[TreeMachine, Counts]:

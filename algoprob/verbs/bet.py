@@ -7,19 +7,18 @@ The proportional bettor spreads all of its wealth by the model's probabilities, 
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from algoprob.core.arrays import Counts, Floats
 from algoprob.core.errors import InputError, require_range
-from algoprob.core.workers import Watcher, Workers
-from algoprob.families.definitions import MachineLike, Settings, load_machine
+from algoprob.families.definitions import MachineLike
+from algoprob.families.search import Search, SearchOptions
 from algoprob.models.forecasts import fresh_model
 from algoprob.models.loss_files import by_symbol
 from algoprob.models.losses import LossMatrix
 from algoprob.models.registry import ModelLike, model_name
-from algoprob.models.universal import Setting
 from algoprob.sequences import SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.tokens import listed
@@ -58,11 +57,7 @@ def bet(
     positions: Iterable[int] | None = None,
     alphabet: AlphabetLike | None = None,
     machine: MachineLike = "default",
-    settings: Settings | None = None,
-    max_length: int | None = None,
-    max_steps: int | None = None,
-    threads: int | None = None,
-    watcher: Watcher | None = None,
+    **searching: Unpack[SearchOptions],
 ) -> Bets:
     """`odds` include the stake: one number, or one for each symbol. The default is fair for uniform noise."""
     data = read_sequence(sequence, alphabet=alphabet)
@@ -72,8 +67,9 @@ def bet(
     actions = ["pass", *(f"bet on {symbol}" for symbol in data.alphabet)]
     game = LossMatrix(actions, np.vstack([np.zeros(size), 1 - np.diag(returns)]))
     places = counted_places(len(data), every, positions)
-    setting = Setting(load_machine(machine, settings, max_length, max_steps), Workers(threads))
-    played = play(fresh_model(model, size, setting), data, game, places, delay, watcher)
+    search = Search.of(machine, **searching)
+    watcher, search = search.workers.watcher, search.watched_by(None)
+    played = play(fresh_model(model, size, search), data, game, places, delay, watcher)
 
     profits = 0.0 - played.losses
     behind = np.flatnonzero(np.append(0, profits.cumsum()) <= 1e-9)[-1]

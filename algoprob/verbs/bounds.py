@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from algoprob.core.budget import LARGEST_STEP_BUDGET, LONGEST_SEARCH
 from algoprob.core.errors import InputError, require_range, require_type, require_whole
 from algoprob.core.workers import Watcher, Workers
 from algoprob.families.definitions import MachineLike, Settings, load_machine
-from algoprob.families.machine import LARGEST_STEP_BUDGET, LONGEST_SEARCH, Machine, Part, TreeMachine
+from algoprob.families.machine import Machine, Part, TreeMachine
 from algoprob.families.programs import Program, witness
 from algoprob.families.recurrence import Recurrence
 from algoprob.families.speed_prior import relative_error, sum_of, tightened

@@ -4,20 +4,21 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
 from algoprob.core.arrays import Counts, Floats
 from algoprob.core.errors import InputError, require_range, require_whole
 from algoprob.core.predictor import MOST_GENERATED, Predictor, generator
-from algoprob.core.workers import Watcher, Workers
-from algoprob.families.definitions import MachineLike, Settings, load_machine
+from algoprob.core.workers import Watcher
+from algoprob.families.definitions import MachineLike
+from algoprob.families.search import Search, SearchOptions
 from algoprob.models.forecasts import fresh_model
 from algoprob.models.registry import ModelLike, model_name
 from algoprob.models.regret import regret, source_weight
 from algoprob.models.scores import Comparison, History, Score
 from algoprob.models.traces import Trace, given_trace, trace
-from algoprob.models.universal import Setting
 from algoprob.sequences import Sequence, SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike, read_alphabet
 from algoprob.sequences.probabilities import ProbabilitiesLike, read_probabilities
@@ -47,25 +48,22 @@ def compare(
     history: bool = False,
     alphabet: AlphabetLike | None = None,
     machine: MachineLike = "default",
-    settings: Settings | None = None,
-    max_length: int | None = None,
-    max_steps: int | None = None,
-    threads: int | None = None,
-    watcher: Watcher | None = None,
+    **searching: Unpack[SearchOptions],
 ) -> Comparison:
     """Score `models` on a sequence, or on `runs` sequences of `length` (1000) that `source` draws.
 
     `probabilities` are those of your own models, as files or arrays. `history` adds curves over time.
     """
     named = named_models(models)
-    setting = Setting(load_machine(machine, settings, max_length, max_steps), Workers(threads))
+    search = Search.of(machine, **searching)
+    watcher, search = search.workers.watcher, search.watched_by(None)
     if (sequence is None) == (source is None):
         raise InputError("give a sequence, or a source to draw it from, but not both")
     if source is not None:
         if probabilities is not None:
             raise InputError("probabilities belong to one sequence: give that in place of a source")
         length, seed = 1000 if length is None else length, seed or 0
-        return _on_source(named, source, alphabet, length, seed, runs, history, setting, watcher)
+        return _on_source(named, source, alphabet, length, seed, runs, history, search, watcher)
     if (length, seed, runs) != (None, None, 1):
         raise InputError("length, seed and runs need a source to draw from")
 
@@ -78,7 +76,7 @@ def compare(
         raise InputError("name at least one model")
     marks = _marks(len(data), history)
     # All are made first, so that a mistyped name is refused before any long work.
-    fresh = {name: fresh_model(model, len(data.alphabet), setting) for name, model in named.items()}
+    fresh = {name: fresh_model(model, len(data.alphabet), search) for name, model in named.items()}
     traces = {
         name: [trace(fresh.pop(name), data.symbols, marks, None, _part(watcher, number, len(named)))]
         for number, name in enumerate(named)
@@ -115,7 +113,7 @@ def _on_source(
     seed: int,
     runs: int,
     history: bool,
-    setting: Setting,
+    search: Search,
     watcher: Watcher | None,
 ) -> Comparison:
     if not named:
@@ -127,7 +125,7 @@ def _on_source(
     marks, rng = _marks(length, history), generator(seed)
 
     def fresh(model: ModelLike) -> Predictor:
-        return fresh_model(model, len(symbols), setting)
+        return fresh_model(model, len(symbols), search)
 
     weights = {name: source_weight(fresh(model), fresh(source)) for name, model in named.items()}
     traces: Traces = {name: [] for name in named}

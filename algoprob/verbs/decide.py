@@ -5,20 +5,20 @@ In partial prediction only some positions count. In delayed prediction the lates
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
 from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.errors import InputError, require_range, require_type, require_whole
 from algoprob.core.predictor import Predictor
-from algoprob.core.workers import Watcher, Workers
-from algoprob.families.definitions import MachineLike, Settings, load_machine
+from algoprob.core.workers import Watcher
+from algoprob.families.definitions import MachineLike
+from algoprob.families.search import Search, SearchOptions
 from algoprob.models.forecasts import forecasts, fresh_model
 from algoprob.models.loss_files import LossLike, read_losses
 from algoprob.models.losses import Decision, LossMatrix
 from algoprob.models.registry import ModelLike, model_name
-from algoprob.models.universal import Setting
 from algoprob.sequences import Sequence, SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 
@@ -62,11 +62,7 @@ def decide(
     positions: Iterable[int] | None = None,
     alphabet: AlphabetLike | None = None,
     machine: MachineLike = "default",
-    settings: Settings | None = None,
-    max_length: int | None = None,
-    max_steps: int | None = None,
-    threads: int | None = None,
-    watcher: Watcher | None = None,
+    **searching: Unpack[SearchOptions],
 ) -> Decisions:
     """With no `loss`, an action is a guess at the symbol, and a wrong guess costs 1.
 
@@ -75,8 +71,9 @@ def decide(
     data = read_sequence(sequence, alphabet=alphabet)
     matrix = _guesses(data.alphabet) if loss is None else read_losses(loss, data.alphabet)
     places = counted_places(len(data), every, positions)
-    setting = Setting(load_machine(machine, settings, max_length, max_steps), Workers(threads))
-    played = play(fresh_model(model, len(data.alphabet), setting), data, matrix, places, delay, watcher)
+    search = Search.of(machine, **searching)
+    watcher, search = search.workers.watcher, search.watched_by(None)
+    played = play(fresh_model(model, len(data.alphabet), search), data, matrix, places, delay, watcher)
     came = data.symbols[places]
     fixed = int(matrix.best(np.bincount(came, minlength=len(data.alphabet))))
     fixed_losses = matrix.losses[fixed, came]

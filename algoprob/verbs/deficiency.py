@@ -7,38 +7,98 @@ A μ that searches is normalised, and so a ratio of lower bounds, which makes d 
 """
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import field
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from algoprob.core.arrays import Floats
+from algoprob.core.figure import Figure, Kind
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor
-from algoprob.core.workers import Watcher, Workers
-from algoprob.families.definitions import MachineLike, Settings, load_machine
+from algoprob.core.report import Report, printable, read_field
+from algoprob.core.result import Panel, Plotted, Tabular
+from algoprob.families.definitions import MachineLike
+from algoprob.families.search import Search, SearchOptions
 from algoprob.formulas.predictor import RulePrior
 from algoprob.models.forecasts import blocks, fresh_model
 from algoprob.models.noise import NoisyPrograms
 from algoprob.models.registry import ModelLike, model_name
-from algoprob.models.universal import Setting
 from algoprob.search.predictor import ProgramPrior
 from algoprob.sequences import SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-@dataclass(frozen=True)
-class Deficiency:
+UNLIKELY_BITS = 10  # from here on, a chance reads better as a power of 2
+
+
+class Deficiency(Tabular, Plotted):
+    """What `deficiency` returns. It has a row for each prefix of the sequence."""
+
     bits: float | None  # of the whole sequence; None if either model rules it out
     max_bits: float | None  # over all prefixes, the empty one included; None if it is unbounded
     max_position: int  # the length of the first prefix that has it
     p_value: float  # 2^-max_bits: μ gives at most this chance to a maximum so high
-    kind: str  # "exact"; "lower bound" where ξ searches for programs; "estimate" where μ does
+    kind: Kind  # "exact"; "lower bound" where ξ searches for programs; "estimate" where μ does
     source: str
     model: str
     note: str = field(repr=False)
     curve: Floats = field(repr=False)  # for each length of prefix, from 0
     alphabet: tuple[str, ...] = field(repr=False)
     reading: str = field(repr=False)
+
+    @property
+    def figures(self) -> dict[str, Figure]:
+        return {
+            "bits": self._figure(self.curve[-1]),
+            "max_bits": self._figure(self.curve[self.max_position]),
+            "p_value": Figure.between(None, self.p_value),
+        }
+
+    def _figure(self, bits: float) -> Figure:
+        value = None if bits == -math.inf else float(bits)
+        return Figure(
+            value,
+            None if self.kind == "estimate" else value,
+            value if self.kind == "exact" else None,
+            self.kind,
+        )
+
+    def report(self) -> Report:
+        figures, highest = self.figures, self.curve[self.max_position]
+        chance = (
+            f"2^-{math.floor(highest):,}"
+            if UNLIKELY_BITS <= highest < math.inf
+            else math.ceil(self.p_value * 1e4) / 1e4
+        )
+        return [
+            [
+                read_field(self.reading, self.alphabet),
+                ("Test", f"of the source {self.source}, by the model {self.model}"),
+                ("Deficiency", figures["bits"].shown(2, "bits")),
+                ("Maximum", f"{figures['max_bits'].shown(2, 'bits')}, after {self.max_position:,} symbols"),
+                ("Chance", f"at most {chance} that the source gives a maximum so high (bound)"),
+                ("Note", self.note),
+            ]
+        ]
+
+    def columns(self) -> dict[str, Any]:
+        return {"symbols_seen": np.arange(len(self.curve)), "bits": self.curve}
+
+    def panels(self) -> list[Panel]:
+        return [self._draw_curve]
+
+    def _draw_curve(self, axes: "Axes") -> None:
+        axes.plot(self.curve, label=f"log2(ξ/μ), {self.kind}")
+        axes.axhline(np.log2(100), color="C3", ls="--", label="μ reaches this with a chance of at most 1%")
+        if self.max_bits is not None:
+            axes.plot(self.max_position, self.max_bits, "ko", label=f"maximum, {self.max_bits:,.2f} bits")
+        title = f"Randomness deficiency against μ = {self.source}, under ξ = {self.model}\n{self.note}"
+        axes.set_title("\n".join(map(printable, title.splitlines())), wrap=True)
+        axes.set(xlabel="Symbols seen", ylabel="Bits")
+        axes.legend(fontsize=9)
 
 
 def deficiency(
@@ -48,18 +108,34 @@ def deficiency(
     *,
     alphabet: AlphabetLike | None = None,
     machine: MachineLike = "default",
-    settings: Settings | None = None,
-    max_length: int | None = None,
-    max_steps: int | None = None,
-    threads: int | None = None,
-    watcher: Watcher | None = None,
+    **searching: Unpack[SearchOptions],
 ) -> Deficiency:
-    """The deficiency against μ = `source` under ξ = `model`, for which "M" is the machine's prior."""
+    """How far a sequence is from being random for a source.
+
+    Parameters
+    ----------
+    sequence
+        Anything that `read_sequence` takes.
+    source
+        The model μ that is put to the test.
+    model
+        The model ξ that tests it. `"M"` is the machine's prior.
+    alphabet
+        The symbols in order; by default, those that occur.
+    machine, **searching
+        What models that search use: a `search`, or the keywords of `Search.of`.
+
+    Examples
+    --------
+    >>> deficiency("1" * 15, model="laplace").bits
+    11.0
+    """
     data = read_sequence(sequence, alphabet=alphabet)
     size = len(data.alphabet)
-    setting = Setting(load_machine(machine, settings, max_length, max_steps), Workers(threads))
-    mu = fresh_model(source, size, setting)
-    xi = fresh_model("solomonoff" if model in ("M", "m") else model, size, setting)
+    search = Search.of(machine, **searching)
+    watcher, search = search.workers.watcher, search.watched_by(None)
+    mu = fresh_model(source, size, search)
+    xi = fresh_model("solomonoff" if model in ("M", "m") else model, size, search)
     curve = np.zeros(len(data) + 1)
     with np.errstate(divide="ignore", invalid="ignore"):
         for block in blocks(len(data), size):

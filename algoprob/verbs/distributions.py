@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterable
 from threading import Event
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.errors import InputError, require_range
 from algoprob.core.predictor import Predictor, normalised
-from algoprob.core.workers import Watcher, Workers
-from algoprob.families.definitions import MachineLike, Settings, load_machine
+from algoprob.core.workers import Workers
+from algoprob.families.definitions import MachineLike
+from algoprob.families.search import Search, SearchOptions
 from algoprob.models.registry import ModelLike, make_model
-from algoprob.models.universal import Setting
 from algoprob.sequences import read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.tables.samples import Batch
@@ -31,11 +31,7 @@ def distributions(
     alphabet: AlphabetLike | None = None,
     alphabet_size: int | None = None,
     machine: MachineLike = "default",
-    settings: Settings | None = None,
-    max_length: int | None = None,
-    max_steps: int | None = None,
-    threads: int | None = None,
-    watcher: Watcher | None = None,
+    **searching: Unpack[SearchOptions],
 ) -> Floats:
     """An N × T × A array: [i, t] is the distribution of symbol t of sequence i, given those before it.
 
@@ -51,7 +47,8 @@ def distributions(
     shape = len(padded), max(map(len, padded), default=0), len(symbols)
     require_range("sequences × positions × symbols", shape[0] * shape[1] * shape[2], 0, LARGEST_TABLE)
     rows = [_checked(number, row, len(symbols)) for number, row in enumerate(_cut(padded, lengths))]
-    setting = Setting(load_machine(machine, settings, max_length, max_steps), Workers(1))
+    search = Search.of(machine, **searching)
+    threads, watcher, search = search.workers.threads, search.workers.watcher, search.on_one_thread()
 
     # Simple outputs come up again and again, and are scored once.
     twins: dict[bytes, list[int]] = {}
@@ -61,7 +58,7 @@ def distributions(
 
     def score(numbers: list[int], stop: Event | None) -> None:
         row, fresh = rows[numbers[0]], copy.deepcopy(model) if isinstance(model, Predictor) else model
-        predictor = make_model(fresh, len(symbols), setting)
+        predictor = make_model(fresh, len(symbols), search=search)
         if len(row) and not (stop and stop.is_set()):
             weights = predictor.observe(row, table=True).table
             assert weights is not None

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -11,11 +11,11 @@ from algoprob.core.arrays import Floats
 from algoprob.core.errors import InputError, require_range, require_whole
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor, likeliest, normalised
-from algoprob.core.workers import Watcher, Workers
-from algoprob.families.definitions import MachineLike, Settings, load_machine
+from algoprob.families.definitions import MachineLike
 from algoprob.families.machine import LARGEST_ALPHABET, Machine
 from algoprob.families.programs import Program
 from algoprob.families.recurrence import Recurrence, literal_code
+from algoprob.families.search import Search, SearchOptions
 from algoprob.formulas.finders.fits import MOST_TERMS
 from algoprob.models.discovering import DiscoveringMixture
 from algoprob.models.forecasts import fresh_model
@@ -25,7 +25,7 @@ from algoprob.models.novelty import Novelty
 from algoprob.models.numbers.hypotheses import Symbolic
 from algoprob.models.numbers.mixing import FAIR_SHARE, NumberMixture, best_formula, hypotheses, programs
 from algoprob.models.registry import ModelLike, make_model, model_name
-from algoprob.models.universal import Setting, recurrence_machine
+from algoprob.models.universal import recurrence_machine
 from algoprob.sequences import Sequence, SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.numerals import Terms, name_of
@@ -72,28 +72,24 @@ def predict(
     loss: LossLike | None = None,
     alphabet: AlphabetLike | None = None,
     machine: MachineLike = "default",
-    settings: Settings | None = None,
-    max_length: int | None = None,
-    max_steps: int | None = None,
-    threads: int | None = None,
-    watcher: Watcher | None = None,
+    **searching: Unpack[SearchOptions],
 ) -> Prediction:
     """The probability of each next symbol, the likeliest `ahead` symbols, and the best explanation."""
     require_whole("ahead", ahead, 0, FURTHEST_AHEAD)
     data = read_sequence(sequence, alphabet=alphabet)
     losses = None if loss is None else read_losses(loss, data.alphabet)
-    setting = Setting(load_machine(machine, settings, max_length, max_steps), Workers(threads, watcher))
+    search = Search.of(machine, **searching)
     if losses is not None:  # their table lists every outcome
         data = replace(data, open_alphabet=False, reading=data.reading + losses.reading)
-    elif _wants_numbers(data, model, setting.machine):
-        return _predict_numbers(data, ahead, model_name(model), setting)
-    return _predict_symbols(data, ahead, model, setting, losses)
+    elif _wants_numbers(data, model, search.machine):
+        return _predict_numbers(data, ahead, model_name(model), search)
+    return _predict_symbols(data, ahead, model, search, losses)
 
 
 def _predict_symbols(
-    data: Sequence, ahead: int, model: ModelLike, setting: Setting, losses: LossMatrix | None
+    data: Sequence, ahead: int, model: ModelLike, search: Search, losses: LossMatrix | None
 ) -> Prediction:
-    predictor, novelty = fresh_model(model, len(data.alphabet), setting), Novelty(data)
+    predictor, novelty = fresh_model(model, len(data.alphabet), search), Novelty(data)
     bits = predictor.code_length(data.symbols)
     predictor.conclude()
     weights = np.asarray(predictor.conditional(), dtype=float)
@@ -178,15 +174,15 @@ def _wants_numbers(data: Sequence, model: ModelLike, machine: Machine) -> bool:
     return len(data) <= MOST_TERMS
 
 
-def _predict_numbers(data: Sequence, ahead: int, model: str, setting: Setting) -> Prediction:
+def _predict_numbers(data: Sequence, ahead: int, model: str, search: Search) -> Prediction:
     require_range("ahead, for numbers,", ahead, 0, FURTHEST_TERM)
-    terms, machine = np.array(data.numbers, object), recurrence_machine(setting.machine)
+    terms, machine = np.array(data.numbers, object), recurrence_machine(search.machine)
     symbolic, pattern = None, None
     if model.strip().lower() == "solomonoff":
         mixture = NumberMixture([*programs(terms, machine)])
     else:
         if data.from_small_set:
-            predictor = make_model(model, len(data.alphabet), setting)
+            predictor = make_model(model, len(data.alphabet), search=search)
             predictor.narrow()  # saves walking the tree twice, and any part of M is as true a code
             symbolic = Symbolic(
                 sorted({*terms, *([0, 1] if {*terms} <= {0, 1} else [])}),

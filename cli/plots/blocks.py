@@ -8,10 +8,9 @@ from matplotlib.ticker import MaxNLocator
 
 from algoprob.core.arrays import Floats
 from algoprob.core.plotting import figure
+from algoprob.core.report import printable
 from algoprob.sequences.tokens import counted
 from algoprob.tables.estimates import Decomposition, TableValue
-
-from ..output import printable
 
 MOST_POINTS = 500
 

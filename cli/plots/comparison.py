@@ -7,10 +7,8 @@ from matplotlib.axes import Axes
 
 from algoprob.core.arrays import Counts, Floats
 from algoprob.core.plotting import figure
+from algoprob.core.report import printable
 from algoprob.models.scores import Comparison
-from algoprob.verbs.deficiency import Deficiency
-
-from ..output import printable
 
 MOST_MEMBERS = 7
 MOST_MIXTURES = 2
@@ -69,18 +67,3 @@ def _heaviest(members: dict[str, Floats]) -> dict[str, Floats]:
     return shown | (
         {f"{len(rest):,} others": np.sum([members[name] for name in rest], axis=0)} if rest else {}
     )
-
-
-def plot_deficiency(result: Deficiency, path: Path) -> None:
-    with figure(path) as drawing:
-        axes = drawing.subplots()
-        axes.plot(result.curve, label=f"log2(ξ/μ), {result.kind}")
-        axes.axhline(np.log2(100), color="C3", ls="--", label="μ reaches this with a chance of at most 1%")
-        if result.max_bits is not None:
-            axes.plot(
-                result.max_position, result.max_bits, "ko", label=f"maximum, {result.max_bits:,.2f} bits"
-            )
-        title = f"Randomness deficiency against μ = {result.source}, under ξ = {result.model}\n{result.note}"
-        axes.set_title("\n".join(map(printable, title.splitlines())), wrap=True)
-        axes.set(xlabel="Symbols seen", ylabel="Bits")
-        drawing.legend(loc="outside lower center", ncols=3, fontsize=9)

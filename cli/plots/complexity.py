@@ -6,9 +6,10 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from algoprob.core.plotting import figure
+from algoprob.core.report import printable
 from algoprob.verbs.bounds_result import Complexity
 
-from ..output import printable, shown_interval
+from ..output import shown_interval
 
 PANELS = {"prior_bits": "-log2 M", "km_bounds": "Km"}
 

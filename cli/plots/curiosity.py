@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from algoprob.core.plotting import figure
+from algoprob.core.report import printable
 from algoprob.verbs.explore import Study
 from algoprob.verbs.progress import Progress
-
-from ..output import printable
 
 SLICES = 50
 

@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from algoprob.core.plotting import figure
+from algoprob.core.report import printable
 from algoprob.verbs.bet import Bets
 from algoprob.verbs.decide import Decisions
-
-from ..output import printable
 
 
 def plot_decisions(result: Decisions, path: Path) -> None:

@@ -9,9 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
 from algoprob.core.plotting import figure
+from algoprob.core.report import printable
 from algoprob.verbs.experiments.results import Experiment, Grid, Panel
-
-from ..output import printable
 
 ACROSS = 3
 FEW_POINTS = 20

@@ -16,10 +16,9 @@ from matplotlib.path import Path as Line
 
 from algoprob.core.errors import InputError
 from algoprob.core.plotting import FORMATS, figure, require_plottable, require_replaceable
+from algoprob.core.report import printable
 from algoprob.core.saving import whole_file
 from algoprob.verbs.run import Run
-
-from ..output import printable
 
 DOT = ("dot", "gv")
 DOT_BEGINNING = (

@@ -6,9 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from algoprob.core.plotting import figure
+from algoprob.core.report import printable
 from algoprob.verbs.machines import MachineComparison
-
-from ..output import printable
 
 MOST_NAMED = 40
 MARKERS = "osDvP*X"

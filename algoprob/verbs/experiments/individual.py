@@ -12,9 +12,8 @@ from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.errors import InputError
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor
-from algoprob.families.definitions import MachineLike, load_machine
+from algoprob.families.definitions import MachineLike
 from algoprob.models.registry import make_model
-from algoprob.models.universal import Setting
 from algoprob.sequences import SequenceLike, read_sequence
 from algoprob.verbs.complexity import complexity
 from algoprob.verbs.deficiency import deficiency
@@ -57,7 +56,7 @@ class Km(Design):
             raise InputError(
                 f"the search found no program for {name!r}: try machine=default, or {', '.join(COMPUTABLE)}"
             )
-        prior = make_model("solomonoff", len(data.alphabet), Setting(load_machine(self.machine)))
+        prior = make_model("solomonoff", len(data.alphabet), machine=self.machine)
         sums = ((1 - prior.observe(data.symbols).seen) ** 2).cumsum()
         steps, bound = np.arange(1, len(data) + 1), math.log(2) / 2 * found.km_bits
         kind: Kind = "exact" if found.kinds["km_bounds"] == "exact" else "upper bound"

@@ -1,0 +1,126 @@
+"""What every verb returns: a frozen value that compares, pickles and shows itself."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import TYPE_CHECKING, Any, dataclass_transform
+
+import msgspec
+import numpy as np
+
+from algoprob.core.errors import optional
+from algoprob.core.figure import Figure
+from algoprob.core.report import Report, as_html, as_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Panel = Callable[["Axes"], None]  # draws one part of a plot
+
+
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
+class Result(ABC):
+    """The base of every result. A subclass lists its fields as a dataclass does, and writes `report`.
+
+    The fields are the keys of `--json`. `figures` has the numbers among them, each with how sure it is.
+
+    Examples
+    --------
+    >>> import algoprob
+    >>> result = algoprob.deficiency("1111", model="laplace")
+    >>> print(result.figures["bits"])
+    1.678 (exact)
+    >>> str(result).splitlines()[0]
+    'Read        4 characters, over {0, 1}'
+    """
+
+    def __init_subclass__(cls, kw_only: bool = False) -> None:
+        dataclass(frozen=True, eq=False, repr="__repr__" not in vars(cls), kw_only=kw_only)(cls)
+
+    def __post_init__(self) -> None:
+        for name, value in self._fields().items():
+            if isinstance(value, np.generic):
+                object.__setattr__(self, name, value.item())
+            elif isinstance(value, np.ndarray):
+                value.setflags(write=False)
+
+    @abstractmethod
+    def report(self) -> Report:
+        """What the command prints."""
+
+    @property
+    def figures(self) -> dict[str, Figure]:
+        """The main numbers, by the names of their fields."""
+        return {}
+
+    def to_json(self) -> str:
+        """What the command prints with `--json`. NaN and infinity are null."""
+        return msgspec.json.encode(self._json(), enc_hook=lambda array: array.tolist()).decode()
+
+    def _json(self) -> object:
+        return self
+
+    def _fields(self) -> dict[str, Any]:
+        return {one.name: getattr(self, one.name) for one in fields(self)}  # type: ignore[arg-type]
+
+    def __str__(self) -> str:
+        return as_text(self.report())
+
+    def _repr_html_(self) -> str:
+        return as_html(self.report())
+
+    def __eq__(self, other: object) -> bool:
+        return _same(self, other)
+
+    def __hash__(self) -> int:
+        return hash((type(self), *(value for value in self._fields().values() if isinstance(value, str))))
+
+
+class Tabular(Result):
+    """A result that has rows."""
+
+    @abstractmethod
+    def columns(self) -> Mapping[str, Any]:
+        """Its rows, as a list or an array for each column."""
+
+    def to_pandas(self) -> Any:
+        """Its rows as a DataFrame."""
+        return optional("pandas").DataFrame(self.columns())
+
+
+class Plotted(Result):
+    """A result that has something to see."""
+
+    @abstractmethod
+    def panels(self) -> list[Panel]:
+        """The parts of its plot, the main one first."""
+
+    def plot(self, ax: Axes | Sequence[Axes] | None = None) -> Axes:
+        """Draw the result with Matplotlib, and return the axes of its main panel.
+
+        Parameters
+        ----------
+        ax
+            Axes for the main panel, or a list with axes for each. By default all go on a new figure.
+        """
+        from algoprob.core.plotting import draw  # Matplotlib is slow to load
+
+        return draw(self.panels(), ax)
+
+
+def _same(one: Any, other: Any) -> bool:
+    """Equality that looks into arrays, at any depth, and takes NaN as equal to itself."""
+    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
+        return type(one) is type(other) and np.array_equal(one, other, equal_nan=one.dtype.kind == "f")
+    if is_dataclass(one):
+        names = [own.name for own in fields(one) if own.compare]
+        return type(one) is type(other) and all(
+            _same(getattr(one, name), getattr(other, name)) for name in names
+        )
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_same(one[key], other[key]) for key in one)
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return len(one) == len(other) and all(map(_same, one, other))
+    return bool(one == other or (one != one and other != other))
