@@ -3,12 +3,12 @@ from .core.errors import InputError as InputError
 from .core.figure import Figure as Figure
 from .core.mixture import Mixture as Mixture
 from .core.predictor import Predictor as Predictor
+from .core.program import Program as Program
 from .core.result import Result as Result
 from .curiosity.compressors import Compressor as Compressor
 from .families.definitions import load_machine as load_machine
 from .families.definitions import register_family as register_family
 from .families.machine import Machine as Machine
-from .families.programs import Program as Program
 from .families.search import Search as Search
 from .models.automata import Automata as Automata
 from .models.categorical import Categorical as Categorical

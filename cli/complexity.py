@@ -197,7 +197,7 @@ def _each_line(method: str, options: Options, out: Path | None, overwrite: bool,
 def _fields(result: "Complexity", speed_error: float | None, rerun: str) -> list[tuple[str, str | list[str]]]:
     from algoprob.core.report import shown_alphabet
 
-    from .output import program_lines, shown_interval
+    from .output import shown_interval
 
     fields: list[tuple[str, str | list[str]]] = [
         ("Read", f"{result.reading}, over {shown_alphabet(result.alphabet)}"),
@@ -216,7 +216,7 @@ def _fields(result: "Complexity", speed_error: float | None, rerun: str) -> list
         )
     for name, program in result.witnesses.items():
         repeated = name != "km" and program == result.witnesses.get("km")
-        fields.append((f"{name.title()} witness", "the same" if repeated else program_lines(program)))
+        fields.append((f"{name.title()} witness", "the same" if repeated else program.lines()))
     return [*fields, ("Rerun Km", rerun), ("Budgets", budget_lines(result.budgets, result.unit))]
 
 

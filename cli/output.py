@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import click
 import msgspec
@@ -15,9 +14,6 @@ from rich.table import Table
 from rich.text import Text
 
 from algoprob.core.report import LONGEST_LINE, printable
-
-if TYPE_CHECKING:
-    from algoprob import Program
 
 
 def print_json(result: object) -> None:
@@ -55,15 +51,6 @@ def shown_interval(interval: tuple[float | None, float | None], kind: str = "bou
     if high is None:
         return f"at least {below} (bound; no program found)"
     return f"{below} to {math.ceil(high * 1000) / 1000:,}".removesuffix(".0") + " (bounds)"
-
-
-def program_lines(program: "Program") -> list[str]:
-    text = program.text if len(program.text) <= LONGEST_LINE else program.text[:60] + "… (see --json)"
-    bits, machine = f"{round(program.bits, 2):,}".removesuffix(".0"), program.machine
-    return [
-        f"{bits} bits{f' on {machine}' if machine else ''}: {text}",
-        *("  " + line for line in program.listing),
-    ]
 
 
 class Bar:

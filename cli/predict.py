@@ -78,13 +78,11 @@ def _next_lines(result: "Prediction") -> list[str]:
 
 
 def _explanation_lines(result: "Prediction") -> list[str]:
-    from .output import program_lines
-
     if result.explanation is None:
         return []
     verdict = "Shorter" if result.shorter_than_data else "Not shorter"
     data = f"{round(result.data_bits, 2):,}".removesuffix(".0")
     return [
-        *program_lines(result.explanation),
+        *result.explanation.lines(),
         f"{verdict} than the data, which take {data} bits written out.",
     ]

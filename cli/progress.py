@@ -81,10 +81,8 @@ def progress(
 def _fields(result: "Progress") -> list[tuple[str, str | list[str]]]:
     from algoprob.core.report import shown_alphabet
 
-    from .output import program_lines
-
     def lines(explanation: "str | algoprob.Program") -> list[str]:
-        return [explanation] if isinstance(explanation, str) else program_lines(explanation)
+        return [explanation] if isinstance(explanation, str) else explanation.lines()
 
     discoveries = [
         f"{one.gain:,.2f} bits at symbol {one.seen:,}, step {one.effort}, by {lines(one.explanation)[0]}"

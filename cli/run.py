@@ -42,7 +42,7 @@ def run(words: tuple[str, ...], file: Path | None, draw: Path | None, as_json: b
     """Run one program, written as names or as bits."""
     if bool(words) == bool(file):
         raise click.UsageError("give a program, or --file")
-    from .output import print_fields, print_json, program_lines
+    from .output import print_fields, print_json
 
     if draw:
         from .plots.flowchart import draw_flowchart, require_drawable
@@ -62,7 +62,7 @@ def run(words: tuple[str, ...], file: Path | None, draw: Path | None, as_json: b
             ("Output", separator.join(map(str, result.output)) or "(none)"),
             ("Truncated", "the output is longer: raise --length" if result.truncated else ""),
             ("Status", f"{STATUSES[result.status]}, after exactly {result.steps:,} steps"),
-            ("Program", program_lines(result.program)),
+            ("Program", result.program.lines()),
             ("Unread", f"the last {result.unread:,} of the program" if result.unread else ""),
         ]
     )

@@ -17,7 +17,7 @@ from algoprob.core.errors import InputError, require_whole
 from algoprob.core.outlook import GUESSING, Outlook
 
 if TYPE_CHECKING:
-    from algoprob.families.programs import Program
+    from algoprob.core.program import Program
 
 LARGEST_ALPHABET = 1 << 20
 MOST_GENERATED = 10**8

@@ -16,8 +16,8 @@ import numpy as np
 
 from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.codes import gamma
+from algoprob.core.program import Program
 from algoprob.families.machine import LARGEST_ALPHABET
-from algoprob.families.programs import Program
 from algoprob.models.counting import Markov
 from algoprob.models.registry import make_model
 from algoprob.sequences import Sequence

@@ -15,8 +15,8 @@ import numpy as np
 from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.codes import gamma, natural
 from algoprob.core.errors import require_range
+from algoprob.core.program import Program
 from algoprob.curiosity.compressors import Compressor, Size
-from algoprob.families.programs import Program
 
 UNITS, WINDOW, UPDATES, BATCH = 4, 64, 25, 16
 GRIDS = (2.0, 1.0, 0.5, 0.25)

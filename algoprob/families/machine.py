@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import msgspec
@@ -10,6 +11,7 @@ from algoprob.core.arrays import Cells, Counts
 from algoprob.core.budget import LARGEST_STEP_BUDGET, LONGEST_SEARCH
 from algoprob.core.codes import unused_codewords
 from algoprob.core.errors import InputError, require_range
+from algoprob.core.program import Program
 from algoprob.search.events import RESUME, UNUSED, Run
 
 LARGEST_ALPHABET = 256
@@ -117,6 +119,30 @@ class Part(NamedTuple):
     @property
     def length(self) -> int:
         return sum(len(choice.codeword) for choice in self.prefix)
+
+    def program(self, choices: Sequence[Choice], listing: Sequence[str] = ()) -> Program:
+        """The whole program that picks this machine and then makes these choices."""
+        machine = self.machine
+        codewords = [choice.codeword for choice in (*self.prefix, *choices)]
+        if machine.unit == "bits":
+            code = "".join(codewords)
+            length = len(code)
+        else:
+            code, length = machine.text(codewords), len(codewords)
+        own_text = machine.text(_with_data_joined([choice.name for choice in choices]))
+        text = " ".join([*(choice.name for choice in self.prefix), own_text]).strip()
+        return Program(text, code, length, machine.bits(length), tuple(listing))
+
+
+def _with_data_joined(names: Sequence[str]) -> list[str]:
+    """Write data:0 data:1 as data:01."""
+    joined: list[str] = []
+    for is_data, group in groupby(names, lambda name: name.startswith("data:")):
+        if is_data:
+            joined.append("data:" + "".join(name.removeprefix("data:") for name in group))
+        else:
+            joined.extend(group)
+    return joined
 
 
 class TreeMachine(Machine, frozen=True, kw_only=True):

@@ -3,8 +3,6 @@
 import copy
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +10,7 @@ import numpy as np
 from algoprob.core.arrays import Cells, Symbols
 from algoprob.core.compiling import UNBOUND, specialised
 from algoprob.core.errors import InputError
+from algoprob.core.program import Program
 from algoprob.families.machine import Choice, Engine, Machine, Node, Part, TreeMachine
 from algoprob.search.events import (
     CHOOSE,
@@ -30,33 +29,6 @@ LONGEST_CHOICE = 48  # bits that a name in a program's text may stand for
 STRIDE = 10_000_000  # steps between returns to Python, which is where Ctrl-C is noticed
 
 run: Run = UNBOUND  # `specialised` binds this to a family's function
-
-
-@dataclass(frozen=True)
-class Program:
-    """A program of a machine. `algoprob run` takes its `text` or its `code`."""
-
-    text: str
-    code: str = field(repr=False)
-    length: int = field(repr=False)  # in the machine's unit
-    bits: float
-    listing: tuple[str, ...] = field(default=(), repr=False)
-    machine: str | None = field(default=None, repr=False)  # where that is not the machine that was named
-
-    @classmethod
-    def of(cls, part: Part, choices: Sequence[Choice], listing: Sequence[str] = ()) -> "Program":
-        machine = part.machine
-        names: list[str] = []
-        for is_data, group in groupby(
-            (choice.name for choice in choices), lambda name: name.startswith("data:")
-        ):
-            own = list(group)
-            names += ["data:" + "".join(name[5:] for name in own)] if is_data else own
-        in_bits, words = machine.unit == "bits", [choice.codeword for choice in (*part.prefix, *choices)]
-        code = "".join(words) if in_bits else machine.text(words)
-        length = len(code) if in_bits else len(words)
-        text = " ".join([*(choice.name for choice in part.prefix), machine.text(names)]).strip()
-        return cls(text, code, length, machine.bits(length), tuple(listing))
 
 
 class Reader:
@@ -186,7 +158,7 @@ def witness(
     assert isinstance(machine, TreeMachine)
     engine, rest = machine.engine(len(alphabet), machine.max_length), iter(choices)
     *_, end = execute(machine, engine, lambda _: next(rest, None), printed, given)
-    return Program.of(part, choices, listing(machine.flowchart(engine, end.state, alphabet)))
+    return part.program(choices, listing(machine.flowchart(engine, end.state, alphabet)))
 
 
 def listing(nodes: Sequence[Node]) -> list[str]:

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from algoprob.core.arrays import Counts
 from algoprob.core.codes import delta, gamma, natural, truncated_binary
 from algoprob.core.errors import InputError, require_range
+from algoprob.core.program import Program
 from algoprob.families.machine import Choice, Machine, Part
-from algoprob.families.programs import Program
 from algoprob.formulas.evaluation import KNOWN, PADDED, REASONS, Integers, evaluate
 from algoprob.formulas.grammar import CODEWORDS, LITERAL, OPERATORS, Formula, length_of, notation, symbols_of
 from algoprob.sequences.numerals import name_of
@@ -84,7 +84,7 @@ class Recurrence(Machine, frozen=True, kw_only=True, tag="recurrence"):
             )
         if rule.formula != LITERAL and len(terms) >= rule.skip and (why := rule.obstacle(terms, len(terms))):
             lines.append(why)
-        program = Program.of(Part((), self), [Choice(name, word, 0) for name, word in pieces], lines)
+        program = Part((), self).program([Choice(name, word, 0) for name, word in pieces], lines)
         return replace(program, machine=self.name)
 
 

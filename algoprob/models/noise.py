@@ -14,9 +14,10 @@ import numpy as np
 from algoprob.core.arrays import Counts, Floats, Symbols, grown
 from algoprob.core.outlook import Outlook
 from algoprob.core.predictor import BlockPredictor, Explanation, Scores
+from algoprob.core.program import Program
 from algoprob.core.workers import Workers
 from algoprob.families.machine import Part, TreeMachine
-from algoprob.families.programs import Program, witness
+from algoprob.families.programs import witness
 from algoprob.models.channel import flip_chance, log_chance
 from algoprob.models.discovering import Found
 from algoprob.search.events import MATCHED

@@ -15,10 +15,10 @@ import numpy as np
 
 from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.budget import LONGEST_SEARCH
+from algoprob.core.program import Program
 from algoprob.core.workers import Workers
 from algoprob.families.literal import Literal
 from algoprob.families.machine import Choice, Part, TreeMachine
-from algoprob.families.programs import Program
 from algoprob.search.events import HALTED, MATCHED, NO_SYMBOL, TIMEOUT, TOO_LONG
 from algoprob.search.frontier import STRIDE, Stretch, Survivors
 from algoprob.search.ledger import NEVER

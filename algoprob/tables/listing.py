@@ -11,7 +11,6 @@ import numpy as np
 from algoprob.core.workers import Workers
 from algoprob.families.literal import Literal
 from algoprob.families.machine import Choice, Part, TreeMachine
-from algoprob.families.programs import Program
 from algoprob.search.events import HALTED, MATCHED, PRINTED, SILENT, STEPS, TIMEOUT
 from algoprob.search.tree import program_tree
 from algoprob.search.walk import Walk
@@ -82,7 +81,7 @@ class ProgramTable:
             for text, path, steps, event, weight in zip(
                 texts, *(one.tolist() for one in numbers), strict=True
             ):
-                program = Program.of(part, tree.program(path)).text
+                program = part.program(tree.program(path)).text
                 yield ProgramRow(program, part.length + length, steps, STATUSES[event], text, weight)
 
     def _literals(self, part: Part, length: int) -> Iterator[ProgramRow]:
@@ -93,6 +92,6 @@ class ProgramTable:
         for symbols in product(range(size), repeat=plan.length) if length >= shortest else ():
             for bits in member.programs(np.array(symbols, np.int32), size, length - shortest):
                 if len(bits) == length:
-                    program = Program.of(part, [Choice(f"data:{bits}", bits, 0)])
+                    program = part.program([Choice(f"data:{bits}", bits, 0)])
                     (text,) = spelled([bytes(symbols)], plan.alphabet)
                     yield ProgramRow(program.text, program.length, plan.length, STATUSES[MATCHED], text, 1)

@@ -17,7 +17,6 @@ import numpy as np
 from algoprob.core.errors import InputError
 from algoprob.families.literal import Literal
 from algoprob.families.machine import Choice, Part
-from algoprob.families.programs import Program
 from algoprob.families.rado import Rado
 from algoprob.search.tally import Trie, outputs, require_countable
 from algoprob.tables.formats import About
@@ -120,7 +119,7 @@ class Totals:
             if self.rado:
                 images = orbit(self.rado, own.output, self.rado.text([one.name for one in own.choices]))
             else:
-                images = iter([(own.output, Program.of(own.part, own.choices).text)])
+                images = iter([(own.output, own.part.program(own.choices).text)])
             rows += [(rank, len(output), output, count, program, error) for output, program in images]
         if exact:
             require_countable(max(_column(rows, 3), default=0))

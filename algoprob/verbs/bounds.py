@@ -10,10 +10,11 @@ import numpy as np
 
 from algoprob.core.budget import LARGEST_STEP_BUDGET, LONGEST_SEARCH
 from algoprob.core.errors import InputError, require_range, require_type, require_whole
+from algoprob.core.program import Program
 from algoprob.core.workers import Watcher, Workers
 from algoprob.families.definitions import MachineLike, Settings, load_machine
 from algoprob.families.machine import Machine, Part, TreeMachine
-from algoprob.families.programs import Program, witness
+from algoprob.families.programs import witness
 from algoprob.families.recurrence import Recurrence
 from algoprob.families.speed_prior import relative_error, sum_of, tightened
 from algoprob.formulas.evidence import formula_evidence
@@ -227,7 +228,7 @@ def _witness(least: Least, data: Sequence, task: Task, halts: bool) -> Program:
         return least.witness
     part, choices = least.witness
     if not isinstance(part.machine, TreeMachine):
-        return Program.of(part, choices)
+        return part.program(choices)
     return witness(part, choices, data.alphabet, len(data) + halts, task.given)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algoprob.families.programs import Program
+from algoprob.core.program import Program
 from algoprob.search.evidence import Least, Sum
 
 

@@ -11,9 +11,9 @@ from algoprob.core.arrays import Floats
 from algoprob.core.errors import InputError, require_range, require_whole
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor, likeliest, normalised
+from algoprob.core.program import Program
 from algoprob.families.definitions import MachineLike
 from algoprob.families.machine import LARGEST_ALPHABET, Machine
-from algoprob.families.programs import Program
 from algoprob.families.recurrence import Recurrence, literal_code
 from algoprob.families.search import Search, SearchOptions
 from algoprob.formulas.finders.fits import MOST_TERMS

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 from algoprob.core.arrays import Symbols
 from algoprob.core.errors import InputError, require_range, require_type, require_whole
 from algoprob.core.predictor import Seed, generator
+from algoprob.core.program import Program
 from algoprob.core.workers import Watcher
 from algoprob.curiosity.compressors import Chains, Compressor, Models, Search, Union
 from algoprob.curiosity.estimates import MOST_SEEDS, Estimate, estimate
 from algoprob.curiosity.network import Network
-from algoprob.families.programs import Program
 from algoprob.models.forecasts import fresh_model
 from algoprob.models.registry import ModelLike
 from algoprob.sequences import Sequence, SequenceLike, read_sequence

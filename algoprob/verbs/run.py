@@ -10,10 +10,11 @@ import numpy as np
 
 from algoprob.core.arrays import Symbols
 from algoprob.core.errors import InputError, require_range, require_type, require_whole
+from algoprob.core.program import Program
 from algoprob.families.definitions import MachineLike, Settings, load_machine
 from algoprob.families.literal import Literal
 from algoprob.families.machine import LARGEST_ALPHABET, Engine, Node, Part, TreeMachine, data_bits
-from algoprob.families.programs import STRIDE, Moment, Program, Reader, execute, listing
+from algoprob.families.programs import STRIDE, Moment, Reader, execute, listing
 from algoprob.families.recurrence import Recurrence, assembled, output_of
 from algoprob.search.events import CHOOSE, HALTED, MATCHED, SILENT, TIMEOUT
 from algoprob.sequences import SequenceLike, read_sequence, read_text
@@ -143,7 +144,7 @@ def _run_tree(
         [alphabet[place] for place in now.output.tolist()],
         now.steps,
         status,
-        Program.of(part, reader.choices, listing(nodes)),
+        part.program(reader.choices, listing(nodes)),
         0 if machine.in_any_order else reader.unread,
         tuple(nodes),
         tuple(lines),
@@ -164,7 +165,7 @@ def _run_literal(part: Part, machine: Literal, reader: Reader, alphabet: tuple[s
     enough = int(np.ceil(length * np.log2(len(alphabet)))) + LONGEST_PROGRAM
     while len(reader.choices) < enough and reader.choose(data_bits(0)):
         pass
-    program = Program.of(part, reader.choices)
+    program = part.program(reader.choices)
     output = machine.output(program.code[part.length :], len(alphabet), length)
     status = STATUSES[MATCHED] if len(output) == length else machine.at_end_of_program
     return Run([alphabet[place] for place in output], len(output), status, program, reader.unread)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algoprob.core.outlook import Outlook
-from algoprob.families.programs import Program
+from algoprob.core.program import Program
 from algoprob.families.recurrence import Recurrence, Rule, literal_code
 from algoprob.formulas.evaluation import Integers
 from algoprob.formulas.finders.fits import fits, proposals
