@@ -406,3 +406,64 @@ def test_other_rows_are_one_sequence():
 def test_items_of_a_list_stay_numbers():
     scores = algoprob.complexity_each(["2,4,8,16", "1,2,3,4"])
     assert [one.complexity.machine for one in scores] == ["recurrence"] * 2
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "expected"),
+    [
+        ("Wert\n1,1\n1,9\n1,2\n2,5\n", {"bins": 2}, "0101"),
+        ("Wert\n1,1\n1,9\n1,2\n2,5\n", {"bins": 2, "column": 1}, "0101"),
+        ([2**60 + n for n in (0, 3, 1, 2)], {"bins": 2}, "0101"),
+        ('"x"\n"1" 5\n"2" 7\n"3" 9\n', {"column": "x"}, "579"),
+        ("x\n1\t5\n2\t7\n3\t9\n", {"column": "x"}, "579"),
+        ("# x y\n1 5\n2 7\n3 9\n", {"column": "y"}, "579"),
+        ("# x y\nx y\n1 5\n2 7\n3 9\n", {"column": "y"}, "579"),
+        ("c(5, 7, 9)", {}, "579"),
+        ("array([5, 7, 9], dtype=int32)", {}, "579"),
+    ],
+)
+def test_what_other_programs_write(source, options, expected):
+    assert names(source, **options) == list(expected)
+
+
+def test_json_lines_and_a_series():
+    pd.DataFrame({"s": ["a", "b"], "n": [1, 2]}).to_json("rows.jsonl", orient="records", lines=True)
+    pd.Series([5, 7, 9]).to_json("series.json")
+    assert names(Path("rows.jsonl"), column="s") == ["a", "b"]
+    assert read_sequence(Path("series.json")).numbers == (5, 7, 9)
+
+
+def test_a_sheets_cells_are_whole_and_computed():
+    pd.Series([1000, 1001, 1010]).to_excel("cells.xlsx", index=False, header=False)
+    assert read_sequence(Path("cells.xlsx")).numbers == (1000, 1001, 1010)
+    pd.Series([1, "=A1+1"]).to_excel("formulas.xlsx", index=False, header=False)
+    with pytest.raises(InputError, match="formulas have no stored values"):
+        read_sequence(Path("formulas.xlsx"))
+
+
+def test_years_may_be_a_header():
+    with pytest.raises(InputError, match="may be a header"):
+        read_sequence("place,2020,2021\nx,1,2\ny,3,4\n", column=2)
+
+
+def test_sentences_have_no_comments():
+    text = "He said so. Issue # 5 was fixed, and so on."
+    assert names(text) == text.split()
+
+
+def test_a_frame_of_probabilities_goes_by_its_names():
+    frames = {
+        "both": pd.DataFrame({"1": [0.5, 0.75], "0": [0.5, 0.25]}),
+        "one": pd.DataFrame({"p0": [0.5, 0.25]}),
+    }
+    assert [score.bits for score in algoprob.compare("10", [], probabilities=frames).models.values()] == [
+        3,
+        3,
+    ]
+
+
+@pytest.mark.parametrize("rows", [[(0, 1), (1, 1)], ["01", "11"], pd.DataFrame([[0, 1], [1, 1]])])
+def test_other_forms_of_a_picture(rows):
+    with pytest.raises(InputError, match="--no-grid"):
+        algoprob.bdm(rows)
+    assert algoprob.bdm(rows, grid=False).bits == algoprob.bdm("0111").bits

@@ -180,7 +180,7 @@ def test_published_files(shared):
         ([1, None], {}, "missing"),
         ("value\nn/a\n1\n2", {}, "position 1 is a missing value"),
         ('value\n""\n1\n2', {}, "position 1 is a missing value"),
-        ("value\n#DIV/0!\n1\n2\n3", {}, "position 1 is not a number"),
+        ("value\n#DIV/0!\n1\n2\n3", {}, "position 1 is a missing value"),
         ("value\nabout 1\n1\n2\n3\n4\n5\n6", {}, "'about 1' may be a header"),
         ([np.inf, np.inf, 1], {}, "not a finite number"),
         ("13.5kg 14.2kg", {}, "unit.*--bins"),

@@ -67,7 +67,7 @@ def checked_text(text: str, name: str = "the input") -> str:
 
 
 def load(file: File, column: str | int | None) -> Any:
-    """An array from `.npy`, a value from `.json`, CSV text from `.xlsx`, and otherwise the file's text."""
+    """An array from `.npy`, a value from JSON, CSV text from `.xlsx`, and otherwise the file's text."""
     name = file_name(file).lower()
     suffix = Path(name.removesuffix(".gz")).suffix
     if suffix in GRAPH_SUFFIXES:
@@ -78,6 +78,8 @@ def load(file: File, column: str | int | None) -> Any:
             return np.load(io.BytesIO(data), allow_pickle=False)
         if suffix == ".json":
             return _flattened(json.loads(data, parse_int=str))  # int() refuses thousands of digits
+        if suffix == ".jsonl":
+            return _flattened([json.loads(line, parse_int=str) for line in data.splitlines() if line.strip()])
         if suffix == ".xlsx":
             return as_text(_sheet(data, "" if column is None else str(column).casefold()))
     except Exception as error:  # a damaged workbook alone raises a dozen kinds
@@ -89,6 +91,12 @@ def _flattened(value: Any) -> Any:
     """A table as a dict of lists, however JSON holds it: by record, or by column and then by row."""
     if isinstance(value, list) and value and isinstance(value[0], dict):
         return {name: [record.get(name) for record in value] for name in value[0]}
+    if (
+        isinstance(value, dict)
+        and list(value) == list(map(str, range(len(value))))
+        and not isinstance(value.get("0"), dict | list)
+    ):
+        return list(value.values())  # one column, by row
     if isinstance(value, dict):
         return {name: list(one.values()) if isinstance(one, dict) else one for name, one in value.items()}
     return value
@@ -98,9 +106,17 @@ def _sheet(data: bytes, name: str) -> list[tuple[Any, ...]]:
     """The rows of the only sheet with data, or of the only one with a column of this name."""
     import openpyxl  # slow to load
 
-    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    sheets = ([row if set(row) - {None} else () for row in sheet.values] for sheet in book.worksheets)
-    filled = list(filter(any, sheets))
+    values, sources = (
+        [
+            list(sheet.values)
+            for sheet in openpyxl.load_workbook(io.BytesIO(data), True, data_only=computed).worksheets
+        ]
+        for computed in (True, False)
+    )
+    cells = zip(chain(*chain(*values)), chain(*chain(*sources)), strict=True)
+    if {value for value, source in cells if value != source} == {None}:
+        raise ValueError("its formulas have no stored values: open it in a spreadsheet, and save it")
+    filled = list(filter(any, ([row if set(row) - {None} else () for row in rows] for rows in values)))
     named = [rows for rows in filled if name in (c.casefold() for c in chain(*rows) if type(c) is str)]
     if len(filled := named or filled) != 1:
         raise ValueError(f"{len(filled)} of its sheets hold data: save the one that you want as CSV")

@@ -16,7 +16,7 @@ from algoprob.sequences.tokens import TokenError, Tokens, counted, shown
 MAX_DIGITS = 100_000
 MOST_LABELS = 100  # with more different words, the input is running text
 EXACT_FLOATS = 2**53  # from here on, a float stands for several whole numbers
-MISSING = {"", "nan", "na", "n/a", "#n/a", "<na>", "null"}
+MISSING = {"", "nan", "na", "n/a", "#n/a", "<na>", "null", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
 THOUSANDS = "may be thousands or a decimal: write it without the mark, or with a fourth decimal"
 
 NUMERAL = re.compile(r"[-+−–]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d{1,3})?")
@@ -154,10 +154,8 @@ def _checked_numbers(tokens: Tokens, measured: bool, doubtful: str | None) -> li
 
 def binned(tokens: Tokens, bins: int) -> Tokens:
     """Measurements in bins 0, 1, … of about equal frequency. A value on an edge goes to the lower bin."""
-    try:
-        values = np.array(numbers_of(tokens, measured=True), np.float64)
-    except OverflowError:
-        raise InputError("--bins needs numbers below 1e308") from None
+    numbers = numbers_of(tokens, measured=True) or []
+    values = np.array(numbers, np.float64 if max(map(abs, numbers), default=0) < EXACT_FLOATS else object)
     below_top = values[values < values.max(initial=-np.inf)]
     if not len(below_top):
         raise InputError("--bins needs at least two different numbers")
@@ -165,7 +163,7 @@ def binned(tokens: Tokens, bins: int) -> Tokens:
     # Ties can make edges meet or leave the top bin empty; then there are fewer bins.
     edges = np.unique(np.minimum(np.sort(values[tokens.codes])[ranks], below_top.max()))
     names = tuple(map(str, range(len(edges) + 1)))
-    texts = [f"{edge:.12g}" for edge in edges]
+    texts = [name_of(edge) if isinstance(edge, int) else f"{edge:.12g}" for edge in edges]
     texts = texts if len(texts) <= 16 else [*texts[:8], "…", *texts[-7:]]
     return Tokens(
         list(names),

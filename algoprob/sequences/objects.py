@@ -31,7 +31,10 @@ def object_tokens(source: Any, options: Options) -> Tokens:
         if hasattr(source, "__array__"):
             return of_array(_vector(np.asarray(source), options)).remarking(remark)
         items = list(islice(source, MAX_SYMBOLS + 1))
-        if options.column is not None or (items and isinstance(items[0], list) and options.rows != "infer"):
+        may_be_picture = options.rows != "infer" and len(items) > 1
+        if may_be_picture and all(isinstance(row, str) and len(row) == len(items[0]) for row in items):
+            items = list(map(list, items)) if len(set("".join(items))) <= 2 else items
+        if options.column is not None or (may_be_picture and isinstance(items[0], list | tuple)):
             return of_array(_vector(np.array(items, object), options))
         return of_items(items, ", ").remarking(remark)
     except (TypeError, OverflowError) as error:
@@ -41,7 +44,10 @@ def object_tokens(source: Any, options: Options) -> Tokens:
 def _column_names(source: Any, options: Options) -> list[Any] | None:
     if isinstance(source, np.ndarray) and source.dtype.names and options.column is not None:
         return list(source.dtype.names)
-    is_table = isinstance(source, Mapping) or (hasattr(source, "keys") and np.ndim(source) == 2)
+    is_frame = hasattr(source, "keys") and np.ndim(source) == 2
+    is_table = isinstance(source, Mapping) or (
+        is_frame and (options.rows == "infer" or options.column is not None)
+    )
     return list(source) if is_table else None
 
 

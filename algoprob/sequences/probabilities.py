@@ -13,6 +13,7 @@ from algoprob.core.arrays import Floats
 from algoprob.core.errors import InputError
 from algoprob.sequences import Sequence
 from algoprob.sequences.columns import numbers_in, symbol_columns, table_in
+from algoprob.sequences.files import as_text
 from algoprob.sequences.numerals import MISSING, quantity_of
 from algoprob.sequences.table import Table
 from algoprob.sequences.tokens import counted, listed, skipped
@@ -29,6 +30,9 @@ def read_probabilities(given: ProbabilitiesLike, data: Sequence) -> tuple[Floats
         with table_in(Path(given), "probability") as table:
             values, remark = _from_table(table, data)
             return _checked(values, data), remark + skipped(table.skipped)
+    if (names := list(getattr(given, "columns", []))) != list(range(len(names))):  # a DataFrame with names
+        values, remark = _from_table(Table(as_text(given)), data)
+        return _checked(values, data), remark
     try:
         values = np.array(given, dtype=np.float64)
     except (TypeError, ValueError):

@@ -21,6 +21,7 @@ Row = Sequence[str]
 SAMPLE = 1000  # rows that decide the layout
 WHOLE_LINE = "\0"  # the delimiter of a single column: no text has it
 LETTER = re.compile(r"[^\W\d_]")
+DECIMAL_COMMAS = re.compile(r"[^\W\d][^,;\t\r\n]*([\r\n]+-?\d+(,\d+)?)++\s*")  # under one name
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 csv.field_size_limit(2**31 - 1)  # one cell may hold a whole genome
@@ -28,6 +29,8 @@ csv.field_size_limit(2**31 - 1)  # one cell may hold a whole genome
 
 def parse(text: str, delimiter: str, strict: bool = True) -> Iterator[Row]:
     """The cells of each row, without their padding. A blank line has none."""
+    if delimiter == " ":  # numpy writes a header as a comment, whose # is no cell
+        text = re.sub(r'^# ([^\s"]+)', r'"# \1"', text)
     lines, start = io.StringIO(text, newline=""), 1
     quote = "'" if re.match(r"\s*(('[^'\n]*'[,;\t ]*)++(\r|\n|$)|('[^'\n]*'[,;] ?){9})", text) else '"'
     tidy = (" ".join(line.split()) for line in lines) if delimiter == " " else lines
@@ -56,9 +59,10 @@ def _merit(text: str, delimiter: str, name: str | None) -> tuple[float, ...]:
     except InputError:
         rows, well_quoted = list(islice(filter(any, parse(text, delimiter, strict=False)), SAMPLE)), False
     top, is_named = _top(rows, name) if rows else (0, False)
+    if rows and _lacks_corner(rows[top], rows[top + 1 :]):
+        top += 1
     if not rows or (len(rows[top]) == 1) != (delimiter == WHOLE_LINE):
         return (-1,)
-    top += _lacks_corner(rows[top], rows[top + 1 :])
     widths = [len(row) for row in rows[top:] if len(row) == len(rows[top]) or not _is_comment(row)]
     # Spaces stand in all kinds of text, so they part cells only where nothing else does.
     parts = delimiter not in (" ", WHOLE_LINE) and 2 * widths.count(1) <= len(widths)
@@ -71,7 +75,8 @@ def _top(rows: list[Row], name: str | None) -> tuple[int, bool]:
     """Where the table starts, under any title and comments, and whether that row has the name."""
     named = [top for top, row in enumerate(rows) if name and name.casefold() in map(_as_name, row)]
     if named:
-        top = max(named, key=lambda top: any(rows[top][1:]))  # a title may be that very word
+        # A title may be that very word, and a comment may hold it.
+        top = max(named, key=lambda top: (any(rows[top][1:]), not rows[top][0].startswith("# ")))
         if not (top and _extent(rows[top - 1]) == len(rows[top]) and _looks_like_data(rows[top:])):
             return top, True
     certain = [row for row in rows if not _is_comment(row)][::-1] or rows
@@ -115,7 +120,8 @@ def has_header(rows: Sequence[Row]) -> bool | None:
         if is_name and below and all(map(NUMERAL.fullmatch, below)) and name not in cells:
             return True
     may_be_names = len(rows) > 1 and any(map(LETTER.search, rows[0])) and not _looks_like_data(rows)
-    return None if may_be_names else False
+    may_be_years = len(rows) > 1 and re.fullmatch(r"\D+(,(19|20)\d\d){2,}", ",".join(rows[0][:SAMPLE]))
+    return None if may_be_names or may_be_years else False
 
 
 def header_in_doubt(row: Row) -> InputError:
@@ -142,7 +148,7 @@ class Table:
 
     def __init__(self, text: str, name: str | int | None = None) -> None:
         name = None if name is None or str(name).strip().isdecimal() else str(name).strip()
-        delimiter = delimiter_of(text, name)
+        delimiter = WHOLE_LINE if DECIMAL_COMMAS.fullmatch(text) else delimiter_of(text, name)
         rows = list(parse(text.rstrip("\r\n"), delimiter))
         # In a single column, an empty cell is written as "", and an empty line is no cell.
         has_gaps = ("",) in rows and re.search(r'^""\r?$', text, re.MULTILINE)

@@ -8,6 +8,7 @@ from statistics import mode
 from algoprob.core.errors import InputError
 from algoprob.sequences.numerals import MISSING, NUMERAL, refuse_split_numbers
 from algoprob.sequences.table import (
+    DECIMAL_COMMAS,
     LETTER,
     SAMPLE,
     WHOLE_LINE,
@@ -35,15 +36,19 @@ WIDE_ROW = 8  # cells; lists are wrapped at this many or more
 LONG_CLAUSE = 4  # words; more than a label has
 NUMBERS, LETTERS, WORDS = range(3)  # what a line holds; a heading is of a later kind than its data
 
-_GAPS = MISSING | {"inf", "-inf", "infinity", "#div/0!", "#value!"}  # stand where numbers would
+_GAPS = MISSING | {"inf", "-inf", "infinity"}  # stand where numbers would
 _BRACKETS = {"[": "]", "(": ")", "{": "}", '"': '"', "'": "'"}
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _COMMENT = re.compile(r"^[ \t]*#+(?:[ \t].*)?$|[ \t]#[ \t][^#\n]*$", re.MULTILINE)
+_SENTENCES = re.compile(r"^[^#\n]*[a-z][.!?]\s+[A-Z]", re.MULTILINE)  # in these, # is a word
+_CALL = re.compile(r"(?:c|array|tensor)\(([^()]*?)(?:, dtype=[\w.]+)?\)")  # as R, numpy and torch print
 _TIGHT_COMMENT = re.compile(r"(?:^|[ \t])#(?![A-Z/0]+[!?]|N/A)[^\W\d_].*", re.MULTILINE)  # not #DIV/0!
 
 
 def text_tokens(text: str, options: Options) -> Tokens:
     names = options.alphabet or ()
+    if options.bins and options.column is None and DECIMAL_COMMAS.fullmatch(text):
+        options = options._replace(column=1)
     if options.column is not None:
         cells, remark = Table(text, options.column).column(options.column, options.header)
         return _separated(cells, ", ").remarking(remark)
@@ -70,7 +75,11 @@ def lines_of(text: str, options: Options) -> tuple[list[str], dict[str, int]]:
     """The lines, with those that hold no data left empty, and a count of those."""
     text, comments = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u200b", ""), 0
     # In a drawing such as `#..#`, and in an alphabet that has it, # is a symbol.
-    if "#" in text and "#" not in (options.alphabet or ()) and not _is_drawing(text):
+    if (
+        "#" in text
+        and "#" not in (options.alphabet or ())
+        and not (_is_drawing(text) or _SENTENCES.search(text))
+    ):
         text, comments = _COMMENT.subn("", text)
         bare, more = _TIGHT_COMMENT.subn("", text)
         if _ALPHANUMERIC.search(bare) and _kind(bare) != WORDS:  # among words, #ff0000 is one more
@@ -96,7 +105,9 @@ def _unwrapped(text: str, names: tuple[str, ...]) -> str:
     opening, closing = inner[:1], _BRACKETS.get(inner[:1])
     if re.match(r'\[\s*\[.*\w|[\[\s]*\{\s*"[^"]*"\s*:', inner[:1000], re.DOTALL):
         raise InputError("the input is nested: give one flat list of symbols, or a .json file")
-    if inner.endswith("…") and "…" not in names:
+    if call := _CALL.fullmatch(inner):
+        inner = call[1]
+    elif inner.endswith("…") and "…" not in names:
         inner = inner.rstrip("…")
     elif inner.endswith("...") and "." not in names and not (_is_drawing(inner) and "." in inner.rstrip(".")):
         inner = inner.rstrip(".")
