@@ -15,7 +15,15 @@ EXTRAS = {
 
 
 class InputError(ValueError):
-    """Something that the user gave cannot be used; the message names the cause."""
+    """Something that the user gave cannot be used; the message names the cause.
+
+    Examples
+    --------
+    >>> import algoprob
+    >>> algoprob.read_sequence("012", alphabet="01")
+    Traceback (most recent call last):
+    algoprob.core.errors.InputError: '2' at position 3 is not in the alphabet '0', '1'
+    """
 
 
 class MissingExtra(InputError, ImportError):

@@ -22,8 +22,15 @@ READING = ("alphabet", "raw_bytes", "column", "header", "bins")
 def read_lines(source: Many, *, raw_bytes: bool = False, **reading: Any) -> list[tuple[str, Sequence]]:
     """The text and the sequence of each line, record, cell of a `column`, or item of a list.
 
-    The options are those of `read_sequence`. A record's text is its name.
+    Parameters
+    ----------
+    source
+        A text, a file or a list. A record's text is its name.
+    raw_bytes, **reading
+        As for `read_sequence`.
 
+    Examples
+    --------
     >>> [(text, len(sequence)) for text, sequence in read_lines("0110\\n01")]
     [('0110', 4), ('01', 2)]
     """

@@ -15,6 +15,7 @@ from algoprob.sequences.tokens import TokenError, Tokens, counted, shown
 
 MAX_DIGITS = 100_000
 MOST_LABELS = 100  # with more different words, the input is running text
+STRAY_WORDS = 0.25  # up to this share, words among numbers are slips or notes, not labels
 EXACT_FLOATS = 2**53  # from here on, a float stands for several whole numbers
 MISSING = {"", "nan", "na", "n/a", "#n/a", "<na>", "null", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
 THOUSANDS = "may be thousands or a decimal: write it without the mark, or with a fourth decimal"
@@ -146,8 +147,7 @@ def _checked_numbers(tokens: Tokens, measured: bool, doubtful: str | None) -> li
     is_word = np.array([number is None for number in numbers])
     if not is_word.any():
         return numbers
-    # A few words among many numbers are slips or notes.
-    if measured or is_word[tokens.codes].mean() <= 0.25:
+    if measured or is_word[tokens.codes].mean() <= STRAY_WORDS:
         raise TokenError(int(is_word.argmax()), "is not a number: correct it, or list it in --alphabet")
     return None
 

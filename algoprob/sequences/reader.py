@@ -20,6 +20,7 @@ from algoprob.sequences.tokens import Options, Rows, TokenError, Tokens, counted
 
 SequenceLike = str | bytes | Iterable[Hashable] | NDArray[Any] | File | Sequence
 
+LONGEST_NAME = 300  # characters; a longer text is data, whatever it looks like
 _FILE_NAME = re.compile(
     r"(?i)[^,;\n]*[^,;\s]\.(csv|tsv|txt|dat|json|npy|xlsx|gz|fa|fasta)"  # my data.csv
     r"|[^\s,;]*\w\.[a-z][a-z\d]{1,6}"  # any other suffix, in a name without spaces
@@ -40,11 +41,25 @@ def read_sequence(
 ) -> Sequence:
     """The sequence in a text, a file, bytes, a list, an array or a DataFrame.
 
-    A string is the data itself. A file is a `Path` or an open file; `Path("-")` is standard input.
-    `column` picks a table's column or a file's record, by name or by number from 1. `header` says whether
-    the first line is one, where that is not evident. `bins` turns measurements into that many symbols.
-    `rows` of equal length are joined, refused as a possible picture, or inferred to be a list or a table.
+    Parameters
+    ----------
+    source
+        A string is the data itself. A file is a `Path` or an open file; `Path("-")` is standard input.
+    alphabet
+        The symbols in order; by default, those that occur.
+    raw_bytes
+        Read a text or a file as bytes.
+    column
+        A table's column or a file's record, by name or by number from 1.
+    header
+        Whether the first line is one, where that is not evident.
+    bins
+        Turn measurements into this many symbols.
+    rows
+        Whether to `join` rows of equal length, `refuse` them as a picture, or `infer` a list or a table.
 
+    Examples
+    --------
     >>> read_sequence("day,sky\\n1,sun\\n2,rain", column="sky").alphabet
     ('rain', 'sun')
     """
@@ -72,7 +87,11 @@ def content_of(source: Any, raw_bytes: bool, options: Options) -> Any:
         return files.read_bytes(source) if raw_bytes else files.load(source, options.column)
     if not isinstance(source, str):
         return bytes(source) if isinstance(source, bytearray) else source
-    if len(source) < 300 and _FILE_NAME.fullmatch(source) and not set(source) <= set(options.alphabet or ()):
+    if (
+        len(source) <= LONGEST_NAME
+        and _FILE_NAME.fullmatch(source)
+        and not set(source) <= set(options.alphabet or ())
+    ):
         raise InputError(
             f"{shown(source)} looks like a file's name: read a file with --file or --given-file, "
             "or in Python as a Path; if these characters are the data, list them in --alphabet"

@@ -8,17 +8,40 @@ import numpy as np
 from algoprob.core.arrays import Symbols
 from algoprob.sequences.tokens import counted, shown
 
+FEW_VALUES = 16  # with more, numbers are taken as quantities; a choice, not tuned
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sequence:
-    """Two sequences are equal if their symbols and alphabets are, however they were read."""
+    """What `read_sequence` returns. Two are equal if their symbols and alphabets are.
+
+    Parameters
+    ----------
+    symbols
+        The place of each symbol in the alphabet.
+    alphabet
+        The symbols' names.
+    numbers
+        The terms, if the input was whole numbers.
+    reading
+        Tells the user how the input was read.
+    separator
+        Stands between symbols in print.
+    open_alphabet
+        Whether the alphabet was inferred from the symbols that came, so that more may exist.
+
+    Examples
+    --------
+    >>> Sequence(np.array([0, 1, 1], np.int32), ("H", "T"))
+    Sequence('HTT', 3 symbols, alphabet of 2)
+    """
 
     symbols: Symbols
     alphabet: tuple[str, ...]
-    numbers: tuple[int, ...] | None = None  # the terms, if the input was whole numbers
-    reading: str = ""  # tells the user how the input was read
-    separator: str = ""  # stands between symbols in print
-    open_alphabet: bool = False  # whether it was inferred from the symbols that came, so that more may exist
+    numbers: tuple[int, ...] | None = None
+    reading: str = ""
+    separator: str = ""
+    open_alphabet: bool = False
 
     def __len__(self) -> int:
         return len(self.symbols)
@@ -26,7 +49,9 @@ class Sequence:
     @property
     def from_small_set(self) -> bool:
         """Whether numbers may well be symbols: they are 0 and 1, or a few values that recur."""
-        return self.alphabet == ("0", "1") or 2 <= len(set(self.numbers or ())) <= min(len(self) // 2, 16)
+        return self.alphabet == ("0", "1") or 2 <= len(set(self.numbers or ())) <= min(
+            len(self) // 2, FEW_VALUES
+        )
 
     def spell(self, places: Iterable[int]) -> str:
         """The symbols at these places of the alphabet, written as the input was."""

@@ -18,7 +18,8 @@ from algoprob.sequences.tokens import counted, listed, shown, skipped
 
 Row = Sequence[str]
 
-SAMPLE = 1000  # rows that decide the layout
+SAMPLE, SAMPLE_CHARACTERS = 1000, 1 << 18  # the rows that decide the layout, so that its cost is bounded
+ROUNDING = 0.01  # how far a total may be from the sum of cells that were rounded
 WHOLE_LINE = "\0"  # the delimiter of a single column: no text has it
 LETTER = re.compile(r"[^\W\d_]")
 DECIMAL_COMMAS = re.compile(r"[^\W\d][^,;\t\r\n]*([\r\n]+-?\d+(,\d+)?)++\s*")  # under one name
@@ -46,7 +47,7 @@ def parse(text: str, delimiter: str, strict: bool = True) -> Iterator[Row]:
 
 def delimiter_of(text: str, name: str | None = None) -> str:
     """The one that makes the best table, with a column of this name if there is one. The first wins a tie."""
-    sample = text[: max(text.find("\n", 1 << 18), 1 << 18)]
+    sample = text[: max(text.find("\n", SAMPLE_CHARACTERS), SAMPLE_CHARACTERS)]
     marks = [mark for mark in "\t;,，" if mark in sample]
     if len(marks) < 2 and not re.search("[\r\n\"']", sample):  # one plain line
         return [*marks, " "][0]
@@ -54,6 +55,8 @@ def delimiter_of(text: str, name: str | None = None) -> str:
 
 
 def _merit(text: str, delimiter: str, name: str | None) -> tuple[float, ...]:
+    """The tests that a delimiter passes, the weightiest first: its cells hold the name, it parts most rows,
+    its quotes close, its rows have one length, and few of its cells hold other delimiters."""
     try:
         rows, well_quoted = list(islice(filter(any, parse(text, delimiter)), SAMPLE)), True
     except InputError:
@@ -217,7 +220,7 @@ def _ends_in_total(rows: list[Row]) -> bool:
     """Whether the last row says Total and then gives a column's sum, perhaps rounded."""
     label = next((place for place, cell in enumerate(rows[-1]) if _TOTAL.fullmatch(cell)), len(rows[-1]))
     return len(rows) > 2 and any(
-        math.isclose(total, math.fsum(quantity_of(row[place]) or 0 for row in rows[top:-1]), rel_tol=0.01)
+        math.isclose(total, math.fsum(quantity_of(row[place]) or 0 for row in rows[top:-1]), rel_tol=ROUNDING)
         for place in range(label + 1, len(rows[-1]))
         if (total := quantity_of(rows[-1][place])) is not None
         for top in (0, 1)  # a header may be a number

@@ -33,6 +33,7 @@ from algoprob.sequences.tokens import (
 MAX_TITLE = 6  # lines above the data
 LONG_LINE = 30  # characters; more than words have
 WIDE_ROW = 8  # cells; lists are wrapped at this many or more
+EQUAL_ROWS = 0.7  # the share that makes a table, which leaves room for titles and notes
 LONG_CLAUSE = 4  # words; more than a label has
 NUMBERS, LETTERS, WORDS = range(3)  # what a line holds; a heading is of a later kind than its data
 
@@ -131,7 +132,8 @@ def _is_prose(lines: list[str]) -> bool:
     clauses = list(filter(None, map(str.strip, re.split("[,;\n]", text))))
     lengths = [len(clause.split()) for clause in clauses]
     is_sentence = text[0].isupper() and bool(re.search(r"\w[.!?]$", text)) and max(lengths) > 1
-    runs_on = max(lengths) >= LONG_CLAUSE and sum(lengths) >= 2 * len(lengths) < 4 * len(set(clauses))
+    recur = 2 * len(set(clauses)) <= len(clauses)  # as labels do
+    runs_on = max(lengths) >= LONG_CLAUSE and sum(lengths) >= 2 * len(lengths) and not recur
     return (is_sentence or runs_on) and not (len(lines) > 1 and has_header(_sample(lines)))
 
 
@@ -193,7 +195,7 @@ def refuse_table(lines: list[str], options: Options) -> None:
     rows = [row[:-1] if row[-1:] == ("",) else row for row in _sample(lines)] if len(lines) > 1 else [()]
     width = mode(map(len, reversed(rows)))
     fitting = [row for row in rows if len(row) == width]
-    if width < 2 or len(fitting) < max(2, 0.7 * (len(rows) - 1)):
+    if width < 2 or len(fitting) < max(2, EQUAL_ROWS * (len(rows) - 1)):
         return
     firsts = [row[0] for row in fitting]
     is_mixed = len({all(map(NUMERAL.fullmatch, cells)) for cells in zip(*fitting, strict=True)}) > 1
