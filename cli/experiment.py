@@ -82,12 +82,7 @@ def _cells(value: "Value | None") -> list[str]:
 
 def _setting(key: str, value: Any) -> str:
     """As `--set` takes it."""
-    text = _text(value)
+    from algoprob.core.options import spelled
+
+    text = spelled(value)
     return f"{key}='{text}'" if " " in text or ";" in text else f"{key}={text}"
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, list) and value:
-        separator = ";" if isinstance(value[0], list) else " " if isinstance(value[0], str) else ","
-        return separator.join(map(_text, value))
-    return f"{value:.12g}" if isinstance(value, float) else str(value)

@@ -29,9 +29,10 @@ def show(verb: Callable[..., Any], options: Options, doing: str | None = None) -
 
         with working(doing) as bar:
             result = verb(watcher=bar, **options)
+    panels = result.plot_panels() if plot else []  # if there is nothing to draw, nothing is printed either
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else LONGEST_LINE
     click.echo(
         result.to_json() if as_json else as_text(result.report(), width, partial(click.style, bold=True))
     )
     if plot:
-        plotting.save(result.panels(), plot)
+        plotting.save(panels, plot)

@@ -2,7 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal, localcontext
 from typing import Literal, Self
+
+import numpy as np
 
 Kind = Literal["exact", "bounds", "lower bound", "upper bound", "estimate"]
 
@@ -38,8 +41,14 @@ class Figure:
     kind: Kind = "estimate"
     error: float | None = None
 
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, np.generic):
+                object.__setattr__(self, name, value.item())
+
     @classmethod
     def exact(cls, value: float) -> Self:
+        """A value that is its own two bounds."""
         return cls(value, value, value, "exact")
 
     @classmethod
@@ -50,28 +59,77 @@ class Figure:
 
     @classmethod
     def estimate(cls, value: float | None, error: float | None = None) -> Self:
+        """A value that nothing bounds, with its standard `error` if it has one."""
         return cls(value, error=error)
 
     def shown(self, places: int = 3, unit: str = "") -> str:
-        """The number with so many decimal `places`, its `unit`, and its kind."""
-        if self.value is None or not math.isfinite(self.value):
-            return "none" if self.value is None else "unbounded"
-        return f"{self._number(self.value, places)}{unit and ' '}{unit} ({self.kind})"
+        """The number as reports print it, with its kind.
 
-    def _number(self, value: float, places: int) -> str:
-        def text(number: float) -> str:
-            return f"{number:z,.{0 if number % 1 == 0 else places}f}"
+        Parameters
+        ----------
+        places
+            Decimal places. A whole number gets none.
+        unit
+            What it counts.
 
-        scale = 10**places
-        low = None if self.low is None else text(math.floor(self.low * scale) / scale)
-        high = None if self.high is None else text(math.ceil(self.high * scale) / scale)
+        Examples
+        --------
+        >>> Figure.between(None, 7.001).shown(2, "bits")
+        'at most 7.01 bits (upper bound)'
+        """
+        return self._with_kind(f",.{places}f", unit)
+
+    def number(self, style: str) -> str:
+        """The number alone, for a report that gives the kind of all its figures once.
+
+        Parameters
+        ----------
+        style
+            As for a float, such as `,.2f`, `.6g` or `.1%`.
+
+        Examples
+        --------
+        >>> Figure(0.25, 0.2, 0.3).number(".0%")
+        '25% (20% to 30%)'
+        """
+        if self.value is None:
+            return "none"
         if self.kind in ("exact", "estimate"):
-            interval = f", {low} to {high}" if self.kind == "estimate" and low and high else ""
-            return text(value) + ("" if self.error is None else f" ± {text(self.error)}") + interval
-        return f"{low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}"
+            error = "" if self.error is None else f" ± {_text(self.error, style)}"
+            if self.kind == "exact" or self.low is None or self.high is None:
+                return _text(self.value, style) + error
+            return (
+                f"{_text(self.value, style)}{error} ({_text(self.low, style)} to {_text(self.high, style)})"
+            )
+        low, high = _bound(self.low, style, ROUND_FLOOR), _bound(self.high, style, ROUND_CEILING)
+        if low and high:
+            return f"{low} to {high}"
+        return f"at least {low}" if low else f"at most {high}" if high else "unbounded"
+
+    def _with_kind(self, style: str, unit: str = "") -> str:
+        number = self.number(style)
+        return number if number in ("none", "unbounded") else f"{number}{unit and ' '}{unit} ({self.kind})"
 
     def __format__(self, style: str) -> str:
-        return self.shown(int(style.strip(".f"))) if style else self.shown()
+        return self._with_kind(style) if style else self.shown()
 
     def __str__(self) -> str:
         return self.shown()
+
+
+def _text(number: float | Decimal, style: str) -> str:
+    if not math.isfinite(number):
+        return "none" if math.isnan(number) else "unbounded"
+    if style.endswith("f") and number == int(number):
+        style = style.partition(".")[0].removesuffix("f") + ".0f"
+    return format(number, "z" + style)  # z drops the sign of what rounds to zero
+
+
+def _bound(number: float | None, style: str, rounding: str) -> str | None:
+    """A float is always formatted to the nearest digit, but a Decimal can be rounded outward."""
+    if number is None or not math.isfinite(number):
+        return None
+    with localcontext(rounding=rounding):
+        text = _text(Decimal(repr(number)), style)
+    whole, _, decimals = text.partition(".")
+    return text if decimals.strip("0") else whole

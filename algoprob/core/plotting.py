@@ -1,13 +1,17 @@
 """What all plots share."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from reprlib import repr as brief
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from algoprob.core.errors import InputError
 from algoprob.core.saving import require_writable, whole_file
@@ -21,8 +25,8 @@ FORMATS = {
 }
 BEGINNING_BYTES = 1024  # enough for each of them
 WIDTH, HEIGHT, PANEL_HEIGHT = 8.5, 4.5, 2.7  # inches; a plot of several panels has the last for each
+TITLE_CHARACTERS = 80  # about as many as fit in WIDTH
 STYLE = {
-    "text.parse_math": False,  # users' symbols, such as $x$, stay text
     "axes.formatter.use_mathtext": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -53,13 +57,10 @@ def require_replaceable(path: Path, beginning: bytes) -> None:
 
 @contextmanager
 def figure(path: Path, width: float = 7.5, height: float = 4.5) -> Iterator[Figure]:
-    """A figure that is saved to `path` when the block ends."""
-    require_plottable(path)
-    with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
-        drawing = Figure(figsize=(width, height), layout="constrained")
+    """A figure that is saved to `path` when the block ends. None of its text is read as mathematics."""
+    with matplotlib.rc_context({"text.parse_math": False}), _saved(path) as drawing:
+        drawing.set_size_inches(width, height)
         yield drawing
-        with whole_file(path, overwrite=True) as file:
-            drawing.savefig(file, format=path.suffix[1:].lower())
 
 
 def draw(panels: Sequence[Callable[[Axes], None]], axes: Axes | Sequence[Axes] | None) -> Axes:
@@ -69,15 +70,51 @@ def draw(panels: Sequence[Callable[[Axes], None]], axes: Axes | Sequence[Axes] |
             from matplotlib import pyplot
 
             axes = _stacked(pyplot.figure(), len(panels))
-        each = [axes] if isinstance(axes, Axes) else list(axes)
+        each = list(np.ravel(np.array(axes, object)))
+        if not each or not all(isinstance(own, Axes) for own in each):
+            raise InputError(f"ax must be Matplotlib's Axes, or a list of them, not {brief(axes)}")
         for panel, own in zip(panels, each, strict=False):
-            panel(own)
-    return each[0]
+            with _new_text_kept_plain(own):
+                panel(own)
+    first: Axes = each[0]
+    return first
 
 
 def save(panels: Sequence[Callable[[Axes], None]], path: Path) -> None:
-    with figure(path) as drawing:
+    with _saved(path) as drawing:
         draw(panels, _stacked(drawing, len(panels)))
+
+
+@contextmanager
+def _saved(path: Path) -> Iterator[Figure]:
+    require_plottable(path)
+    with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
+        drawing = Figure(layout="constrained")
+        yield drawing
+        with whole_file(path, overwrite=True) as file:
+            drawing.savefig(file, format=path.suffix[1:].lower())
+
+
+@contextmanager
+def _new_text_kept_plain(axes: Axes) -> Iterator[None]:
+    """Matplotlib reads $x$ as mathematics. In what a panel writes, it can only be a user's symbol.
+
+    The labels that the user has put on these axes, or puts there later, are left alone.
+    """
+    before = {text: text.get_text() for text in axes.findobj(Text)}
+    yield
+    for axis in (axes.xaxis, axes.yaxis):
+        if axis.have_units():
+            axis.get_ticklabels()  # the names of categories are only written when they are asked for
+    for text in axes.findobj(Text):
+        if "$" in text.get_text() and text.get_text() != before.get(text):
+            text.set_parse_math(False)
+            if text.get_wrap():  # Matplotlib's own wrapping parses the text even so
+                text.set(wrap=False, text=_folded(text.get_text()))
+
+
+def _folded(text: str) -> str:
+    return "\n".join(textwrap.fill(line, TITLE_CHARACTERS) for line in text.split("\n"))
 
 
 def _stacked(drawing: Figure, count: int) -> list[Axes]:

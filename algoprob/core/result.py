@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
@@ -19,12 +20,16 @@ if TYPE_CHECKING:
 
 Panel = Callable[["Axes"], None]  # draws one part of a plot
 
+NOT_IN_JSON = {"in_json": False}  # the metadata of a field that `--json` leaves out
+PLAIN_TYPES = frozenset({bool, int, float, str, type(None)})
+
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 class Result(ABC):
     """The base of every result. A subclass lists its fields as a dataclass does, and writes `report`.
 
     The fields are the keys of `--json`. `figures` has the numbers among them, each with how sure it is.
+    At any depth, numpy's numbers become Python's, and arrays become read-only.
 
     Examples
     --------
@@ -40,11 +45,14 @@ class Result(ABC):
         dataclass(frozen=True, eq=False, repr="__repr__" not in vars(cls), kw_only=kw_only)(cls)
 
     def __post_init__(self) -> None:
-        for name, value in self._fields().items():
-            if isinstance(value, np.generic):
-                object.__setattr__(self, name, value.item())
-            elif isinstance(value, np.ndarray):
-                value.setflags(write=False)
+        values = vars(self)
+        for name, value in values.items():
+            if type(value) not in PLAIN_TYPES:
+                values[name] = _settled(value)
+
+    def __setstate__(self, values: dict[str, Any]) -> None:
+        vars(self).update(values)
+        Result.__post_init__(self)  # pickle makes arrays writable again
 
     @abstractmethod
     def report(self) -> Report:
@@ -60,10 +68,8 @@ class Result(ABC):
         return msgspec.json.encode(self._json(), enc_hook=lambda array: array.tolist()).decode()
 
     def _json(self) -> object:
-        return self
-
-    def _fields(self) -> dict[str, Any]:
-        return {one.name: getattr(self, one.name) for one in fields(self)}  # type: ignore[arg-type]
+        listed = [own.name for own in fields(self) if own.metadata.get("in_json", True)]  # type: ignore[arg-type]
+        return {name: _as_json(getattr(self, name)) for name in listed}
 
     def __str__(self) -> str:
         return as_text(self.report())
@@ -71,11 +77,15 @@ class Result(ABC):
     def _repr_html_(self) -> str:
         return as_html(self.report())
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """What IPython's terminal shows."""
+        printer.text(str(self))
+
     def __eq__(self, other: object) -> bool:
         return _same(self, other)
 
     def __hash__(self) -> int:
-        return hash((type(self), *(value for value in self._fields().values() if isinstance(value, str))))
+        return hash((type(self), *(value for value in vars(self).values() if isinstance(value, str))))
 
 
 class Tabular(Result):
@@ -94,8 +104,8 @@ class Plotted(Result):
     """A result that has something to see."""
 
     @abstractmethod
-    def panels(self) -> list[Panel]:
-        """The parts of its plot, the main one first."""
+    def plot_panels(self) -> list[Panel]:
+        """The parts of its plot, the main one first. An InputError names any argument that they need."""
 
     def plot(self, ax: Axes | Sequence[Axes] | None = None) -> Axes:
         """Draw the result with Matplotlib, and return the axes of its main panel.
@@ -104,10 +114,49 @@ class Plotted(Result):
         ----------
         ax
             Axes for the main panel, or a list with axes for each. By default all go on a new figure.
+
+        Examples
+        --------
+        >>> import algoprob, matplotlib.figure
+        >>> axes = matplotlib.figure.Figure().subplots()
+        >>> algoprob.deficiency("0110", model="kt").plot(axes).get_xlabel()
+        'Symbols seen'
         """
         from algoprob.core.plotting import draw  # Matplotlib is slow to load
 
-        return draw(self.panels(), ax)
+        return draw(self.plot_panels(), ax)
+
+
+def _settled(value: Any) -> Any:
+    """An equal value with Python's numbers and read-only arrays. What was given is left as it is."""
+    kind = type(value)
+    if isinstance(value, np.ndarray):
+        view = value.view()
+        view.setflags(write=False)
+        return view
+    if isinstance(value, np.generic):
+        return value.item()
+    if kind is dict:
+        return {_settled(key): _settled(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        if PLAIN_TYPES.issuperset(map(type, value)):
+            return value
+        return getattr(kind, "_make", kind)(map(_settled, value))  # a named tuple is made by `_make`
+    if kind in PLAIN_TYPES or isinstance(value, Result) or not is_dataclass(kind):
+        return value
+    twin = copy.copy(value)
+    for own in fields(twin):
+        object.__setattr__(twin, own.name, _settled(getattr(value, own.name)))
+    return twin
+
+
+def _as_json(value: Any) -> Any:
+    """A result inside another is written as it would be alone."""
+    if isinstance(value, Result):
+        return value._json()
+    if isinstance(value, list | tuple) and value and isinstance(value[0], Result):
+        return [_as_json(item) for item in value]
+    return {key: _as_json(item) for key, item in value.items()} if isinstance(value, dict) else value
 
 
 def _same(one: Any, other: Any) -> bool:

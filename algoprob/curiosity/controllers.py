@@ -1,11 +1,9 @@
 """Controllers, which choose the actions."""
 
-import inspect
 from abc import ABC, abstractmethod
-from numbers import Integral, Real
 from pkgutil import resolve_name
 
-from algoprob.core.errors import InputError
+from algoprob.core.options import bind, named, options_of
 from algoprob.core.predictor import Seed, generator
 from algoprob.curiosity.worlds import World
 
@@ -39,15 +37,7 @@ class RandomController(Controller):
 
 
 def make_controller(name: str, world: World, seed: Seed = None, /, **options: object) -> Controller:
-    if not isinstance(name, str) or name not in CONTROLLERS:
-        raise InputError(f"no controller is called {name!r}; there are {', '.join(CONTROLLERS)}")
-    factory = resolve_name(CONTROLLERS[name])
-    known = {key: one.default for key, one in list(inspect.signature(factory).parameters.items())[2:]}
-    for key, value in options.items():
-        if key not in known:
-            raise InputError(f"controller {name} has no option {key!r}; it has {', '.join(known) or 'none'}")
-        whole = isinstance(known[key], int)
-        if not isinstance(value, Integral if whole else Real):
-            raise InputError(f"option {key} must be a {'whole ' * whole}number, not {value!r}")
-    made: Controller = factory(world, seed, **options)
+    factory = resolve_name(named("controller", name, CONTROLLERS))
+    arguments = bind(f"controller {name}", options_of(factory, fixed=2), options)
+    made: Controller = factory(world, seed, **arguments)
     return made

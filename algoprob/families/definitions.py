@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from algoprob.core.errors import InputError, require_type
+from algoprob.core.options import built
 from algoprob.families.brainfuck import Brainfuck
 from algoprob.families.flowchart import Flowchart
 from algoprob.families.literal import Literal
@@ -111,10 +112,8 @@ def _from_fields(fields: Mapping[str, Any], folder: Path, depth: int) -> Machine
     fields = {**fields, "name": name, "family": family}
     if isinstance(members := fields.get("members"), dict):
         fields["members"] = {key: _member(key, member, folder, depth) for key, member in members.items()}
-    try:
-        return msgspec.convert(fields, _families[family])
-    except msgspec.ValidationError as error:
-        raise InputError(f"machine {name}: {str(error).replace('`$.', '`')}") from None
+    machine: Machine = built(f"machine {name}", _families[family], fields)
+    return machine
 
 
 def _member(name: str, member: Any, folder: Path, depth: int) -> dict[str, Any]:

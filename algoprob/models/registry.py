@@ -1,12 +1,11 @@
 """Models by name, such as `ctw` or `ctw:depth=8`."""
 
-import inspect
 import re
 from collections.abc import Callable
-from fractions import Fraction
-from typing import Any, Unpack, get_args
+from typing import Unpack
 
 from algoprob.core.errors import InputError
+from algoprob.core.options import bind, named, options_of
 from algoprob.core.predictor import Predictor
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
@@ -65,41 +64,18 @@ def make_model(
                 f"the model is for {made.alphabet_size} symbols, but the alphabet has {alphabet_size}"
             )
         return made
-    name, *options = re.split("[:,]", model.strip())
-    factory = MODELS.get(name.lower())
-    if factory is None:
-        raise InputError(f"no model is called {name!r}; there are {', '.join(MODELS)}")
-    parameters = dict(list(inspect.signature(factory).parameters.items())[1:])
-    arguments: dict[str, Any] = (
-        {"search": Search.of(machine, **searching)} if parameters.pop("search", None) else {}
-    )
-    for option in options:
-        key, _, text = (piece.strip() for piece in option.partition("="))
-        if key not in parameters:
-            raise InputError(f"model {name} has no option {key!r}; it has {', '.join(parameters) or 'none'}")
-        default = parameters[key].default
-        if default is None:  # it depends on the alphabet, so the annotation gives the type
-            default = get_args(parameters[key].annotation)[0]()
-        arguments[key] = _parsed(key, text, default)
+    name, *pairs = re.split("[:,]", model.strip())
+    given = {key.strip(): text.strip() for key, _, text in (pair.partition("=") for pair in pairs)}
+    factory = named("model", name.lower(), MODELS)
+    known = dict(options_of(factory, fixed=1))
+    searches = known.pop("search", None) is not None
+    arguments = bind(f"model {name}", known, given)
+    if not all(given.values()):  # an empty list would pass for the default
+        raise InputError(f"an option of {model!r} has no value")
+    if searches:
+        arguments["search"] = Search.of(machine, **searching)
     return factory(alphabet_size, **arguments)
 
 
 def model_name(model: ModelLike) -> str:
     return model if isinstance(model, str) else getattr(model, "__name__", type(model).__name__)
-
-
-def _parsed(key: str, text: str, default: object) -> object:
-    """An option has the type of its default. A list is numbers joined by +."""
-    try:
-        if isinstance(default, tuple):
-            return tuple(float(Fraction(piece)) for piece in text.split("+"))
-        return (
-            text
-            if isinstance(default, str)
-            else int(text)
-            if isinstance(default, int)
-            else float(Fraction(text))
-        )
-    except (ValueError, ZeroDivisionError, OverflowError):
-        kind = {int: "a whole number", tuple: "numbers joined by +"}.get(type(default), "a number")
-        raise InputError(f"option {key} must be {kind}, not {text!r}") from None

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from inspect import signature
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from algoprob.core.errors import InputError
+from algoprob.core.options import named, options_of, require_known
 
 if TYPE_CHECKING:
     from algoprob.core.workers import Watcher
@@ -88,19 +87,11 @@ def complexity(
     `search` gives bounds on M, m, Km, K, Kt and the speed priors, with witnesses; its options are those of
     `algoprob.verbs.bounds.complexity`. `bdm` and `ctm` give estimates, as the verbs of those names do.
     """
-    if method not in METHODS:
-        raise InputError(f"a method is search, bdm or ctm, not {method!r}")
+    verb = _imported(named("method", method, METHODS))
     if machine is not None:
         options["machine"] = machine
-    verb, known = _verb(method)
-    for name in options:
-        if name not in known:
-            raise InputError(f"method {method} has no option {name}; its options are {', '.join(known)}")
+    require_known(f"method {method}", options, options_of(verb, fixed=1))
     return verb(sequence, **options)
 
 
-@cache
-def _verb(method: str) -> tuple[Callable[..., Any], list[str]]:
-    """The method's function, and the names of its options."""
-    verb = resolve_name(METHODS[method])
-    return verb, list(signature(verb).parameters)[1:]
+_imported = cache(resolve_name)  # finding a name anew would take as long as `ctm` does

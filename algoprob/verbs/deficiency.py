@@ -87,7 +87,7 @@ class Deficiency(Tabular, Plotted):
     def columns(self) -> dict[str, Any]:
         return {"symbols_seen": np.arange(len(self.curve)), "bits": self.curve}
 
-    def panels(self) -> list[Panel]:
+    def plot_panels(self) -> list[Panel]:
         return [self._draw_curve]
 
     def _draw_curve(self, axes: "Axes") -> None:

@@ -1,13 +1,12 @@
 """Experiments by name."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
-from algoprob.core.errors import InputError
+from algoprob.core.options import bind, meaning_of, named, options_of
 from algoprob.models.registry import model_name
 from algoprob.verbs.experiments import adversaries, dominance, individual, learning
-from algoprob.verbs.experiments.parameters import Design
-from algoprob.verbs.experiments.results import Experiment
+from algoprob.verbs.experiments.results import Design, Experiment
 
 DESIGNS: dict[str, type[Design]] = {
     "convergence": learning.Convergence,
@@ -36,8 +35,8 @@ def list_experiments() -> dict[str, ExperimentInfo]:
     return {
         name: ExperimentInfo(
             design.__doc__ or "",
-            {own.name: own.metadata["default"] for own in fields(design)},
-            {own.name: own.metadata["meaning"] for own in fields(design)},
+            {key: _plain(own.default) for key, own in options_of(design).items()},
+            {key: meaning_of(own) for key, own in options_of(design).items()},
         )
         for name, design in DESIGNS.items()
     }
@@ -45,20 +44,13 @@ def list_experiments() -> dict[str, ExperimentInfo]:
 
 def experiment(name: str, /, **parameters: Any) -> Experiment:
     """Run one of the papers' theorems. `list_experiments` gives the names and their parameters."""
-    if not isinstance(name, str) or name not in DESIGNS:
-        raise InputError(f"no experiment is called {name!r}; there are {', '.join(DESIGNS)}")
-    readers = {own.name: own.metadata["read"] for own in fields(DESIGNS[name])}
-    for key in parameters:
-        if key not in readers:
-            raise InputError(
-                f"experiment {name} has no parameter {key!r}; it has {', '.join(readers) or 'none'}"
-            )
-    design = DESIGNS[name](**{key: readers[key](key, given) for key, given in parameters.items()})
+    kind = named("experiment", name, DESIGNS)
+    design = kind(**bind(f"experiment {name}", options_of(kind), parameters))
     findings = design.run()
     return Experiment(
         name,
         design.__doc__ or "",
-        {key: _plain(getattr(design, key)) for key in readers},
+        {key: _plain(value) for key, value in vars(design).items()},
         all(row.holds is not False for row in findings.rows),
         *findings,
     )

@@ -7,7 +7,7 @@ changes a percept that the model has already learnt, so the model is then fitted
 import numpy as np
 
 from algoprob.core.arrays import grown
-from algoprob.core.errors import InputError, require_range, require_whole
+from algoprob.core.errors import require_range, require_whole
 from algoprob.core.predictor import Seed
 from algoprob.curiosity.controllers import Controller
 from algoprob.curiosity.planning.factored import DEEPEST, WIDEST, FactoredCTW
@@ -44,8 +44,6 @@ class Planner(Controller):
         require_whole("horizon", horizon, 1, 1000)
         require_whole("simulations", simulations, 1, MOST_CHOICES // self.actions)
         require_whole("warmup", warmup, 0, 10**9)
-        if not isinstance(epsilon, int | float):
-            raise InputError(f"epsilon must be a number, not {epsilon!r}")
         require_range("epsilon", epsilon, 0, 1)
         self.depth, self.horizon, self.simulations = depth, horizon, simulations
         self.warmup, self.epsilon = warmup, epsilon

@@ -6,15 +6,16 @@ sequence of these symbols, and a measure that is sure of it is not dominated.
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from algoprob.core.arrays import Floats
 from algoprob.core.mixture import Mixture
+from algoprob.core.options import option
 from algoprob.core.predictor import Predictor, likeliest
 from algoprob.models.registry import ModelLike, make_model
-from algoprob.verbs.experiments.parameters import Design, as_given, parameter, whole
-from algoprob.verbs.experiments.results import Findings, Panel, Row, Value, curve
+from algoprob.verbs.experiments.results import Design, Findings, Panel, Row, Value, curve
 from algoprob.verbs.experiments.scheduled import Scheduled
 
 MOST_SHOWN = 48
@@ -37,7 +38,7 @@ def oppose(predictor: Predictor, n: int) -> tuple[list[int], Floats]:
 class WorstCase(Design):
     """On a deterministic source ξ makes at most 2 ln|class| errors, and some classes force log2|class|."""
 
-    bits: int = parameter(10, whole(1, 14), "the largest class holds every string of this many bits")
+    bits: Annotated[int, option("the largest class holds every string of this many bits", 1, 14)] = 10
 
     def run(self) -> Findings:
         lengths = np.arange(1, self.bits + 1)
@@ -66,9 +67,9 @@ def _forced_errors(length: int) -> int:
 class Adversary(Design):
     """A computable sequence costs any computable predictor at least log2|alphabet| bits a symbol."""
 
-    model: ModelLike = parameter("ctw", as_given, "the predictor to defeat")
-    alphabet_size: int = parameter(2, whole(2, 256), "symbols in the alphabet")
-    n: int = parameter(256, whole(1, 100_000), "length of the sequence")
+    model: Annotated[ModelLike, option("the predictor to defeat")] = "ctw"
+    alphabet_size: Annotated[int, option("symbols in the alphabet", 2, 256)] = 2
+    n: Annotated[int, option("length of the sequence", 1, 100_000)] = 256
 
     def run(self) -> Findings:
         symbols, table = oppose(make_model(self.model, self.alphabet_size).copy(), self.n)
@@ -93,8 +94,8 @@ class Adversary(Design):
 class DiscreteAdversary(Design):
     """No computable P dominates the Q that gives 1/(n(n+1)) to P's least likely n-bit integer."""
 
-    model: ModelLike = parameter("ctw", as_given, "P(x) is this model's probability of x's Elias gamma code")
-    blocks: int = parameter(11, whole(1, 16), "how many blocks [2^(n-1), 2^n) to search")
+    model: Annotated[ModelLike, option("P(x) is this model's probability of x's Elias gamma code")] = "ctw"
+    blocks: Annotated[int, option("how many blocks [2^(n-1), 2^n) to search", 1, 16)] = 11
 
     def run(self) -> Findings:
         predictor, n = make_model(self.model, 2), np.arange(1, self.blocks + 1)

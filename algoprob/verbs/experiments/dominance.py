@@ -9,8 +9,7 @@ from itertools import product
 
 import networkx as nx
 
-from algoprob.verbs.experiments.parameters import Design
-from algoprob.verbs.experiments.results import Findings, Grid, Row, Value
+from algoprob.verbs.experiments.results import Design, Findings, Grid, Row, Value
 
 SEMIMEASURES = [f"{kind} semimeasure" for kind in ("recursive", "estimable", "enumerable", "approximable")]
 MEASURES = [

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Annotated
 
 import numpy as np
 from flint import arb
@@ -11,6 +12,7 @@ from flint import arb
 from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.errors import InputError
 from algoprob.core.mixture import Mixture
+from algoprob.core.options import option
 from algoprob.core.predictor import Predictor
 from algoprob.families.definitions import MachineLike
 from algoprob.models.registry import make_model
@@ -18,8 +20,7 @@ from algoprob.sequences import SequenceLike, read_sequence
 from algoprob.verbs.complexity import complexity
 from algoprob.verbs.deficiency import deficiency
 from algoprob.verbs.experiments.expectations import predictions
-from algoprob.verbs.experiments.parameters import Design, as_given, number, parameter, whole, words
-from algoprob.verbs.experiments.results import Findings, Kind, Panel, Row, Value, curve
+from algoprob.verbs.experiments.results import Design, Findings, Kind, Panel, Row, Value, curve
 from algoprob.verbs.experiments.scheduled import Scheduled
 
 GOLDEN = (1 + math.sqrt(5)) / 2
@@ -35,11 +36,11 @@ POSITION = "Position t, symbols"
 class Km(Design):
     """On a computable sequence, Σ_t (1 - M(x_t|x_<t))² ≤ (ln 2 / 2) Km(x)."""
 
-    sequences: tuple[SequenceLike, ...] = parameter(
-        " ".join(COMPUTABLE), words, "these names or your own strings, with spaces between"
-    )
-    n: int = parameter(256, whole(1, 100_000), "length of the named sequences")
-    machine: MachineLike = parameter("echo", as_given, "the machine that defines M and Km")
+    sequences: Annotated[
+        tuple[SequenceLike, ...], option("these names or your own strings, with spaces between")
+    ] = tuple(COMPUTABLE)
+    n: Annotated[int, option("length of the named sequences", 1, 100_000)] = 256
+    machine: Annotated[MachineLike, option("the machine that defines M and Km")] = "echo"
 
     def run(self) -> Findings:
         if not 1 <= len(self.sequences) <= 6:
@@ -72,8 +73,8 @@ class Km(Design):
 class OffSequence(Design):
     """On 000…, with μ1(1) = 1/(2t³) and μ2(1) = 1/(2t²), the ratio ξ(1)/μ1(1) grows like t."""
 
-    weight: float = parameter("1/2", number(0.001, 0.999), "prior weight of μ1; μ2 has the rest")
-    n: int = parameter(100_000, whole(2, 1_000_000), "how many zeros")
+    weight: Annotated[float, option("prior weight of μ1; μ2 has the rest", 0.001, 0.999)] = 1 / 2
+    n: Annotated[int, option("how many zeros", 2, 1_000_000)] = 100_000
 
     def run(self) -> Findings:
         t, zeros, rest = np.arange(1.0, self.n + 1), np.zeros(self.n, np.int32), 1 - self.weight
@@ -106,12 +107,12 @@ def _never_a_one(power: int) -> float:
 class Gap(Design):
     """A dense Bernoulli class converges on every μ/ξ-random sequence; one with a gap need not."""
 
-    low: float = parameter("1/4", number(0.01, 0.99), "the gap's lower end, which is μ's chance of a 1")
-    high: float = parameter("1/2", number(0.01, 0.99), "its upper end")
-    denominator: int = parameter(
-        24, whole(2, 100), "the dense class has the fractions up to this denominator"
-    )
-    n: int = parameter(300, whole(4, 10_000), "length of the sequences")
+    low: Annotated[float, option("the gap's lower end, which is μ's chance of a 1", 0.01, 0.99)] = 1 / 4
+    high: Annotated[float, option("its upper end", 0.01, 0.99)] = 1 / 2
+    denominator: Annotated[
+        int, option("the dense class has the fractions up to this denominator", 2, 100)
+    ] = 24
+    n: Annotated[int, option("length of the sequences", 4, 10_000)] = 300
 
     def run(self) -> Findings:
         low, high, t = self.low, self.high, np.arange(1, self.n + 1)

@@ -6,6 +6,7 @@ predictions are at most H_n, and ξ's extra errors and losses are of order √(n
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -13,29 +14,30 @@ from algoprob import theorems
 from algoprob.core.arrays import Floats
 from algoprob.core.errors import InputError
 from algoprob.core.mixture import Mixture
+from algoprob.core.options import option
 from algoprob.models.losses import LossMatrix
 from algoprob.models.registry import ModelLike, make_model
 from algoprob.verbs.experiments.expectations import Series, Terms, derived, expected_sums
-from algoprob.verbs.experiments.parameters import Design, as_given, matrix, numbers, parameter, whole, words
-from algoprob.verbs.experiments.results import ROUNDING, Findings, Panel, Row, Value, curve
+from algoprob.verbs.experiments.results import ROUNDING, Design, Findings, Panel, Row, Value, curve
 
 MOST_WORK = 1 << 28  # probabilities that the members give, over all samples
-RIVALS = "bernoulli:p=0.1 bernoulli:p=0.3 bernoulli:p=0.4"
+RIVALS = ("bernoulli:p=0.1", "bernoulli:p=0.3", "bernoulli:p=0.4")
 RATIO = "(√(ξ/μ) - 1)²"
 STEPS = "Symbols seen, n"
 
-Matrix = tuple[tuple[float, ...], ...]
+Amount = Annotated[float, option("a loss or a profit, small enough to square", -(10**12), 10**12)]
+Matrix = tuple[tuple[Amount, ...], ...]
 
 
 @dataclass(frozen=True)
 class Learning(Design):
-    source: ModelLike = parameter("bernoulli:p=0.7", as_given, "the true source μ")
-    rivals: tuple[ModelLike, ...] = parameter(RIVALS, words, "the rest of the class, with spaces between")
-    weights: tuple[float, ...] = parameter("", numbers, "prior weights, the source's first; empty is equal")
-    alphabet_size: int = parameter(2, whole(2, 256), "symbols in the alphabet")
-    n: int = parameter(300, whole(1, 100_000), "length of the sequences")
-    samples: int = parameter(200, whole(30, 100_000), "sequences to draw, where no exact sum is in reach")
-    seed: int = parameter(0, whole(0, 2**63 - 1), "seed for these draws")
+    source: Annotated[ModelLike, option("the true source μ")] = "bernoulli:p=0.7"
+    rivals: Annotated[tuple[ModelLike, ...], option("the rest of the class, with spaces between")] = RIVALS
+    weights: Annotated[tuple[float, ...], option("prior weights, the source's first; empty is equal")] = ()
+    alphabet_size: Annotated[int, option("symbols in the alphabet", 2, 256)] = 2
+    n: Annotated[int, option("length of the sequences", 1, 100_000)] = 300
+    samples: Annotated[int, option("sequences to draw, where no exact sum is in reach", 30, 100_000)] = 200
+    seed: Annotated[int, option("seed for these draws", 0, 2**63 - 1)] = 0
 
     @property
     def weight(self) -> float:
@@ -121,7 +123,11 @@ class Errors(Learning):
 class Loss(Learning):
     """Acting on ξ loses at most l H + √(4 (L_μ - n l_min) l H + l² H²) more, for losses in a range l."""
 
-    losses: Matrix = parameter("0,1;0.3,0.3;0.8,0", matrix, "a row for each action, a column for each symbol")
+    losses: Annotated[Matrix, option("a row for each action, a column for each symbol")] = (
+        (0, 1),
+        (0.3, 0.3),
+        (0.8, 0),
+    )
 
     def run(self) -> Findings:
         losses, steps = self.actions("losses", self.losses), np.arange(1, self.n + 1)
@@ -141,7 +147,7 @@ class Loss(Learning):
 class TimeToWin(Learning):
     """Where μ earns p̄ a bet, ξ's expected profit is positive after (2 p_Δ / p̄)² ln(1/w_μ) bets."""
 
-    profits: Matrix = parameter("1,-1;-1,1", matrix, "a row for each bet, a column for each symbol")
+    profits: Annotated[Matrix, option("a row for each bet, a column for each symbol")] = ((1, -1), (-1, 1))
 
     def run(self) -> Findings:
         losses, bets = self.actions("profits", self.profits, -1), np.arange(1, self.n + 1)

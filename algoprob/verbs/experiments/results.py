@@ -1,5 +1,6 @@
 """The one kind of result that every experiment gives: rows of value beside bound, and panels of curves."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -88,6 +89,14 @@ class Findings(NamedTuple):
     rows: list[Row]
     panels: list[Panel]
     grid: Grid | None = None
+
+
+@dataclass(frozen=True)
+class Design(ABC):
+    """An experiment to run. A subclass's docstring is its claim, and its fields are its parameters."""
+
+    @abstractmethod
+    def run(self) -> Findings: ...
 
 
 @dataclass(frozen=True)
