@@ -2,7 +2,8 @@
 
 They all rest on the relative entropy H_n = E ln(μ(x_1:n) / ξ(x_1:n)), in nats. Where ξ ≥ w_μ μ, it is at
 most ln(1/w_μ), which may stand in for it. They bound expectations under μ, not single sequences.
-Each function takes numbers or arrays.
+Each function takes numbers or arrays. E counts wrong guesses and L adds up losses; the informed E_μ and L_μ
+are those of someone who knows μ.
 """
 
 import numpy as np
@@ -12,7 +13,13 @@ from algoprob.core.arrays import Floats
 
 
 def error_bound(informed_errors: ArrayLike, entropy: ArrayLike) -> Floats:
-    """The most extra errors: E_ξ - E_μ ≤ H + √(4 E_μ H + H²)."""
+    """The most extra errors: E_ξ - E_μ ≤ H + √(4 E_μ H + H²).
+
+    It is the loss bound for losses of 0 and 1. If μ makes no errors, ξ makes at most 2H:
+
+    >>> float(error_bound(0, 1.5))
+    3.0
+    """
     return loss_bound(informed_errors, entropy, 0, 0, 1)
 
 
@@ -34,6 +41,7 @@ def bets_to_win(spread: ArrayLike, profit: ArrayLike, weight: ArrayLike) -> Floa
     """After (2 spread / profit)² ln(1/weight) bets, ξ's expected profit is positive.
 
     `spread` is the range of a bet's profits, and `profit` > 0 is μ's own average.
+    From this n on, the loss bound is less than the n × profit that knowing μ earns.
     """
     return (2 * _floats(spread) / _floats(profit)) ** 2 * np.log(1 / _floats(weight))
 

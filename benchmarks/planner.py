@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from algoprob.curiosity.controllers import Controller, make_controller
-from algoprob.curiosity.estimates import estimate
 from algoprob.curiosity.planning.levels import bits_for
+from algoprob.curiosity.seeds import mean_over_seeds
 from algoprob.curiosity.worlds import World, make_world
 
 TIMED_WARMUP, TIMED_SIMULATIONS = 1000, 500
@@ -91,7 +91,8 @@ def pyaixi_seconds(game: Game) -> float:
 def report_reward(game: Game, seeds: int) -> None:
     rewards, seconds = np.array([evaluate(game, seed) for seed in range(seeds)]).T
     print(
-        f"{game.name}: {estimate(rewards.tolist()):.3f} a cycle (mean of {seeds} seeds, 95% interval), "
+        f"{game.name}: {mean_over_seeds(rewards.tolist()).number('.3f')} a cycle "
+        f"(mean of {seeds} seeds, 95% interval), "
         f"published {game.published}; {1000 * seconds.mean():.1f} ms a decision",
         flush=True,
     )

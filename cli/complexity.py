@@ -7,7 +7,7 @@ from click.core import ParameterSource
 
 import algoprob
 
-from .blocks import TABLE_OPTIONS, estimate_fields, estimates_csv, table_options
+from .blocks import TABLE_OPTIONS, show_estimate, table_options
 from .options import (
     FILE,
     READING,
@@ -79,7 +79,7 @@ def complexity(
     elif method == "search":
         _search(options, plot, as_json)
     else:
-        _estimate(method, options, plot, as_json)
+        show_estimate(method, options | {"plot": plot, "as_json": as_json})
 
 
 def _options_of(method: str, options: Options) -> Options:
@@ -95,31 +95,6 @@ def _options_of(method: str, options: Options) -> Options:
                 )
             del kept[name]
     return kept
-
-
-def _estimate(method: str, options: Options, plot: Path | None, as_json: bool) -> None:
-    if plot and method == "ctm" and options["window"] is None:
-        raise click.UsageError("--plot draws the local complexity, so it needs --window")
-    from algoprob.tables.matching import rows_for
-
-    alphabet = options["alphabet"]
-    sequence = take_sequence(options, rows=rows_for(options["grid"]))
-    from .output import print_fields, print_json
-
-    if plot:
-        from algoprob.core.plotting import require_plottable
-
-        from .plots.blocks import plot_estimate
-
-        require_plottable(plot)
-        options |= {"flips": True} if method == "bdm" else {}
-    result = getattr(algoprob, method)(sequence, alphabet=alphabet, **options)
-    if as_json:
-        print_json(result)
-    else:
-        print_fields(estimate_fields(result))
-    if plot:
-        plot_estimate(result, plot)
 
 
 def _search(options: Options, plot: Path | None, as_json: bool) -> None:
@@ -184,10 +159,9 @@ def _each_line(method: str, options: Options, out: Path | None, overwrite: bool,
             table = "" if as_json else as_csv(bounds)
         else:
             estimates = algoprob.estimate_each(many, method, watcher=bar, **reading, **options)
-            scores = [{"sequence": text} | vars(estimate) for text, estimate in estimates]
-            table = "" if as_json else estimates_csv(method, estimates)
+            table = estimates.to_json() if as_json else estimates.to_csv()
     if as_json:
-        print_json(scores)
+        print_json(scores) if method == "search" else click.echo(table)
     elif sys.stdout.isatty():
         click.echo("\n".join(map(printable, table.split("\n"))), nl=False)
     else:

@@ -1,6 +1,5 @@
 """`complexity --each-line --out`: a CSV file of scores, which outlives an interruption."""
 
-import functools
 import hashlib
 import json
 from collections.abc import Callable, Iterable
@@ -16,7 +15,7 @@ from algoprob.core.sources import FINGERPRINT
 from algoprob.sequences import Sequence
 from algoprob.sequences.many import Many, read_many
 
-from .blocks import TABLE_OPTIONS, estimates_csv
+from .blocks import TABLE_OPTIONS
 from .journal import Journal
 from .options import Options
 from .output import Bar, working
@@ -56,9 +55,11 @@ def _scores(
 ) -> tuple[Iterable[Any], Callable[[list[Any]], str]]:
     """The results that are still to come, and the function that writes such results as CSV."""
     if method in TABLE_OPTIONS:
-        from algoprob.verbs.estimate_each import estimate
+        from algoprob.verbs.estimate_each import TableEstimates, estimate
 
-        return estimate(lines, method, bar, options, done), functools.partial(estimates_csv, method)
+        return estimate(lines, method, bar, options, done), lambda rows: TableEstimates(
+            method, tuple(rows)
+        ).to_csv()
     from algoprob.verbs.complexity_each import as_csv, score
 
     rest = dict(options)

@@ -54,7 +54,7 @@ def naive_bdm(text, bits, **layout):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_bits_and_flips_match_the_definition(tables, seed, monkeypatch):
-    monkeypatch.setattr("algoprob.tables.flips.CHUNK", 16)
+    monkeypatch.setattr("algoprob.tables.flips.BLOCKS_AT_ONCE", 16)
     chance = random.Random(seed)
     alphabet = ["01", "012", "0123"][seed % 3]
     path, bits = tables["01" if alphabet == "01" else "0123"]
@@ -69,6 +69,9 @@ def test_bits_and_flips_match_the_definition(tables, seed, monkeypatch):
         naive_bdm(text, bits, **layout),
     )
     assert result.bits == pytest.approx(expected)
+    rows = result.columns()
+    assert dict(zip(rows["block"], rows["count"], strict=True)) == Counter(naive_blocks(text, **layout))
+    assert rows["bits"].sum() == pytest.approx(expected)
     lacking = set(naive_blocks(text, **layout)) - set(bits)
     assert result.missing_blocks == len(lacking) and set(result.missing_examples) == lacking
     for at, symbol in enumerate(text):

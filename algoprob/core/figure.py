@@ -62,6 +62,13 @@ class Figure:
         """A value that nothing bounds, with its standard `error` if it has one."""
         return cls(value, error=error)
 
+    @classmethod
+    def of(cls, value: float | None, kind: Kind, error: float | None = None) -> Self:
+        """One number, which `kind` says is exact, a lower or an upper bound, or an estimate."""
+        low = value if kind in ("exact", "lower bound") else None
+        high = value if kind in ("exact", "upper bound") else None
+        return cls(value, low, high, kind, error)
+
     def shown(self, places: int = 3, unit: str = "") -> str:
         """The number as reports print it, with its kind.
 
@@ -95,7 +102,8 @@ class Figure:
         if self.value is None:
             return "none"
         if self.kind in ("exact", "estimate"):
-            error = "" if self.error is None else f" ± {_text(self.error, style)}"
+            error_style = ".2g" if style.endswith("g") else style  # more digits of an error mean nothing
+            error = "" if self.error is None else f" ± {_text(self.error, error_style)}"
             if self.kind == "exact" or self.low is None or self.high is None:
                 return _text(self.value, style) + error
             return (

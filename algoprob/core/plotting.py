@@ -24,8 +24,9 @@ FORMATS = {
     "pdf": rb"%PDF-1\.\d\n%\xac\xdc \xab\xba\n",
 }
 BEGINNING_BYTES = 1024  # enough for each of them
-WIDTH, HEIGHT, PANEL_HEIGHT = 8.5, 4.5, 2.7  # inches; a plot of several panels has the last for each
-TITLE_CHARACTERS = 80  # about as many as fit in WIDTH
+PLOT_WIDTH, PLOT_HEIGHT = 8.5, 4.5  # inches
+PANEL_HEIGHT = 2.7  # for each panel, where there are several
+TITLE_CHARACTERS = 80  # about as many as fit in PLOT_WIDTH
 STYLE = {
     "axes.formatter.use_mathtext": False,
     "axes.spines.top": False,
@@ -118,6 +119,6 @@ def _folded(text: str) -> str:
 
 
 def _stacked(drawing: Figure, count: int) -> list[Axes]:
-    drawing.set_size_inches(WIDTH, max(HEIGHT, PANEL_HEIGHT * count))
+    drawing.set_size_inches(PLOT_WIDTH, max(PLOT_HEIGHT, PANEL_HEIGHT * count))
     drawing.set_layout_engine("constrained")
     return list(drawing.subplots(count, squeeze=False)[:, 0])

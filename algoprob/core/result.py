@@ -67,7 +67,7 @@ class Result(ABC):
         """What the command prints with `--json`. NaN and infinity are null."""
         return msgspec.json.encode(self._json(), enc_hook=lambda array: array.tolist()).decode()
 
-    def _json(self) -> object:
+    def _json(self) -> Any:
         listed = [own.name for own in fields(self) if own.metadata.get("in_json", True)]  # type: ignore[arg-type]
         return {name: _as_json(getattr(self, name)) for name in listed}
 
@@ -130,19 +130,21 @@ class Plotted(Result):
 def _settled(value: Any) -> Any:
     """An equal value with Python's numbers and read-only arrays. What was given is left as it is."""
     kind = type(value)
+    if kind in PLAIN_TYPES:
+        return value
     if isinstance(value, np.ndarray):
         view = value.view()
         view.setflags(write=False)
         return view
-    if isinstance(value, np.generic):
-        return value.item()
-    if kind is dict:
-        return {_settled(key): _settled(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         if PLAIN_TYPES.issuperset(map(type, value)):
             return value
         return getattr(kind, "_make", kind)(map(_settled, value))  # a named tuple is made by `_make`
-    if kind in PLAIN_TYPES or isinstance(value, Result) or not is_dataclass(kind):
+    if kind is dict:
+        return {_settled(key): _settled(item) for key, item in value.items()}
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, Result) or not is_dataclass(kind):
         return value
     twin = copy.copy(value)
     for own in fields(twin):

@@ -24,7 +24,7 @@ from algoprob.sequences import Sequence
 from algoprob.verbs.bounds import complexity
 from algoprob.verbs.run import run
 
-MOST_CONTEXTS = 256
+MOST_CHAIN_CONTEXTS = 256  # few enough that some thousand symbols teach them all; a choice, not tuned
 
 
 class Size(NamedTuple):
@@ -35,12 +35,34 @@ class Size(NamedTuple):
 
 @dataclass(frozen=True)
 class Compressor(ABC):
-    """It never changes, so the old one can be scored beside the new, and in another thread."""
+    """A code for histories. A subclass writes `size`, `improved` and `explanation`.
+
+    It never changes, so the old one can be scored beside the new, and in another thread. In each method,
+    `history` is an array of places in the alphabet, and `timed` asks for C_lτ in place of C_l.
+
+    Parameters
+    ----------
+    alphabet
+        The symbols that it codes.
+
+    Examples
+    --------
+    >>> class Spelt(Compressor):
+    ...     def size(self, history):
+    ...         return Size(description=0, data=self.literal(len(history)), steps=len(history))
+    ...     def improved(self, history, timed=False):
+    ...         return self
+    ...     def explanation(self, history, timed=False):
+    ...         return "literal"
+    >>> Spelt(("0", "1")).bits(np.zeros(8, np.int32), timed=True)
+    11.0
+    """
 
     alphabet: tuple[str, ...]
 
     @abstractmethod
-    def size(self, history: Symbols) -> Size: ...
+    def size(self, history: Symbols) -> Size:
+        """The bits of its own description, the bits of the history given that, and the steps to decode."""
 
     @abstractmethod
     def improved(self, history: Symbols, timed: bool = False) -> Self:
@@ -53,25 +75,27 @@ class Compressor(ABC):
     def bits(self, history: Symbols, timed: bool = False) -> float:
         """C_l, or with `timed` C_lτ."""
         description, data, steps = self.size(history)
-        return description + data + timed * math.log2(max(steps, 1))
+        return description + data + (math.log2(max(steps, 1)) if timed else 0.0)
 
     def best_of(self, others: list[Self], history: Symbols, timed: bool) -> Self:
+        """Whichever of itself and the `others` codes the history best. On a tie it stays."""
         return min(self, *others, key=lambda one: one.bits(history, timed)) if others else self
 
     def literal(self, count: int) -> float:
+        """The bits that spell out `count` symbols."""
         return count * math.log2(len(self.alphabet))
 
 
 @dataclass(frozen=True)
-class Search(Compressor):
+class ProgramSearch(Compressor):
     """The shortest `echo` program found so far. Each step allows two more bits: up to four times the work.
 
     One bit says whether there is a program, and another whether it goes wrong. If so, the place follows,
     and the rest is spelt out.
     """
 
-    budget: int = 8
-    longest: int = 30
+    budget: int = 8  # bits of program so far
+    longest: int = 30  # the last budget, since a deeper search would stall an agent
     program: Program | None = None
     hopeless: bytes | None = None  # no program within the last budget prints this start
 
@@ -81,6 +105,7 @@ class Search(Compressor):
             return Size(1, self.literal(n), n)
         result = run(self.program.code, "echo", length=max(n, 1), alphabet_size=len(self.alphabet))
         output = np.array(result.output[:n], np.int32)
+        # How many symbols it gets right before its first mistake, or before it stops printing.
         right = int(np.append(output != history[: len(output)], True).argmax())
         rest = math.log2(n) + self.literal(n - right) if right < n else 0
         return Size(1 + self.program.bits, 1 + rest, result.steps + n - right)
@@ -88,6 +113,7 @@ class Search(Compressor):
     def improved(self, history: Symbols, timed: bool = False) -> Self:
         same = replace(self, budget=min(self.budget + 2, self.longest))
         options = [replace(same, program=None)]
+        # A program that prints all of the history leaves only the bit that says so.
         settled = self.program is not None and self.size(history).data == 1
         hopeless = self.hopeless is not None and history.tobytes().startswith(self.hopeless)
         if not (settled or hopeless) and len(history) and len(self.alphabet) <= LARGEST_ALPHABET:
@@ -103,7 +129,7 @@ class Search(Compressor):
 
 
 @dataclass(frozen=True)
-class Models(Compressor):
+class BestModel(Compressor):
     """The best of the library's adaptive models. Each step admits one more; a gamma code names it."""
 
     names: tuple[str, ...] = ("uniform", "kt", "markov", "ctw:depth=8", "ppm", "lz78", "ctw")
@@ -136,6 +162,7 @@ class Chains(Compressor):
 
     def size(self, history: Symbols) -> Size:
         lengths = self._lengths(history)
+        # -log2 of the mean of the members' probabilities.
         data = math.log2(len(lengths)) - np.logaddexp2.reduce(-lengths)
         return Size(math.log2(len(history) + 1), float(data), len(history) * len(lengths))
 
@@ -151,7 +178,8 @@ class Chains(Compressor):
 
 
 def highest_order(alphabet_size: int) -> int:
-    return int(math.log2(MOST_CONTEXTS) / math.log2(alphabet_size))
+    """The longest memory that a chain may have."""
+    return int(math.log2(MOST_CHAIN_CONTEXTS) / math.log2(alphabet_size))
 
 
 @functools.lru_cache(maxsize=8)  # a round scores each compressor twice: to choose, and to pay
@@ -160,8 +188,9 @@ def _chain_lengths(data: bytes, size: int, taught: int) -> Floats:
     history = np.frombuffer(data, np.int32)
     lengths, contexts = [len(history) * math.log2(size)], np.zeros(len(history), np.int64)
     for order in range(highest_order(size) + 1):
-        if order:
+        if order:  # a context is the number whose digits are the last `order` symbols
             contexts[order:] += history[:-order] * size ** (order - 1)
+        # A cell is a context and the symbol after it. From `frozen` on, nothing more is counted.
         cells, frozen = contexts * size + history, max(taught, order)
         counts = np.bincount(cells[order:taught], minlength=size ** (order + 1)).reshape(-1, size) + 1 / size
         chances = (counts / counts.sum(axis=1, keepdims=True)).ravel()[cells[frozen:]]
@@ -170,7 +199,7 @@ def _chain_lengths(data: bytes, size: int, taught: int) -> Floats:
 
 
 @dataclass(frozen=True)
-class Union(Compressor):
+class Portfolio(Compressor):
     """Improves all its members, and codes with the best. log2 of their number says which."""
 
     members: tuple[Compressor, ...]

@@ -10,7 +10,7 @@ from algoprob.curiosity.worlds import World
 # Each is imported when it is asked for, and called with (world, seed, **options).
 CONTROLLERS: dict[str, str] = {
     "random": "algoprob.curiosity.controllers:RandomController",
-    "tabular": "algoprob.curiosity.tabular:Tabular",
+    "tabular": "algoprob.curiosity.tabular:ValueIteration",
     "planner": "algoprob.curiosity.planning.planner:Planner",
 }
 

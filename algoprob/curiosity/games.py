@@ -2,14 +2,14 @@
 
 from algoprob.core.errors import require_range
 from algoprob.curiosity.maze import MOVES
-from algoprob.curiosity.worlds import Info, Step, World
+from algoprob.curiosity.worlds import Info, Transition, World
 
 ROCK, PAPER, SCISSORS = range(3)
 
 CHEESE = (2, 2)
-CELLS = [(row, column) for row in range(3) for column in range(5) if row == 0 or column % 2 == 0]
-STARTS = [cell for cell in CELLS if cell != CHEESE]
-BUMP, MOVE, MEAL = -10.0, -1.0, 10.0
+OPEN_CELLS = [(row, column) for row in range(3) for column in range(5) if row == 0 or column % 2 == 0]
+STARTS = [cell for cell in OPEN_CELLS if cell != CHEESE]
+BUMP_REWARD, MOVE_REWARD, MEAL_REWARD = -10.0, -1.0, 10.0
 
 
 class CheeseMaze(World):
@@ -19,22 +19,22 @@ class CheeseMaze(World):
     """
 
     observations, actions = 16, len(MOVES)
-    reward_values = (BUMP, MOVE, MEAL)
+    reward_values = (BUMP_REWARD, MOVE_REWARD, MEAL_REWARD)
 
     def start(self) -> tuple[int, Info]:
         self.cell = STARTS[self.random.integers(len(STARTS))]
         return self._view()
 
-    def step(self, action: int) -> Step:
+    def step(self, action: int) -> Transition:
         require_range("the action", action, 0, self.actions - 1)
         target = self._beside(action)
         if target == CHEESE:
-            reward = MEAL
+            reward = MEAL_REWARD
             self.start()
-        elif target in CELLS:
-            reward, self.cell = MOVE, target
+        elif target in OPEN_CELLS:
+            reward, self.cell = MOVE_REWARD, target
         else:
-            reward = BUMP
+            reward = BUMP_REWARD
         walls, info = self._view()
         return walls, reward, False, False, info
 
@@ -42,7 +42,8 @@ class CheeseMaze(World):
         return self.cell[0] + MOVES[action][0], self.cell[1] + MOVES[action][1]
 
     def _view(self) -> tuple[int, Info]:
-        walls = sum(8 >> action for action in range(self.actions) if self._beside(action) not in CELLS)
+        # Four bits, of which the highest is the wall above, and the others follow clockwise.
+        walls = sum(8 >> action for action in range(self.actions) if self._beside(action) not in OPEN_CELLS)
         return walls, {"room": "dead ends" if self.cell[0] else "corridor"}
 
 
@@ -59,8 +60,10 @@ class RockPaperScissors(World):
         self.repeats = False
         return PAPER, {"room": "table"}
 
-    def step(self, action: int) -> Step:
+    def step(self, action: int) -> Transition:
         require_range("the action", action, 0, self.actions - 1)
         move = ROCK if self.repeats else int(self.random.integers(3))
         self.repeats = move == ROCK and action == SCISSORS
-        return move, float((action - move + 1) % 3 - 1), False, False, {"room": "table"}
+        # Each move beats the one before it, round the circle.
+        reward = (0.0, 1.0, -1.0)[(action - move) % 3]
+        return move, reward, False, False, {"room": "table"}

@@ -8,13 +8,15 @@ import numpy as np
 
 from algoprob.core.errors import InputError, optional, require_range
 from algoprob.curiosity.rewards import Curiosity, make_reward
-from algoprob.curiosity.worlds import Info, Step, World, make_world
+from algoprob.curiosity.worlds import Info, Transition, World, make_world
 
 if TYPE_CHECKING:
     import gymnasium
     from gymnasium import spaces
 else:
     gymnasium, spaces = optional("gymnasium"), optional("gymnasium.spaces")
+
+MOST_PAIRS = 1 << 24  # of an observation and an action; `World.channels` has a cell for each
 
 
 class WorldEnv(gymnasium.Env[Any, Any]):
@@ -30,7 +32,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         self.world.random = self.np_random
         return self.world.start()
 
-    def step(self, action: int) -> Step:
+    def step(self, action: int) -> Transition:
         if not self.action_space.contains(action):
             raise InputError(f"an action is a whole number below {self.world.actions}, not {action!r}")
         return self.world.step(int(action))
@@ -52,7 +54,7 @@ class GymWorld(World):
         observation, info = self.env.reset(seed=int(self.random.integers(1 << 32)))
         return self._seen.number(observation), self._info | info
 
-    def step(self, action: int) -> Step:
+    def step(self, action: int) -> Transition:
         observation, reward, terminated, truncated, info = self.env.step(self._done.element(action))
         return self._seen.number(observation), float(reward), terminated, truncated, self._info | info
 
@@ -102,7 +104,7 @@ class CuriosityReward(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.Rec
 
 
 class _Numbering:
-    """Numbers the elements of a finite space from 0."""
+    """Numbers the elements of a finite space from 0, by reading their parts as the digits of one number."""
 
     def __init__(self, space: spaces.Space[Any], name: str) -> None:
         self.space = space
@@ -130,5 +132,5 @@ class _Numbering:
 
 def _numberings(env: gymnasium.Env[Any, Any]) -> tuple[_Numbering, _Numbering]:
     seen, done = _Numbering(env.observation_space, "observations"), _Numbering(env.action_space, "actions")
-    require_range("observations × actions", seen.count * done.count, 1, 1 << 24)
+    require_range("observations × actions", seen.count * done.count, 1, MOST_PAIRS)
     return seen, done

@@ -1,9 +1,9 @@
 """A maze with one reward at its far end, and a screen that shows white noise near its start."""
 
 from algoprob.core.errors import require_range
-from algoprob.curiosity.worlds import Info, Step, World
+from algoprob.curiosity.worlds import Info, Transition, World
 
-PLAN = (
+FLOOR_PLAN = (
     "#############",
     "#S....#.....#",
     "#.###.#.###.#",
@@ -14,8 +14,8 @@ PLAN = (
     "#...#.....#G#",
     "#############",
 )
-MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1))
-PICTURES = 8
+MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1))  # up, right, down and left, as (rows, columns)
+PICTURES = 8  # that the screen shows; they are the first observations
 
 
 class Maze(World):
@@ -26,7 +26,7 @@ class Maze(World):
 
     def __init__(self) -> None:
         self._marks = {
-            (y, x): mark for y, row in enumerate(PLAN) for x, mark in enumerate(row) if mark != "#"
+            (y, x): mark for y, row in enumerate(FLOOR_PLAN) for x, mark in enumerate(row) if mark != "#"
         }
         seen = [cell for cell, mark in self._marks.items() if mark != "N"]
         self._numbers = {cell: number for number, cell in enumerate(seen, PICTURES)}
@@ -36,7 +36,7 @@ class Maze(World):
         self._cell = next(cell for cell, mark in self._marks.items() if mark == "S")
         return self._numbers[self._cell], {"room": "corridors"}
 
-    def step(self, action: int) -> Step:
+    def step(self, action: int) -> Transition:
         require_range("the action", action, 0, self.actions - 1)
         target = self._cell[0] + MOVES[action][0], self._cell[1] + MOVES[action][1]
         self._cell = target if target in self._marks else self._cell

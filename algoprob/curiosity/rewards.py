@@ -15,6 +15,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,14 +23,17 @@ from algoprob.core.arrays import Counts, Floats
 from algoprob.core.errors import InputError, require_range, require_whole
 from algoprob.core.predictor import Predictor, Seed
 from algoprob.curiosity.compressors import Compressor, highest_order
+from algoprob.curiosity.improving import Improvement, improve, make_compressor
 from algoprob.models.counting import Markov
 from algoprob.models.ctw import CTW
-from algoprob.verbs.progress import Improvement, improve, make_compressor
 
 Credits = list[tuple[int, float]]  # the number of a step (from 0), and its reward
 
-SHARE, BLOCK = 6, 48  # a channel is compressed again once a sixth of it, or a block, is new
-WINDOW = 16
+# A channel is compressed again once one symbol in NEW_ONE_IN is new, so that a young channel pays soon, or
+# once MOST_UNPAID are, so that an old one keeps paying.
+NEW_ONE_IN, MOST_UNPAID = 6, 48
+ERROR_WINDOW = 16  # steps in each of the two means that `improvement` compares; a choice, not tuned
+MOST_OBSERVATIONS = 1 << 16  # each channel keeps counts over all of them
 
 
 class Curiosity:
@@ -44,6 +48,8 @@ class Curiosity:
 
 
 class Channelled(Curiosity, ABC):
+    """A reward that sorts the observations into channels, and `take`s each with its channel."""
+
     def __init__(self, observations: int, channels: Counts | None) -> None:
         self.size, self._channels, self.step = max(observations, 2), channels, -1
 
@@ -60,8 +66,15 @@ class Channelled(Curiosity, ABC):
 class _Stream:
     compressor: Compressor
     symbols: list[int] = field(default_factory=list)
-    unpaid: list[int] = field(default_factory=list)
-    busy: bool = False
+    unpaid: list[int] = field(default_factory=list)  # the steps since the last snapshot
+    busy: bool = False  # whether that snapshot is still to be paid
+
+
+class _Job(NamedTuple):
+    due: int  # the first step at which it may be paid
+    stream: _Stream
+    steps: list[int]  # that share its gain
+    improvement: Future[Improvement]
 
 
 class CompressionProgress(Channelled):
@@ -76,18 +89,20 @@ class CompressionProgress(Channelled):
     ) -> None:
         super().__init__(observations, channels)
         self._streams: dict[object, _Stream] = defaultdict(lambda: _Stream(first))
-        self._jobs: deque[tuple[int, _Stream, list[int], Future[Improvement]]] = deque()
+        self._jobs: deque[_Job] = deque()
         self._delay, self._thread = delay, ThreadPoolExecutor(1) if asynchronous else None
 
     def take(self, channel: object, symbol: int) -> Credits:
         stream, credits = self._streams[channel], []
         stream.symbols.append(symbol)
         stream.unpaid.append(self.step)
-        if len(stream.symbols) > 1 and len(stream.unpaid) >= min(len(stream.symbols) / SHARE, BLOCK):
+        if len(stream.symbols) > 1 and len(stream.unpaid) >= min(
+            len(stream.symbols) / NEW_ONE_IN, MOST_UNPAID
+        ):
             while stream.busy:
                 credits += self._pay()
             self._begin(stream)
-        while self._jobs and self._jobs[0][0] <= self.step and self._jobs[0][3].done():
+        while self._jobs and self._jobs[0].due <= self.step and self._jobs[0].improvement.done():
             credits += self._pay()
         return credits
 
@@ -102,7 +117,7 @@ class CompressionProgress(Channelled):
         else:
             job = Future()
             job.set_result(improve(stream.compressor, snapshot))
-        self._jobs.append((self.step + self._delay, stream, stream.unpaid, job))
+        self._jobs.append(_Job(self.step + self._delay, stream, stream.unpaid, job))
         stream.unpaid, stream.busy = [], True
 
     def _pay(self) -> Credits:
@@ -112,7 +127,7 @@ class CompressionProgress(Channelled):
         return [(step, (old - new) / len(steps)) for step in steps]
 
 
-class Error(Channelled):
+class PredictionError(Channelled):
     def __init__(self, observations: int, channels: Counts | None) -> None:
         super().__init__(observations, channels)
         self.depth = highest_order(self.size)
@@ -125,10 +140,10 @@ class Error(Channelled):
         return 1 - _chance(self._models[channel], symbol)
 
 
-class ErrorImprovement(Error):
+class ErrorImprovement(PredictionError):
     def __init__(self, observations: int, channels: Counts | None) -> None:
         super().__init__(observations, channels)
-        self._errors: dict[object, deque[float]] = defaultdict(lambda: deque(maxlen=2 * WINDOW))
+        self._errors: dict[object, deque[float]] = defaultdict(lambda: deque(maxlen=2 * ERROR_WINDOW))
 
     def reward(self, channel: object, symbol: int) -> float:
         self._errors[channel].append(super().reward(channel, symbol))
@@ -137,7 +152,7 @@ class ErrorImprovement(Error):
         return (sum(errors[:half]) - sum(errors[-half:])) / half if half else 0.0
 
 
-class Betting(Error):
+class Betting(PredictionError):
     """CTW and a Markov chain stake one unit on their own odds. Once they agree, nothing changes hands."""
 
     def __init__(self, observations: int, channels: Counts | None) -> None:
@@ -149,6 +164,8 @@ class Betting(Error):
 
 
 class InformationGain(Channelled):
+    """The predictor is a Markov chain whose counts start at 1/2, as in the KT estimator."""
+
     def __init__(self, observations: int, channels: Counts | None) -> None:
         super().__init__(observations, channels)
         order = highest_order(self.size)
@@ -169,7 +186,7 @@ def _chance(model: Predictor, symbol: int) -> float:
 
 
 PREDICTIVE: dict[str, Callable[[int, Counts | None], Curiosity]] = {
-    "error": Error,
+    "error": PredictionError,
     "improvement": ErrorImprovement,
     "information-gain": InformationGain,
     "betting": Betting,
@@ -191,7 +208,7 @@ def make_reward(
     """`channels[observation, action]` is the channel of a step. The other options are for `progress`."""
     if name not in REWARDS:
         raise InputError(f"no reward is called {name!r}; there are {', '.join(REWARDS)}")
-    require_range("the number of observations", observations, 1, 1 << 16)
+    require_range("the number of observations", observations, 1, MOST_OBSERVATIONS)
     require_whole("delay", delay, 0, 10**9)
     if channels is not None and channels.shape != (observations, actions):
         raise InputError(f"channels must have the shape {observations, actions}, not {channels.shape}")

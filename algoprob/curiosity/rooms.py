@@ -16,15 +16,23 @@ from msgspec import Meta
 
 from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.errors import InputError, require_range
-from algoprob.curiosity.compressors import Search, highest_order
-from algoprob.curiosity.worlds import Info, Step, World
+from algoprob.core.options import built
+from algoprob.curiosity.compressors import ProgramSearch, highest_order
+from algoprob.curiosity.worlds import Info, Transition, World
 from algoprob.models.ctw import CTW
 from algoprob.sequences import read_toml
 from algoprob.verbs.run import run
 
-SHIPPED = Path(__file__).with_name("rooms.toml")
-LESSON, EXAM, MARGIN = 16, 256, 0.1
-LONGEST_STUDY = 1 << 17  # looks
+DEFAULT_ROOMS = Path(__file__).with_name("rooms.toml")
+
+# The examiner's numbers are choices, not tuned.
+LESSON = 16  # looks between two exams
+EXAM = 256  # symbols that it must code
+PASS_MARGIN = 0.1  # of their raw size, by which it may do worse than the source
+LONGEST_STUDY = 1 << 17  # looks, after which it gives up
+
+STEPS_A_LOOK = 100  # that a room's program may take, on average
+MOST_RULE_CONTEXTS = 1 << 16  # a rule's function is a table with a cell for each
 
 
 class Room(msgspec.Struct, tag_field="kind", forbid_unknown_fields=True, frozen=True, kw_only=True):
@@ -54,7 +62,7 @@ class Repeat(Room, tag="repeat", frozen=True):
         return np.resize(np.array(list(self.word), np.int32), count), np.zeros(count)
 
 
-class Rule(Room, tag="rule", frozen=True):
+class NoisyRule(Room, tag="rule", frozen=True):
     """The next symbol is the one `order` places back, shifted by a random function of those in between.
 
     Such a rule favours no context, so a shorter memory does not help. With the chance `slip` it errs.
@@ -64,11 +72,12 @@ class Rule(Room, tag="rule", frozen=True):
     slip: Annotated[float, Meta(ge=0, lt=1)] = 0.05
 
     def stream(self, count: int, size: int, seed: int) -> tuple[Symbols, Floats]:
-        require_range("the number of contexts, symbols^order,", size**self.order, 1, 1 << 16)
+        require_range("the number of contexts, symbols^order,", size**self.order, 1, MOST_RULE_CONTEXTS)
         random, inner = np.random.default_rng(seed), size ** (self.order - 1)
         shifts, draws = random.integers(size, size=inner).tolist(), random.random((count, 2))
+        # A slip adds one of 1 to size - 1 to the symbol, so it is always wrong.
         errors = (draws[:, 0] < self.slip) * (1 + draws[:, 1] * (size - 1)).astype(int)
-        symbols, context = [], 0
+        symbols, context = [], 0  # the context's digits are the last `order` symbols
         for error in errors.tolist():
             oldest, rest = divmod(context, inner)
             symbols.append((oldest + shifts[rest] + error) % size)
@@ -82,34 +91,33 @@ class Programmed(Room, tag="program", frozen=True):
 
     def stream(self, count: int, size: int, seed: int) -> tuple[Symbols, Floats]:
         output = run(
-            self.program, self.machine, length=count, alphabet_size=size, max_steps=100 * count
+            self.program, self.machine, length=count, alphabet_size=size, max_steps=STEPS_A_LOOK * count
         ).output
         if len(output) < count:
             raise InputError(f"its program stops printing after {len(output):,} symbols")
         return np.array(output, np.int32), np.zeros(count)
 
 
-AnyRoom = Dark | Noise | Repeat | Rule | Programmed
+AnyRoom = Dark | Noise | Repeat | NoisyRule | Programmed
 
 
-class Plan(msgspec.Struct, forbid_unknown_fields=True):
+class RoomsFile(msgspec.Struct, forbid_unknown_fields=True):
     rooms: Annotated[dict[str, object], Meta(min_length=1, max_length=64)]
     symbols: Annotated[int, Meta(ge=2, le=16)] = 2
     format: Literal[1] = 1
 
 
 class Rooms(World):
-    def __init__(self, path: str | os.PathLike[str] = SHIPPED) -> None:
+    def __init__(self, path: str | os.PathLike[str] = DEFAULT_ROOMS) -> None:
         self.rooms: dict[str, Room] = {}
-        fields, place = read_toml(Path(path)), str(path)
-        try:
-            plan = msgspec.convert(fields, Plan)
-            for name, room in plan.rooms.items():
-                place = f"{path}, room {name}"
-                self.rooms[name] = msgspec.convert(room, AnyRoom)
-                self.rooms[name].stream(EXAM, plan.symbols, 0)
-        except (msgspec.ValidationError, InputError) as error:
-            raise InputError(f"{place}: {str(error).replace('`$.', '`')}") from None
+        plan = built(str(path), RoomsFile, read_toml(Path(path)))
+        for name, fields in plan.rooms.items():
+            place = f"{path}, room {name}"
+            self.rooms[name] = built(place, AnyRoom, fields)
+            try:
+                self.rooms[name].stream(EXAM, plan.symbols, 0)  # so that a fault shows now
+            except InputError as error:
+                raise InputError(f"{place}: {error}") from None
         self.names, self.observations, self.actions = list(self.rooms), plan.symbols, len(self.rooms)
         self.patterns = [name for name, room in self.rooms.items() if not isinstance(room, Dark | Noise)]
         self.reward_values = tuple(sorted({room.reward for room in self.rooms.values()}))
@@ -120,11 +128,11 @@ class Rooms(World):
         self._streams = dict.fromkeys(self.names, np.zeros(0, np.int32))
         return 0, {"room": self.names[0]}
 
-    def step(self, action: int) -> Step:
+    def step(self, action: int) -> Transition:
         require_range("the action", action, 0, self.actions - 1)
         name = self.names[action]
         room, looks = self.rooms[name], self._looks[name]
-        if looks == len(self._streams[name]):
+        if looks == len(self._streams[name]):  # the same seed gives the same stream again, and more of it
             self._streams[name] = room.stream(2 * looks + 1024, self.observations, self._seeds[name])[0]
         self._looks[name] += 1
         return int(self._streams[name][looks]), room.reward, False, False, {"room": name}
@@ -136,16 +144,17 @@ class Rooms(World):
         """The looks after which this episode's pattern counts as learned, if `most` are enough."""
         size, most = self.observations, min(most, LONGEST_STUDY)
         symbols, ideal = self.rooms[name].stream(most + EXAM, size, self._seeds[name])
+        # The bits by which CTW does worse than the source, at each symbol.
         excess = CTW(size, highest_order(size)).observe(symbols).losses(size) - ideal
-        search = Search(tuple(map(str, range(size))), budget=Search.longest)
+        search = ProgramSearch(tuple(map(str, range(size))), budget=ProgramSearch.longest)
         for seen in range(LESSON, most + 1, LESSON):
             search = search.improved(symbols[:seen])
             by_program = search.bits(symbols[: seen + EXAM]) - search.bits(symbols[:seen])
             by_program -= ideal[seen : seen + EXAM].sum()
-            if min(excess[seen : seen + EXAM].sum(), by_program) <= MARGIN * EXAM * math.log2(size):
+            if min(excess[seen : seen + EXAM].sum(), by_program) <= PASS_MARGIN * EXAM * math.log2(size):
                 return seen
         return None
 
 
 def other_rooms() -> Rooms:
-    return Rooms(SHIPPED.with_name("other_rooms.toml"))
+    return Rooms(DEFAULT_ROOMS.with_name("other_rooms.toml"))

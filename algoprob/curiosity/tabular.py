@@ -14,11 +14,12 @@ from algoprob.core.predictor import Seed
 from algoprob.curiosity.controllers import Controller
 from algoprob.curiosity.worlds import World
 
-SWEEPS = 2
-MEMORY = 1 / 8  # the share of a channel's rewards that its estimate averages
+SWEEPS = 2  # of value iteration before each action; the values carry over, so few are needed
+MOST_MODEL_CELLS = 1 << 24  # P(o' | o, a) is one dense array, of 128 MB at this size
+REMEMBERED_SHARE = 1 / 8  # a channel's estimate averages about this share of its rewards, the latest
 
 
-class Tabular(Controller):
+class ValueIteration(Controller):
     def __init__(
         self,
         world: World,
@@ -30,7 +31,7 @@ class Tabular(Controller):
         """`chance` is the share of actions that are random; curiosity below `boredom` × the best is void."""
         super().__init__(world, seed)
         shape = world.observations, world.actions
-        require_range("observations² × actions", shape[0] ** 2 * shape[1], 1, 1 << 24)
+        require_range("observations² × actions", shape[0] ** 2 * shape[1], 1, MOST_MODEL_CELLS)
         require_range("discount", discount, 0, 0.9999)
         require_range("chance", chance, 0, 1)
         require_range("boredom", boredom, 0, 1)
@@ -51,12 +52,13 @@ class Tabular(Controller):
             self._values = rewards + self._discount * (self._moves @ self._values.max(axis=1))
         values = self._values[observation]
         wandering = self.random.random() < self._chance
-        choices = np.flatnonzero(wandering | (values == values.max()))
+        choices = np.arange(self.actions) if wandering else np.flatnonzero(values == values.max())
         return int(choices[self.random.integers(len(choices))])
 
     def learn(self, action: int, reward: float, next_observation: int) -> None:
         pair = self._observation, action
         self._tries[pair] += 1
+        # Each is a running mean, in which the latest try has this share.
         share = 1 / self._tries[pair]
         self._external[pair] += share * (reward - self._external[pair])
         self._moves[pair] *= 1 - share
@@ -67,6 +69,6 @@ class Tabular(Controller):
     def credit(self, step: int, reward: float) -> None:
         channel = self._history[step]
         self._paid[channel] += 1
-        memory = 1 + (self._paid[channel] - 1) * MEMORY
+        memory = 1 + (self._paid[channel] - 1) * REMEMBERED_SHARE
         self._curiosity[channel] += (reward - self._curiosity[channel]) / memory
         self._best = max(self._best, self._curiosity[channel])

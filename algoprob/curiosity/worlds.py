@@ -12,7 +12,7 @@ from algoprob.core.errors import InputError, require_type
 from algoprob.core.predictor import generator
 
 Info = dict[str, Any]
-Step = tuple[int, float, bool, bool, Info]  # observation, reward, terminated, truncated, info
+Transition = tuple[int, float, bool, bool, Info]  # observation, reward, terminated, truncated, info
 
 # Each is imported when it is asked for, and called without arguments.
 WORLDS: dict[str, str] = {
@@ -43,7 +43,7 @@ class World(ABC):
         """The first observation. All chance comes from `self.random`."""
 
     @abstractmethod
-    def step(self, action: int) -> Step: ...
+    def step(self, action: int) -> Transition: ...
 
     def channels(self) -> Counts:
         """For each observation and action, the number of the stream that the next observation continues."""

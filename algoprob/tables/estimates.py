@@ -1,15 +1,23 @@
-"""The results of `bdm` and `ctm`. Their bits estimate K, and bound nothing."""
+"""What the results of `bdm` and `ctm` share. Their bits estimate K, and bound nothing."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from algoprob.core.arrays import Floats
+from algoprob.core.report import Field, printable, read_field
+from algoprob.core.result import Plotted, Tabular
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# How much fits in a report and in a plot. These are choices, not tuned.
+MOST_LISTED_VALUES, VALUES_A_LINE = 40, 10
+MOST_DRAWN_VALUES = 500
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class TableEstimate:
+class TableEstimate(Tabular, Plotted, kw_only=True):
     method: str = field(repr=False)
     kind: str = field(default="estimate", repr=False)
     length: int = field(repr=False)
@@ -17,46 +25,36 @@ class TableEstimate:
     alphabet: tuple[str, ...] = field(repr=False)
     reading: str = field(repr=False)
 
-    def __post_init__(self) -> None:
-        for value in vars(self).values():
-            if isinstance(value, np.ndarray):
-                value.setflags(write=False)
+    def _opening(self) -> list[Field]:
+        return [read_field(self.reading, self.alphabet), ("Table", self.table)]
 
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, TableEstimate)
-            and self.method == other.method
-            and all(_same(value, getattr(other, name)) for name, value in vars(self).items())
-        )
+    def _set_title(self, axes: "Axes", title: str) -> None:
+        axes.set_title(printable(f"{title} (estimate), on {self.reading}"), wrap=True)
 
 
-def _same(first: Any, second: Any) -> bool:
-    both_arrays = isinstance(first, np.ndarray) and isinstance(second, np.ndarray)
-    return np.array_equal(first, second, equal_nan=both_arrays)
+def profile_lines(values: Floats, style: str) -> list[str]:
+    """A value for each position, or only the extremes if there are many. At least one must be known."""
+    low, high = np.nanargmin(values), np.nanargmax(values)
+    extremes = (
+        f"least {values[low]:{style}} at position {low + 1:,}, most {values[high]:{style}} at {high + 1:,}"
+    )
+    if len(values) > MOST_LISTED_VALUES:
+        return [extremes, f"--json lists all {len(values):,}"]
+    texts = ["none" if np.isnan(value) else format(value, style) for value in values]
+    starts = range(0, len(texts), VALUES_A_LINE)
+    return [extremes, *(" ".join(texts[start : start + VALUES_A_LINE]) for start in starts)]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Decomposition(TableEstimate):
-    bits: float
-    block: int
-    step: int
-    partition: str = field(repr=False)
-    blocks: int = field(repr=False)
-    distinct_blocks: int = field(repr=False)
-    missing_blocks: int  # distinct ones that the table lacks
-    missing_examples: tuple[str, ...] = field(repr=False)
-    dropped_symbols: int
-    flips: Floats | None = field(repr=False)  # the change in bits from changing each symbol
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class TableValue(TableEstimate):
-    bits: float | None  # None for a string that the table lacks
-    in_table: bool
-    probability_random: float | None
-    prior_random: float = field(repr=False)
-    window: int | None = field(repr=False)
-    local_bits: Floats | None = field(repr=False)  # of the window that starts at each position, or NaN
-    mean_local_bits: float | None  # None if the table lacks a window
-    missing_windows: int = field(repr=False)
-    suggested_window: int | None  # in place of a missing value: a length whose windows the table all has
+def draw_profile(axes: "Axes", values: Floats) -> None:
+    """A value for each position, or the mean and range of each stretch. A NaN leaves a gap."""
+    axes.locator_params("x", integer=True)
+    if len(values) <= MOST_DRAWN_VALUES:
+        axes.plot(np.arange(len(values)) + 1, values, ".-", drawstyle="steps-mid", lw=1)
+        return
+    width = -(-len(values) // MOST_DRAWN_VALUES)  # rounded up
+    starts = np.arange(0, len(values), width)
+    low, high, total = (fold.reduceat(values, starts) for fold in (np.fmin, np.fmax, np.add))
+    axes.fill_between(starts + 1, low, high, alpha=0.25, lw=0, label="least to most")
+    axes.plot(starts + 1, total / np.diff(starts, append=len(values)), lw=1, label=f"mean of {width:,}")
+    axes.margins(y=0.15)  # room for the legend
+    axes.legend(loc="upper right", ncols=2)

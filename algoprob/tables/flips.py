@@ -11,7 +11,7 @@ from algoprob.tables.lookup import CodeMap, Costs
 from algoprob.tables.matching import Matched
 from algoprob.tables.partition import Blocks, Codes, digit_weights
 
-CHUNK = 1 << 15  # blocks looked at in one go, which bounds the memory
+BLOCKS_AT_ONCE = 1 << 15  # bounds the memory; a choice, not tuned
 
 
 def flip_effects(data: Matched, groups: list[Blocks]) -> Floats:
@@ -29,9 +29,10 @@ def _add_effects(data: Matched, group: Blocks, effects: Floats) -> None:
     counts = CodeMap(distinct, repeats.astype(float), 0.0, size**group.length)
     places = np.array(sorted(data.names))
     depth = -(-group.length // group.step)  # the most blocks that cover a position
-    stride = max(CHUNK // depth, 1)
+    stride = max(BLOCKS_AT_ONCE // depth, 1)
     for start in range(group.start, group.stop, stride):
         span = slice(start, min(start + stride, group.stop))
+        # A row for each position, and a column for each block that may cover it, the latest first.
         position = np.arange(span.start, span.stop)[:, None] - group.start
         block = position // group.step - np.arange(depth)
         offset = position - block * group.step
@@ -39,6 +40,7 @@ def _add_effects(data: Matched, group: Blocks, effects: Floats) -> None:
         # A block that does not cover the position is replaced by itself.
         old, weight = codes.take(block, mode="clip"), weights.take(offset, mode="clip") * covers
         symbol = data.symbols[span, None]
+        # Each turn moves every symbol on round the alphabet. A code moves by the digit's change × its weight.
         for turn in range(1, len(places)):
             other = places[(places.searchsorted(symbol) + turn) % len(places)]
             effects[span] += _change(old, old + weight * (other - symbol), counts, costs)
@@ -53,11 +55,13 @@ def _change(old: Codes, new: Codes, counts: CodeMap, costs: Costs) -> Floats:
     first = np.ones(both.shape, bool)
     first[:, 1:] = both[:, 1:] != both[:, :-1]
     starts = np.flatnonzero(first)
+    # What came from `old` is a loss, and the rest a gain.
     net = np.add.reduceat(np.where(order < old.shape[1], -1, 1).ravel(), starts)
     strings = both.ravel()[starts]
     before, bits = counts[strings], costs[strings]
     change = _bits(before + net, bits) - _bits(before, bits)
-    return np.bincount(starts // both.shape[1], change).astype(float)
+    rows = starts // both.shape[1]
+    return np.bincount(rows, change).astype(float)
 
 
 def _bits(count: Floats, table_bits: Floats) -> Floats:

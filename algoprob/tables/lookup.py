@@ -15,8 +15,14 @@ from algoprob.tables.partition import Codes, digit_weights
 
 TableLike = OutputTable | str | Path
 
+# An array with a cell for every code is quicker than a binary search, but must be worth filling. These two
+# limits on its cells are choices, not tuned.
 LARGEST_DENSE = 1 << 20
-FULL_SHARE = 0.99  # a default block is as long as the table has this share of all strings
+MOST_CELLS_A_CODE = 256
+
+# A default block is the longest of which the table has this share of all strings. It is not 1, since the
+# binary table lacks two strings at the length that the literature uses, 12.
+FULL_SHARE = 0.99
 
 
 class CodeMap:
@@ -24,7 +30,8 @@ class CodeMap:
 
     def __init__(self, codes: Codes, values: Floats, default: float, limit: int) -> None:
         self._codes, self._values, self.default = codes, values, default
-        self._dense = np.full(limit, default) if limit <= min(LARGEST_DENSE, 256 * len(codes)) else None
+        is_dense = limit <= min(LARGEST_DENSE, MOST_CELLS_A_CODE * len(codes))
+        self._dense = np.full(limit, default) if is_dense else None
         if self._dense is not None:
             self._dense[codes] = values
 
@@ -62,6 +69,7 @@ class Lookup:
         spelled = table.outputs if not table.separator else map(table.places, table.outputs)
         self._lengths = np.fromiter(map(len, spelled), np.int64)
         counts = np.bincount(self._lengths).tolist()
+        # How many strings the table has of each length.
         self.counts = {length: count for length, count in enumerate(counts) if length and count}
         if not self.counts:
             raise InputError(f"the table {name} holds no strings")
@@ -109,4 +117,5 @@ def _of_object(table: OutputTable) -> Lookup:
 
 @lru_cache(8)
 def _of_file(source: str | Path, version: object) -> Lookup:
+    """`version` is only a key of the cache."""
     return Lookup(load_table(source), str(source))

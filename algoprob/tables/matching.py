@@ -13,7 +13,7 @@ from algoprob.sequences.alphabets import AlphabetLike, read_alphabet
 from algoprob.sequences.tokens import MAX_SYMBOLS, Rows, counted, listed
 from algoprob.tables.lookup import Lookup, TableLike, lookup_of, shipped_lookup
 
-BASES = tuple(map(tuple, ("ACGT", "ACGU", "acgt", "acgu")))
+NUCLEOTIDES = [tuple(letters) for letters in ("ACGT", "ACGU", "acgt", "acgu")]
 
 
 class Matched(NamedTuple):
@@ -26,21 +26,33 @@ class Matched(NamedTuple):
     def alphabet(self) -> tuple[str, ...]:
         return tuple(self.names.values())
 
-    def spell(self, code: int, length: int) -> str:
-        """A block in the user's symbols."""
-        size, separator = self.lookup.size, " " * (max(map(len, self.alphabet)) > 1)
-        return separator.join(self.names[code // size**power % size] for power in reversed(range(length)))
+
+class Spelling(NamedTuple):
+    """The way back from a block's code to the user's symbols."""
+
+    size: int  # of the table's alphabet
+    names: dict[int, str]
+
+    def block(self, code: int, length: int) -> str:
+        separator = " " if any(len(name) > 1 for name in self.names.values()) else ""
+        digits = (code // self.size**power % self.size for power in reversed(range(length)))
+        return separator.join(self.names[digit] for digit in digits)
 
 
 def matched(
     sequence: SequenceLike, alphabet: AlphabetLike | None, table: TableLike | None, grid: bool | None
 ) -> Matched:
-    """Symbols stand for the table's by place. An inferred alphabet may be part of the table's or DNA's."""
+    """Read a sequence, pick its table, and give each of its symbols one of the table's.
+
+    The first symbol of the alphabet stands for the table's first, and so on. An inferred alphabet may be
+    only a part of the real one. So some letters of DNA stand for all four, and symbols that the table has
+    too keep their names.
+    """
     data = _read(sequence, alphabet, grid)
     lookup = None if table is None else lookup_of(table)
     names, used = data.alphabet, set(data.alphabet)
     if alphabet is None and (lookup is None or lookup.size >= 4):
-        names = next((bases for bases in BASES if used <= set(bases)), names)
+        names = next((bases for bases in NUCLEOTIDES if used <= set(bases)), names)
     lookup = lookup or shipped_lookup(len(names))
     if len(names) > lookup.size:
         raise InputError(
@@ -51,7 +63,7 @@ def matched(
     place_of = {name: (lookup.table.alphabet if by_name else names).index(name) for name in names}
     places = [place_of[name] for name in data.alphabet]
     symbols = data.symbols if places == list(range(len(places))) else np.array(places, np.int32)[data.symbols]
-    reading = data.reading + (lookup.table.skipped and f"; table{lookup.table.skipped}")
+    reading = f"{data.reading}; table{lookup.table.skipped}" if lookup.table.skipped else data.reading
     return Matched(symbols, lookup, {place: name for name, place in place_of.items()}, reading)
 
 
@@ -70,9 +82,9 @@ def _read(sequence: SequenceLike, alphabet: AlphabetLike | None, grid: bool | No
         and read_alphabet(alphabet) == sequence.alphabet
     ):
         return sequence
-    return (alphabet is None and _plain_bits(sequence)) or read_sequence(
-        sequence, alphabet=alphabet, rows=rows
-    )
+    if alphabet is None and (bits := _plain_bits(sequence)):
+        return bits
+    return read_sequence(sequence, alphabet=alphabet, rows=rows)
 
 
 def _plain_bits(sequence: SequenceLike) -> Sequence | None:

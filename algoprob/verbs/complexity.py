@@ -14,10 +14,11 @@ if TYPE_CHECKING:
     from algoprob.families.definitions import MachineLike, Settings
     from algoprob.sequences import SequenceLike
     from algoprob.sequences.alphabets import AlphabetLike
-    from algoprob.tables.estimates import Decomposition, TableValue
     from algoprob.tables.lookup import TableLike
     from algoprob.tables.partition import Partition
+    from algoprob.verbs.bdm import Decomposition
     from algoprob.verbs.bounds_result import Complexity, Stage
+    from algoprob.verbs.ctm import TableValue
 
 # Imported on first use, so that the table methods never load numba.
 METHODS = {

@@ -2,33 +2,110 @@
 
 from __future__ import annotations
 
+import csv
+import io
+from collections import abc
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from algoprob.core.errors import InputError
+from algoprob.core.options import named
+from algoprob.core.report import Grid, Report, as_html
+from algoprob.core.result import Tabular
+from algoprob.core.saving import as_text
 from algoprob.sequences import Sequence
 from algoprob.sequences.many import Many, read_many
 from algoprob.sequences.tokens import shown
-from algoprob.tables.estimates import Decomposition, TableValue
-from algoprob.verbs.bdm import bdm
-from algoprob.verbs.ctm import ctm
+from algoprob.verbs.bdm import Decomposition, bdm
+from algoprob.verbs.ctm import TableValue, ctm
 
 if TYPE_CHECKING:
     from algoprob.core.workers import Watcher
 
+Estimated = tuple[str, Decomposition | TableValue]  # a sequence's text, and its result
+
+FIELDS_BY_METHOD = {
+    "bdm": "length bits kind block step partition missing_blocks dropped_symbols table flips",
+    "ctm": "length bits kind in_table probability_random mean_local_bits missing_windows table local_bits "
+    "suggested_window",
+}
+
+
+class TableEstimates(Tabular, abc.Sequence[Estimated]):
+    """What `estimate_each` returns: a list of (text, result). It has a row for each, and prints as CSV.
+
+    Examples
+    --------
+    >>> estimate_each(["0000", "0110"], "ctm").columns()["in_table"]
+    [True, True]
+    """
+
+    method: str
+    estimates: tuple[Estimated, ...]
+
+    def __len__(self) -> int:
+        return len(self.estimates)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self.estimates[place]
+
+    def columns(self) -> dict[str, list[Any]]:
+        names = FIELDS_BY_METHOD[self.method].split()
+        values = {name: [getattr(result, name) for _, result in self.estimates] for name in names}
+        return {"sequence": [text for text, _ in self.estimates]} | values
+
+    def to_csv(self) -> str:
+        """What the command writes. The values by position share a cell."""
+        text, columns = io.StringIO(), self.columns()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows(map(_cell, row) for row in zip(*columns.values(), strict=True))
+        return text.getvalue()
+
+    def report(self) -> Report:
+        return [self.to_csv().removesuffix("\n")]
+
+    def _repr_html_(self) -> str:
+        columns = self.columns()
+        return as_html([Grid(list(columns), zip(*columns.values(), strict=True))])
+
+    def _json(self) -> object:
+        return [{"sequence": text, **result._json()} for text, result in self.estimates]
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, np.ndarray):
+        return str(value.tolist()).replace("nan", "null")
+    return as_text(value) if isinstance(value, str) else value
+
 
 def estimate_each(
     sequences: Many, method: str = "bdm", *, watcher: Watcher | None = None, **options: Any
-) -> list[tuple[str, Decomposition | TableValue]]:
+) -> TableEstimates:
     """The text and the `bdm` or `ctm` of each line of a text or file, or of each item of a list.
 
-    `options` are those of `read_sequence` and of the method.
+    Parameters
+    ----------
+    sequences
+        A list, or a text or file with a sequence on each line or in each record.
+    method
+        `bdm` or `ctm`.
+    watcher
+        Is told how many are done, of how many.
+    **options
+        Those of `read_sequence` and of the method.
+
+    Examples
+    --------
+    >>> [(text, round(result.bits)) for text, result in estimate_each(["HHHHHHHH", "HTTHHHTH"], "ctm")]
+    [('HHHHHHHH', 19), ('HTTHHHTH', 22)]
     """
-    if method not in ("bdm", "ctm"):
-        raise InputError(f"a table method is bdm or ctm, not {method!r}")
+    named("table method", method, FIELDS_BY_METHOD)
     alphabet = options.get("alphabet")
     lines = read_many(sequences, options)
-    return list(estimate(lines, method, watcher, options | {"alphabet": alphabet}))
+    return TableEstimates(method, tuple(estimate(lines, method, watcher, options | {"alphabet": alphabet})))
 
 
 def estimate(
@@ -37,7 +114,7 @@ def estimate(
     watcher: Watcher | None,
     options: dict[str, Any],
     skipped: int = 0,
-) -> Iterator[tuple[str, Decomposition | TableValue]]:
+) -> Iterator[Estimated]:
     """Each line's result but for the first `skipped`, in order, as soon as it is known."""
     verb = bdm if method == "bdm" else ctm
     for number, (text, sequence) in enumerate(lines[skipped:], skipped + 1):

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any
 
@@ -14,45 +13,17 @@ from algoprob.core.errors import require_range, require_type, require_whole
 from algoprob.core.predictor import generator
 from algoprob.core.workers import Watcher
 from algoprob.curiosity.controllers import make_controller
-from algoprob.curiosity.estimates import MOST_SEEDS, Estimate, estimate
 from algoprob.curiosity.rewards import make_reward
 from algoprob.curiosity.rooms import Rooms
+from algoprob.curiosity.seeds import MOST_SEEDS
 from algoprob.curiosity.worlds import World, make_world
+from algoprob.verbs.explore_result import Exploration, Study, summarised
 
 WorldLike = str | os.PathLike[str] | World
 
-
-@dataclass(frozen=True)
-class Exploration:
-    """Exact counts of one run. Steps count from 1; None is for what did not happen."""
-
-    time_share: dict[str, float]
-    learned_at: dict[str, int | None]  # for each pattern of `rooms`
-    share_after_learning: dict[str, float] = field(repr=False)  # of the steps that were left
-    all_learned_at: int | None
-    first_reward_at: int | None
-    reward_per_step: float  # external
-    curiosity: float  # the total that was paid, before weighting
-    steps: int
-    reward: str
-    attention: Counts = field(repr=False, compare=False)  # for each step, its room's place in `time_share`
-
-
-@dataclass(frozen=True)
-class Study:
-    """Estimates over seeds. A run that never got there counts with its length, so the mean is too low."""
-
-    time_share: dict[str, float]
-    share_intervals: dict[str, Estimate] = field(repr=False)
-    learned_at: dict[str, Estimate] = field(repr=False)
-    share_after_learning: dict[str, Estimate] = field(repr=False)
-    all_learned_at: Estimate | None
-    learned_all: int  # runs
-    first_reward_at: Estimate | None
-    rewarded: int  # runs
-    reward_per_step: Estimate
-    reward: str
-    runs: tuple[Exploration, ...] = field(repr=False)
+# Past these a run would not fit in memory, or curiosity would drown every digit of an external reward.
+LONGEST_LIFE, LARGEST_WEIGHT = 10**7, 1e9
+WATCH_EVERY = 64  # steps, since a step can be quicker than a watcher
 
 
 def explore(
@@ -70,17 +41,53 @@ def explore(
     settings: Mapping[str, Any] | None = None,
     watcher: Watcher | None = None,
 ) -> Exploration:
-    """One life of an agent, reproducible unless `asynchronous`. `settings` are the controller's options."""
-    require_whole("steps", steps, 1, 10**7)
-    require_range("weight", weight, 0, 1e9)
+    """One life of an agent.
+
+    Parameters
+    ----------
+    world
+        A shipped world's name, a TOML file of rooms, or a `World`.
+    reward
+        Its curiosity: `progress`, `error`, `improvement`, `information-gain`, `betting` or `none`.
+    controller
+        What chooses the actions: `tabular`, `planner` or `random`.
+    steps
+        The length of the run.
+    seed
+        Fixes the run, unless it is `asynchronous`.
+    weight
+        Of curiosity, beside the external reward.
+    until_reward
+        Whether to stop at the first external reward.
+    compressor
+        For the reward `progress`: names that `make_compressor` takes.
+    delay
+        Steps until the compressor's reward arrives.
+    asynchronous
+        Whether the compressor works in a thread of its own.
+    settings
+        The controller's options.
+    watcher
+        Is told now and then how many steps are done, of how many.
+
+    Examples
+    --------
+    An agent that is paid for its errors stares at noise.
+
+    >>> shares = explore("rooms", "error", steps=1000).time_share
+    >>> max(shares, key=shares.get)
+    'noise'
+    """
+    require_whole("steps", steps, 1, LONGEST_LIFE)
+    require_range("weight", weight, 0, LARGEST_WEIGHT)
     require_type("settings", settings, Mapping | None, "a dict of options")
-    place, (own, other) = make_world(world), generator(seed).spawn(2)
-    agent = make_controller(controller, place, own, **(settings or {}))
+    place, (agent_seed, reward_seed) = make_world(world), generator(seed).spawn(2)
+    agent = make_controller(controller, place, agent_seed, **(settings or {}))
     curiosity = make_reward(
         reward,
         place.observations,
         place.actions,
-        other,
+        reward_seed,
         channels=place.channels(),
         compressor=compressor,
         delay=delay,
@@ -100,10 +107,11 @@ def explore(
                 paid += credit
             visited.append(rooms.setdefault(info.get("room", "world"), len(rooms)))
             observation, earned = restart, earned + external
-            first = first or (step if external > 0 else None)
+            if first is None and external > 0:
+                first = step
             if first and until_reward:
                 break
-            if watcher and step % 64 == 0:
+            if watcher and step % WATCH_EVERY == 0:
                 watcher(step, steps)
 
     attention = np.array(visited)
@@ -115,15 +123,19 @@ def explore(
         if at and at < step
     }
     last = max(filter(None, learned.values())) if learned and all(learned.values()) else None
-    return Exploration(shares, learned, after, last, first, earned / step, paid, step, reward, attention)
+    pays = max(place.reward_values, default=0) > 0
+    return Exploration(
+        shares, learned, after, last, first, earned / step, paid, step, reward, attention, pays
+    )
 
 
 def _learned(world: Rooms, attention: Counts) -> dict[str, int | None]:
+    """For each pattern, the step at which the agent took the last look that the examiner needs."""
     learned: dict[str, int | None] = {}
     for name in world.patterns:
         looks = np.flatnonzero(attention == world.names.index(name))
         needed = world.looks_needed(name, len(looks))
-        learned[name] = needed and int(looks[needed - 1]) + 1
+        learned[name] = int(looks[needed - 1]) + 1 if needed else None
     return learned
 
 
@@ -137,7 +149,21 @@ def explore_seeds(
     watcher: Watcher | None = None,
     **options: Any,
 ) -> Study:
-    """`explore` with each seed from `seed` on."""
+    """Several lives of an agent, for means with intervals.
+
+    Parameters
+    ----------
+    world, reward, controller, watcher, **options
+        Those of `explore`.
+    seeds, seed
+        There is a run for each of `seeds` seeds, from `seed` on.
+
+    Examples
+    --------
+    >>> mean = explore_seeds("rock-paper-scissors", "none", "random", seeds=5, steps=100).reward_per_step
+    >>> mean.low < mean.value < mean.high
+    True
+    """
     require_whole("seeds", seeds, 1, MOST_SEEDS)
     require_type("seed", seed, Integral, "a whole number")
     place, runs = make_world(world), list[Exploration]()
@@ -148,24 +174,4 @@ def explore_seeds(
                 watcher(number * steps + step, seeds * steps)
 
         runs.append(explore(place, reward, controller, seed=seed + number, watcher=watch, **options))
-    rooms, patterns = dict.fromkeys(name for run in runs for name in run.time_share), runs[0].learned_at
-    shares = {name: estimate([run.time_share.get(name, 0) for run in runs]) for name in rooms}
-    after = {
-        name: [run.share_after_learning[name] for run in runs if name in run.share_after_learning]
-        for name in patterns
-    }
-    rewarded = sum(run.first_reward_at is not None for run in runs)
-    can_pay = rewarded or max(place.reward_values, default=0) > 0
-    return Study(
-        {name: share.mean for name, share in shares.items()},
-        shares,
-        {name: estimate([run.learned_at[name] or run.steps for run in runs]) for name in patterns},
-        {name: estimate(values) for name, values in after.items() if values},
-        estimate([run.all_learned_at or run.steps for run in runs]) if patterns else None,
-        sum(run.all_learned_at is not None for run in runs),
-        estimate([run.first_reward_at or run.steps for run in runs]) if can_pay else None,
-        rewarded,
-        estimate([run.reward_per_step for run in runs]),
-        reward,
-        tuple(runs),
-    )
+    return summarised(runs)

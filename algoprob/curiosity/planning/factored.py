@@ -21,15 +21,18 @@ from algoprob.core.compiling import floor_log2, inline, kernel, unsigned
 from algoprob.core.errors import require_range
 from algoprob.search.random_words import CERTAIN, WORD_BITS, word
 
-DEEPEST = 96
-WIDEST = 2 * WORD_BITS - DEEPEST  # bits of a percept, so that every context fits in two words
-LARGEST_RATIO = 2.0**500
-CHAIN_ODDS = 2.0 ** np.arange(2 * WORD_BITS + 1) - 1
+DEEPEST_CONTEXT = 96  # bits: the most that Veness et al. use
+MOST_PERCEPT_BITS = (
+    2 * WORD_BITS - DEEPEST_CONTEXT
+)  # bits of a percept, so that every context fits in two words
+LARGEST_RATIO = 2.0**500  # so that a ratio times a chain's odds is still a float
+CHAIN_ODDS = 2.0 ** np.arange(2 * WORD_BITS + 1) - 1  # 2^k - 1, by the length k of a chain
 CYCLES_PER_CALL = 5_000  # before a return to Python, so that Ctrl-C works
-ABSENT = 0  # node 0 is a root, and so nobody's child
+NO_CHILD = 0  # node 0 is a root, and so nobody's child
 
-# `near` and `far` hold a history that leads to the node, with the latest bit lowest.
-NODE = np.dtype(
+# `near` and `far` are two words that hold a history that leads to the node: the latest bits, and those before
+# them. In each, the latest bit is lowest.
+CONTEXT_NODE = np.dtype(
     [
         ("near", "i8"),
         ("far", "i8"),
@@ -58,9 +61,9 @@ class FactoredCTW:
     """Predicts each percept from the last `depth` bits of actions and percepts."""
 
     def __init__(self, action_bits: int, percept_bits: int, depth: int) -> None:
-        require_range("depth", depth, 0, DEEPEST)
-        require_range("the bits of an observation and a reward", percept_bits, 0, WIDEST)
-        nodes = np.zeros(percept_bits, NODE)
+        require_range("depth", depth, 0, DEEPEST_CONTEXT)
+        require_range("the bits of an observation and a reward", percept_bits, 0, MOST_PERCEPT_BITS)
+        nodes = np.zeros(percept_bits, CONTEXT_NODE)
         nodes["ratio"] = 1
         state = np.array([0, 0, percept_bits, 0], np.int64)
         journal, ones = np.zeros(0, np.int32), np.zeros(depth + percept_bits)
@@ -129,6 +132,7 @@ def undo(forest: Forest, marked: tuple[int, int, int]) -> None:
 
 @inline
 def _append(forest: Forest, value: int, bits: int) -> None:
+    """Shift the history up by `bits`. What leaves the top of `near` enters `far`."""
     near, kept = forest.state[NEAR], (CERTAIN - 1) >> bits
     forest.state[FAR] = (forest.state[FAR] & kept) << bits | near >> (WORD_BITS - bits)
     forest.state[NEAR] = (near & kept) << bits | value
@@ -148,6 +152,7 @@ def _predict(forest: Forest, factor: int) -> float:
         else:
             above = forest.copies[unsigned(entry - 1)]["depth"] if entry > start else -1
             odds = CHAIN_ODDS[unsigned(node["depth"] - above)] * node["ratio"]
+            # Mix its own estimate with that from below, which has the weight 1 / (β + 1).
             one = own + (one - own) * (1 / (odds + 1))
         forest.ones[unsigned(entry - start)] = one
     return one
@@ -159,7 +164,7 @@ def _count(forest: Forest, start: int, bit: int) -> None:
     leaf = forest.state[JOURNAL_LENGTH] - 1
     for entry in range(start, leaf + 1):
         node = forest.nodes[unsigned(forest.journal[unsigned(entry)])]
-        if entry < leaf:
+        if entry < leaf:  # ρ is multiplied by its own probability of the bit, over that from below
             one = forest.ones[unsigned(entry - start + 1)]
             below = (one if bit else 1 - one) * (node["counts"][0] + node["counts"][1] + 1)
             ratio = node["ratio"] * (node["counts"][bit] + 0.5) / below
@@ -181,7 +186,7 @@ def _descend(forest: Forest, factor: int) -> None:
             break
         side = _bit_at(near, far, node["depth"])
         number = node["children"][side]
-        if number == ABSENT:
+        if number == NO_CHILD:
             number = node["children"][side] = _add_node(forest, deepest)
             continue
         child = forest.nodes[unsigned(number)]
@@ -203,13 +208,16 @@ def _add_node(forest: Forest, depth: int) -> int:
         1.0,
     )
     for bit in range(2):
-        node["counts"][bit], node["children"][bit] = 0, ABSENT
+        node["counts"][bit], node["children"][bit] = 0, NO_CHILD
     return number
 
 
 @inline
 def _split(forest: Forest, below: int, depth: int) -> int:
-    """Make a node at `depth` in the chain that ends at the node `below`."""
+    """Make a node at `depth` in the chain that ends at the node `below`.
+
+    The k contexts that stay below it weigh P_w = ((2^k - 1) P_e + P_e / ρ) / 2^k, and its ratio is P_e / P_w.
+    """
     number = _add_node(forest, depth)
     node, child = forest.nodes[number], forest.nodes[below]
     odds = CHAIN_ODDS[child["depth"] - depth]
@@ -227,7 +235,8 @@ def _bit_at(near: int, far: int, age: int) -> int:
 
 @inline
 def _shared_bits(near_difference: int, far_difference: int) -> int:
+    """How many of their latest bits two histories share, from their XOR. x & -x is the lowest 1 of x."""
     if near_difference:
         return floor_log2(near_difference & -near_difference)
-    far_difference |= CERTAIN
+    far_difference |= CERTAIN  # a 1 just past the end, for histories that are equal
     return WORD_BITS + floor_log2(far_difference & -far_difference)

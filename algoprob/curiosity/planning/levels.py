@@ -8,10 +8,11 @@ import numpy as np
 
 from algoprob.core.arrays import Counts, Floats
 
-MOST_LEVELS = 8
+MOST_LEVELS = 8  # three bits of each percept; a choice, not tuned
 
 
 def bits_for(count: int) -> int:
+    """The bits that tell `count` things apart."""
     return (count - 1).bit_length()
 
 

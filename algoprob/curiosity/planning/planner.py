@@ -10,15 +10,15 @@ from algoprob.core.arrays import grown
 from algoprob.core.errors import require_range, require_whole
 from algoprob.core.predictor import Seed
 from algoprob.curiosity.controllers import Controller
-from algoprob.curiosity.planning.factored import DEEPEST, WIDEST, FactoredCTW
+from algoprob.curiosity.planning.factored import DEEPEST_CONTEXT, MOST_PERCEPT_BITS, FactoredCTW
 from algoprob.curiosity.planning.levels import MOST_LEVELS, Levels, bits_for
 from algoprob.curiosity.planning.uct import action_values
 from algoprob.curiosity.worlds import World
 from algoprob.search.random_words import CERTAIN
 
-CYCLE = np.dtype([("action", "i8"), ("observation", "i8"), ("reward", "f8")])
+CYCLE_RECORD = np.dtype([("action", "i8"), ("observation", "i8"), ("reward", "f8")])
 REFIT_GROWTH = 1.01  # of the history between two fits, which keeps their cost linear
-MOST_CHOICES = 20_000_000  # simulations × actions
+MOST_CHOICES = 20_000_000  # simulations × actions; the search tree has 16 bytes for each
 
 
 class Planner(Controller):
@@ -39,8 +39,10 @@ class Planner(Controller):
         epsilon: float = 0.05,
     ) -> None:
         super().__init__(world, seed)
-        require_range("the planner's observations", world.observations, 1, (1 << WIDEST) // MOST_LEVELS)
-        require_whole("depth", depth, 0, DEEPEST)
+        require_range(
+            "the planner's observations", world.observations, 1, (1 << MOST_PERCEPT_BITS) // MOST_LEVELS
+        )
+        require_whole("depth", depth, 0, DEEPEST_CONTEXT)
         require_whole("horizon", horizon, 1, 1000)
         require_whole("simulations", simulations, 1, MOST_CHOICES // self.actions)
         require_whole("warmup", warmup, 0, 10**9)
@@ -48,9 +50,9 @@ class Planner(Controller):
         self.depth, self.horizon, self.simulations = depth, horizon, simulations
         self.warmup, self.epsilon = warmup, epsilon
         self._observation_bits = bits_for(world.observations)
-        self._history = np.zeros(0, CYCLE)
+        self._history = np.zeros(0, CYCLE_RECORD)
         self._steps = self._learnt = self._fitted = 0  # cycles so far, in the model, and at its last fit
-        self._stale = True
+        self._stale = True  # whether the model has learnt rewards other than those in the history
 
     def act(self, observation: int) -> int:
         if self._steps < max(self.warmup, 1) or self.random.random() < self.epsilon:
@@ -73,6 +75,7 @@ class Planner(Controller):
         self._stale |= step < self._learnt and reward != 0
 
     def _catch_up(self) -> None:
+        """Teach the model the cycles that it lacks, or all of them anew if it is stale and a fit is due."""
         if self._stale and self._steps >= self._fitted * REFIT_GROWTH:
             self._levels = Levels(self._history["reward"][: self._steps])
             percept_bits = self._observation_bits + self._levels.bits

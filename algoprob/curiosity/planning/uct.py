@@ -20,15 +20,15 @@ from algoprob.core.compiling import inline, kernel
 from algoprob.curiosity.planning.factored import CYCLES_PER_CALL, FactoredCTW, Forest, imagine, mark, undo
 from algoprob.search.random_words import word
 
-EXPLORATION = 0.6  # C
-NONE = 0  # history 0 is the present, and so nobody's successor
+EXPLORATION = 0.6  # C: the higher, the more often an action that looks worse is tried again
+NO_HISTORY = 0  # history 0 is the present, and so nobody's successor
 
 # Simulation i adds history i + 1. The histories that follow a choice form a list, from `first` by `next`.
-HISTORY = np.dtype([("percept", "i4"), ("next", "i4"), ("visits", "i4")], align=True)
-CHOICE = np.dtype([("total", "f8"), ("visits", "i4"), ("first", "i4")], align=True)
+HISTORY_RECORD = np.dtype([("percept", "i4"), ("next", "i4"), ("visits", "i4")], align=True)
+ACTION_RECORD = np.dtype([("total", "f8"), ("visits", "i4"), ("first", "i4")], align=True)
 
 
-class Search(NamedTuple):
+class Lookahead(NamedTuple):
     rewards: Floats  # of each value of a percept's last bits
     exploration: float  # C × (highest reward - lowest reward)
     histories: NDArray[np.void]
@@ -44,11 +44,11 @@ def action_values(
 
     The length of `rewards` is a power of two, and a percept's last bits are a place in it.
     """
-    search = Search(
+    search = Lookahead(
         rewards,
         EXPLORATION * float(np.ptp(rewards)),
-        np.zeros(simulations + 1, HISTORY),
-        np.zeros((simulations + 1, actions), CHOICE),
+        np.zeros(simulations + 1, HISTORY_RECORD),
+        np.zeros((simulations + 1, actions), ACTION_RECORD),
         np.zeros((horizon, 2), np.int32),
         np.zeros(horizon),
     )
@@ -60,7 +60,7 @@ def action_values(
 
 
 @kernel
-def _simulate_many(forest: Forest, search: Search, key: int, first: int, stop: int) -> None:
+def _simulate_many(forest: Forest, search: Lookahead, key: int, first: int, stop: int) -> None:
     present = mark(forest)
     for simulation in range(first, stop):
         _back_up(search, _simulate(forest, search, word(key, simulation), simulation + 1))
@@ -68,15 +68,18 @@ def _simulate_many(forest: Forest, search: Search, key: int, first: int, stop: i
 
 
 @inline
-def _simulate(forest: Forest, search: Search, key: int, spare: int) -> int:
-    """Fill in `path` and `gains`, and return the number of cycles that began in the tree."""
+def _simulate(forest: Forest, search: Lookahead, key: int, spare: int) -> int:
+    """Fill in `path` and `gains`, and return the number of cycles that began in the tree.
+
+    `spare` is the number of the history that this simulation may add. Once there, it has left the tree.
+    """
     horizon, history, in_tree = len(search.gains), 0, 0
     for cycle in range(horizon):
         action = word(key, 2 * cycle) % search.choices.shape[1]
         if history != spare:
             action = _select(search, history, action, horizon - cycle)
         percept = imagine(forest, action, word(key, 2 * cycle + 1))
-        search.gains[cycle] = search.rewards[percept & (len(search.rewards) - 1)]
+        search.gains[cycle] = search.rewards[percept & (len(search.rewards) - 1)]  # by its last bits
         if history != spare:
             search.path[cycle, 0], search.path[cycle, 1] = history, action
             history, in_tree = _successor(search, history, action, percept, spare), cycle + 1
@@ -84,7 +87,7 @@ def _simulate(forest: Forest, search: Search, key: int, spare: int) -> int:
 
 
 @inline
-def _select(search: Search, history: int, favourite: int, cycles_left: int) -> int:
+def _select(search: Lookahead, history: int, favourite: int, cycles_left: int) -> int:
     """Ties go to the first action from `favourite` on."""
     actions, best, highest = search.choices.shape[1], favourite, -math.inf
     bonus = (
@@ -102,10 +105,10 @@ def _select(search: Search, history: int, favourite: int, cycles_left: int) -> i
 
 
 @inline
-def _successor(search: Search, history: int, action: int, percept: int, spare: int) -> int:
+def _successor(search: Lookahead, history: int, action: int, percept: int, spare: int) -> int:
     choice = search.choices[history, action]
     number: int = choice["first"]
-    while number != NONE:
+    while number != NO_HISTORY:
         if search.histories[number]["percept"] == percept:
             return number
         number = search.histories[number]["next"]
@@ -115,7 +118,7 @@ def _successor(search: Search, history: int, action: int, percept: int, spare: i
 
 
 @inline
-def _back_up(search: Search, in_tree: int) -> None:
+def _back_up(search: Lookahead, in_tree: int) -> None:
     total = 0.0
     for cycle in range(len(search.gains) - 1, -1, -1):
         total += search.gains[cycle]

@@ -6,6 +6,7 @@ sequence of these symbols, and a measure that is sure of it is not dominated.
 
 import math
 from dataclasses import dataclass
+from itertools import product
 from typing import Annotated
 
 import numpy as np
@@ -15,10 +16,11 @@ from algoprob.core.mixture import Mixture
 from algoprob.core.options import option
 from algoprob.core.predictor import Predictor, likeliest
 from algoprob.models.registry import ModelLike, make_model
-from algoprob.verbs.experiments.results import Design, Findings, Panel, Row, Value, curve
+from algoprob.verbs.experiments.charts import Chart, curve
+from algoprob.verbs.experiments.design import Check, Design, Measurements, Quantity
 from algoprob.verbs.experiments.scheduled import Scheduled
 
-MOST_SHOWN = 48
+SHOWN_SYMBOLS = 48  # of the adversary's sequence, so that the method fits in a line
 
 
 def oppose(predictor: Predictor, n: int) -> tuple[list[int], Floats]:
@@ -40,25 +42,26 @@ class WorstCase(Design):
 
     bits: Annotated[int, option("the largest class holds every string of this many bits", 1, 14)] = 10
 
-    def run(self) -> Findings:
+    def run(self) -> Measurements:
         lengths = np.arange(1, self.bits + 1)
         sizes, errors = 2**lengths, [_forced_errors(length) for length in lengths.tolist()]
-        forced = Value(f"errors in a class of {sizes[-1]:,}", errors[-1])
+        forced = Quantity(f"errors in a class of {sizes[-1]:,}", errors[-1])
         rows = [
-            Row(forced, "≥", Value("log2|class|", self.bits)),
-            Row(forced, "≤", Value("2 ln|class|", 2 * math.log(sizes[-1]))),
+            Check(forced, "≥", Quantity("log2|class|", self.bits)),
+            Check(forced, "≤", Quantity("2 ln|class|", 2 * math.log(sizes[-1]))),
         ]
         curves = [
             curve("errors on the worst source", sizes, errors),
             curve("upper bound 2 ln|class|", sizes, 2 * np.log(sizes), bound=True),
             curve("lower bound log2|class|", sizes, lengths, bound=True),
         ]
-        panel = Panel("Sources in the class", "Errors of ξ, symbols", curves, log_x=True)
-        return Findings("exact, with equal weights", rows, [panel])
+        panel = Chart("Sources in the class", "Errors of ξ, symbols", curves, log_x=True)
+        return Measurements("exact, with equal weights", rows, [panel])
 
 
 def _forced_errors(length: int) -> int:
-    xi = Mixture(Scheduled(number >> np.arange(length) & 1) for number in range(2**length))
+    # One source for each string: it is sure of that string's bits.
+    xi = Mixture(Scheduled(bits) for bits in product((0, 1), repeat=length))
     symbols, rows = oppose(xi, length)
     return int((likeliest(rows) != symbols).sum())
 
@@ -71,23 +74,25 @@ class Adversary(Design):
     alphabet_size: Annotated[int, option("symbols in the alphabet", 2, 256)] = 2
     n: Annotated[int, option("length of the sequence", 1, 100_000)] = 256
 
-    def run(self) -> Findings:
+    def run(self) -> Measurements:
         symbols, table = oppose(make_model(self.model, self.alphabet_size).copy(), self.n)
         with np.errstate(divide="ignore"):
             costs = -np.log2(table[np.arange(self.n), symbols])
         steps, least = np.arange(1, self.n + 1), math.log2(self.alphabet_size)
         rows = [
-            Row(Value("code length, bits", costs.sum()), "≥", Value("n log2|alphabet|", self.n * least)),
-            Row(Value("cheapest symbol, bits", costs.min()), "≥", Value("log2|alphabet|", least)),
-            Row(Value("errors", (likeliest(table) != symbols).sum()), "=", Value("n", self.n)),
+            Check(
+                Quantity("code length, bits", costs.sum()), "≥", Quantity("n log2|alphabet|", self.n * least)
+            ),
+            Check(Quantity("cheapest symbol, bits", costs.min()), "≥", Quantity("log2|alphabet|", least)),
+            Check(Quantity("errors", (likeliest(table) != symbols).sum()), "=", Quantity("n", self.n)),
         ]
         curves = [
             curve("mean cost so far", steps, costs.cumsum() / steps),
             curve("lower bound log2|alphabet|", steps, least, bound=True),
         ]
-        start = ("" if self.alphabet_size <= 10 else ",").join(map(str, symbols[:MOST_SHOWN]))
-        panel = Panel("Symbols seen, n", "Bits a symbol", curves)
-        return Findings(f"exact, on the sequence that starts {start}", rows, [panel])
+        start = ("" if self.alphabet_size <= 10 else ",").join(map(str, symbols[:SHOWN_SYMBOLS]))
+        panel = Chart("Symbols seen, n", "Bits a symbol", curves)
+        return Measurements(f"exact, on the sequence that starts {start}", rows, [panel])
 
 
 @dataclass(frozen=True)
@@ -97,25 +102,30 @@ class DiscreteAdversary(Design):
     model: Annotated[ModelLike, option("P(x) is this model's probability of x's Elias gamma code")] = "ctw"
     blocks: Annotated[int, option("how many blocks [2^(n-1), 2^n) to search", 1, 16)] = 11
 
-    def run(self) -> Findings:
+    def run(self) -> Measurements:
         predictor, n = make_model(self.model, 2), np.arange(1, self.blocks + 1)
         bits, picked = zip(*(_least_likely(predictor, digits) for digits in n.tolist()), strict=True)
         q = 1 / (n * (n + 1))
         ratios, bounds = np.exp2(-np.array(bits)) / q, np.exp2(1 - n) / q
         rows = [
-            Row(Value(f"P/Q at {integer:,}", ratio), "≤", Value(f"n(n+1) / 2^(n-1), n = {digits}", bound))
+            Check(
+                Quantity(f"P/Q at {integer:,}", ratio),
+                "≤",
+                Quantity(f"n(n+1) / 2^(n-1), n = {digits}", bound),
+            )
             for integer, ratio, bound, digits in zip(picked, ratios, bounds, n, strict=True)
         ]
-        rows.append(Row(Value("mass of Q so far", q.sum()), "→", Value("that of a measure", 1)))
+        rows.append(Check(Quantity("mass of Q so far", q.sum()), "→", Quantity("that of a measure", 1)))
         curves = [curve("least likely x", n, ratios), curve("bound n(n+1) / 2^(n-1)", n, bounds, bound=True)]
-        panel = Panel(
+        panel = Chart(
             "Block n, the integers of n bits", "Ratio P(x) / Q(x)", curves, log_y=bool(ratios.any())
         )
-        return Findings("exact, over every integer of each block", rows, [panel])
+        return Measurements("exact, over every integer of each block", rows, [panel])
 
 
 def _least_likely(predictor: Predictor, digits: int) -> tuple[float, int]:
     """The most bits that an integer of so many binary digits costs, and the first that costs them."""
     block = range(2 ** (digits - 1), 2**digits)
+    # The gamma code of x is its binary digits, after one zero fewer than there are digits.
     costs = [predictor.copy().code_length([*map(int, f"{x:0{2 * digits - 1}b}")]) for x in block]
     return max(costs), block[int(np.argmax(costs))]

@@ -23,16 +23,19 @@ from algoprob.core.predictor import Predictor
 from algoprob.models.categorical import Categorical
 from algoprob.models.counting import KT, Laplace
 from algoprob.models.uniform import Uniform
-from algoprob.verbs.experiments.results import Curve, Value, curve
+from algoprob.verbs.experiments.charts import Curve, curve
+from algoprob.verbs.experiments.design import Quantity
 
-MOST_EXACT_WALKS = 2048
+MOST_EXACT_WALKS = 2048  # beyond this, sampling is used. A choice, not tuned
 
-Terms = Callable[[Floats, Floats], Mapping[str, Floats]]  # from μ's and ξ's predictions, a row for each t
+Summands = Callable[[Floats, Floats], Mapping[str, Floats]]  # from μ's and ξ's predictions, a row for each t
 
 
-class Walk(NamedTuple):
-    shares: Floats
-    mu: Floats
+class WalkedSequence(NamedTuple):
+    """One sequence, with a row for each t."""
+
+    shares: Floats  # the probability that its history x_<t stands for
+    mu: Floats  # the predictions after that history
     xi: Floats
 
 
@@ -43,10 +46,10 @@ class Series:
     values: Floats
     errors: Floats | None = None
 
-    def last(self, name: str) -> Value:
+    def last(self, name: str) -> Quantity:
         if self.errors is None:
-            return Value(name, self.values[-1])
-        return Value(name, self.values[-1], "estimate", float(self.errors[-1]))
+            return Quantity(name, self.values[-1])
+        return Quantity(name, self.values[-1], "estimate", float(self.errors[-1]))
 
     def curve(self, label: str, bound: bool = False) -> Curve:
         return curve(label, np.arange(1, len(self.values) + 1), self.values, self.errors, bound)
@@ -62,11 +65,12 @@ def derived(function: Callable[..., Floats], *parts: Series) -> Series:
 
 
 def expected_sums(
-    mu: Predictor, xi: Predictor, terms: Terms, n: int, samples: int, seed: int
+    mu: Predictor, xi: Predictor, terms: Summands, n: int, samples: int, seed: int
 ) -> tuple[dict[str, Series], str]:
     """The expected running sum of each term, and a sentence on how it was found."""
     size = mu.alphabet_size
-    if _ignores_order(mu) and _ignores_order(xi) and math.comb(n + size - 2, size - 1) <= MOST_EXACT_WALKS:
+    sorted_histories = math.comb(n + size - 2, size - 1)  # the ways to share n - 1 places among the symbols
+    if _ignores_order(mu) and _ignores_order(xi) and sorted_histories <= MOST_EXACT_WALKS:
         return _exact(_counts(mu, xi, n), terms), "exact, over all counts of symbols"
     if size ** (n - 1) <= MOST_EXACT_WALKS:
         return _exact(_sequences(mu, xi, n), terms), "exact, over all sequences"
@@ -97,26 +101,31 @@ def _source_predictions(mu: Predictor, symbols: ArrayLike) -> tuple[Floats, Floa
     return table, logs
 
 
-def _counts(mu: Predictor, xi: Predictor, n: int) -> Iterator[Walk]:
-    """Each sorted history is a head without the last symbol, and then a run of that symbol."""
+def _counts(mu: Predictor, xi: Predictor, n: int) -> Iterator[WalkedSequence]:
+    """Each sorted history is a head without the last symbol, and then a run of that symbol.
+
+    So one walk along a head and its run meets every sorted history that has this head. One of length t stands
+    for all t! / Π_a (count of a)! orders of its symbols, where the last symbol's count is t - len(head).
+    """
     last = mu.alphabet_size - 1
     log_factorial = np.append(0, np.log(np.arange(1, n)).cumsum())
     for symbols in combinations_with_replacement(range(last + 1), n - 1):
         head = np.bincount((*symbols, last))[:last]
         start = head.sum()
         table, logs = _source_predictions(mu, (*symbols, last))
-        orders = log_factorial[start:] - log_factorial[: n - start] - log_factorial[head].sum()
-        shares = np.append(np.zeros(start), np.exp(logs[start:] + orders))
-        yield Walk(shares, table, predictions(xi, (*symbols, last)))
+        log_orders = log_factorial[start:] - log_factorial[: n - start] - log_factorial[head].sum()
+        shares = np.append(np.zeros(start), np.exp(logs[start:] + log_orders))
+        yield WalkedSequence(shares, table, predictions(xi, (*symbols, last)))
 
 
-def _sequences(mu: Predictor, xi: Predictor, n: int) -> Iterator[Walk]:
+def _sequences(mu: Predictor, xi: Predictor, n: int) -> Iterator[WalkedSequence]:
     for history in product(range(mu.alphabet_size), repeat=n - 1):
         table, logs = _source_predictions(mu, (*history, 0))
-        yield Walk(np.full(n, np.exp(logs[-1])), table, predictions(xi, (*history, 0)))
+        # The sequences that share a history x_<t have probabilities that add up to its own.
+        yield WalkedSequence(np.full(n, np.exp(logs[-1])), table, predictions(xi, (*history, 0)))
 
 
-def _exact(walks: Iterator[Walk], terms: Terms) -> dict[str, Series]:
+def _exact(walks: Iterator[WalkedSequence], terms: Summands) -> dict[str, Series]:
     sums: dict[str, Floats] = {}
     for shares, mu, xi in walks:
         for name, term in terms(mu, xi).items():
@@ -125,8 +134,10 @@ def _exact(walks: Iterator[Walk], terms: Terms) -> dict[str, Series]:
     return {name: Series(total.cumsum()) for name, total in sums.items()}
 
 
-def _sampled(mu: Predictor, xi: Predictor, terms: Terms, n: int, count: int, seed: int) -> dict[str, Series]:
-    moments: dict[str, Floats] = {}
+def _sampled(
+    mu: Predictor, xi: Predictor, terms: Summands, n: int, count: int, seed: int
+) -> dict[str, Series]:
+    moments: dict[str, Floats] = {}  # the means of each running sum and of its square
     for own_seed in np.random.default_rng(seed).integers(1 << 62, size=count).tolist():
         symbols = mu.copy().generate(n, own_seed)
         for name, term in terms(_source_predictions(mu, symbols)[0], predictions(xi, symbols)).items():

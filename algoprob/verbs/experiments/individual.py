@@ -11,6 +11,7 @@ from flint import arb
 
 from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.errors import InputError
+from algoprob.core.figure import Kind
 from algoprob.core.mixture import Mixture
 from algoprob.core.options import option
 from algoprob.core.predictor import Predictor
@@ -19,8 +20,9 @@ from algoprob.models.registry import make_model
 from algoprob.sequences import SequenceLike, read_sequence
 from algoprob.verbs.complexity import complexity
 from algoprob.verbs.deficiency import deficiency
+from algoprob.verbs.experiments.charts import Chart, curve
+from algoprob.verbs.experiments.design import Check, Design, Measurements, Quantity
 from algoprob.verbs.experiments.expectations import predictions
-from algoprob.verbs.experiments.results import Design, Findings, Kind, Panel, Row, Value, curve
 from algoprob.verbs.experiments.scheduled import Scheduled
 
 GOLDEN = (1 + math.sqrt(5)) / 2
@@ -29,7 +31,9 @@ COMPUTABLE: dict[str, Callable[[int], int]] = {
     "squares": lambda t: int(math.isqrt(t) ** 2 == t),
     "thue-morse": lambda t: t.bit_count() % 2,
 }
-POSITION = "Position t, symbols"
+POSITION_LABEL = "Position t, symbols"
+MOST_PANELS = 6  # one for each sequence; more would make the plot too tall to read
+ZETA_TERMS = 60  # the k-th is about 2^-k / k, so later ones are lost in a float
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,13 @@ class Km(Design):
     n: Annotated[int, option("length of the named sequences", 1, 100_000)] = 256
     machine: Annotated[MachineLike, option("the machine that defines M and Km")] = "echo"
 
-    def run(self) -> Findings:
-        if not 1 <= len(self.sequences) <= 6:
-            raise InputError("give between 1 and 6 sequences")
+    def run(self) -> Measurements:
+        if not 1 <= len(self.sequences) <= MOST_PANELS:
+            raise InputError(f"give between 1 and {MOST_PANELS} sequences")
         rows, panels = zip(*map(self._measure, self.sequences), strict=True)
-        return Findings("M is the mass of the programs within the machine's budgets", [*rows], [*panels])
+        return Measurements("M is the mass of the programs within the machine's budgets", [*rows], [*panels])
 
-    def _measure(self, given: SequenceLike) -> tuple[Row, Panel]:
+    def _measure(self, given: SequenceLike) -> tuple[Check, Chart]:
         name = given if isinstance(given, str) else "the sequence"
         rule, name = COMPUTABLE.get(name), name if len(name) <= 16 else f"{name[:15]}…"
         data = read_sequence("".join(str(rule(t)) for t in range(self.n)) if rule else given)
@@ -61,11 +65,11 @@ class Km(Design):
         sums = ((1 - prior.observe(data.symbols).seen) ** 2).cumsum()
         steps, bound = np.arange(1, len(data) + 1), math.log(2) / 2 * found.km_bits
         kind: Kind = "exact" if found.kinds["km_bounds"] == "exact" else "upper bound"
-        limit = Value(f"(ln 2 / 2) × {found.km_bits:g} bits", bound, kind)
+        limit = Quantity(f"(ln 2 / 2) × {found.km_bits:g} bits", bound, kind)
         curves = [curve(name, steps, sums), curve(f"bound {limit.name}", steps, bound, bound=True)]
         return (
-            Row(Value(f"Σ (1 - M)² on {name}", sums[-1], "estimate"), "≤", limit),
-            Panel(POSITION, "Σ (1 - M(x_t|x_<t))², squared probability", curves, log_x=True),
+            Check(Quantity(f"Σ (1 - M)² on {name}", sums[-1], "estimate"), "≤", limit),
+            Chart(POSITION_LABEL, "Σ (1 - M(x_t|x_<t))², squared probability", curves, log_x=True),
         )
 
 
@@ -76,7 +80,7 @@ class OffSequence(Design):
     weight: Annotated[float, option("prior weight of μ1; μ2 has the rest", 0.001, 0.999)] = 1 / 2
     n: Annotated[int, option("how many zeros", 2, 1_000_000)] = 100_000
 
-    def run(self) -> Findings:
+    def run(self) -> Measurements:
         t, zeros, rest = np.arange(1.0, self.n + 1), np.zeros(self.n, np.int32), 1 - self.weight
         sources = [Scheduled(1 / (2 * t**power)) for power in (3, 2)]
         first, second = (predictions(source, zeros) for source in sources)
@@ -84,23 +88,30 @@ class OffSequence(Design):
         c1, c2 = _never_a_one(3), _never_a_one(2)
         slope = rest * c2 / (self.weight * c1 + rest * c2)
         rows = [
-            Row(Value("μ1(0…0)", first[:, 0].prod()), "→", Value("c1", c1)),
-            Row(Value("μ2(0…0)", second[:, 0].prod()), "→", Value("c2", c2)),
-            Row(Value("ξ(0)/μ1(0), on the sequence", on[-1]), "→", Value("no difference", 1)),
-            Row(Value("ξ(1)/μ1(1), off it", off[-1]), "≥", Value("w2 c2 n", rest * c2 * self.n)),
-            Row(Value("that, over n", off[-1] / self.n), "→", Value("w2 c2 / (w1 c1 + w2 c2)", slope)),
+            Check(Quantity("μ1(0…0)", first[:, 0].prod()), "→", Quantity("c1", c1)),
+            Check(Quantity("μ2(0…0)", second[:, 0].prod()), "→", Quantity("c2", c2)),
+            Check(Quantity("ξ(0)/μ1(0), on the sequence", on[-1]), "→", Quantity("no difference", 1)),
+            Check(Quantity("ξ(1)/μ1(1), off it", off[-1]), "≥", Quantity("w2 c2 n", rest * c2 * self.n)),
+            Check(
+                Quantity("that, over n", off[-1] / self.n), "→", Quantity("w2 c2 / (w1 c1 + w2 c2)", slope)
+            ),
         ]
         curves = [
             curve("ξ(1)/μ1(1), off the sequence", t, off),
             curve("ξ(0)/μ1(0), on it", t, on),
             curve("lower bound w2 c2 t", t, rest * c2 * t, bound=True),
         ]
-        return Findings("exact", rows, [Panel(POSITION, "Ratio of probabilities", curves, True, True)])
+        return Measurements(
+            "exact", rows, [Chart(POSITION_LABEL, "Ratio of probabilities", curves, log_x=True, log_y=True)]
+        )
 
 
 def _never_a_one(power: int) -> float:
-    """Π_t (1 - 1/(2 t^power)), from the series of its logarithm."""
-    return math.exp(-sum(float(arb(power * k).zeta()) / (k * 2**k) for k in range(1, 60)))
+    """Π_t (1 - 1/(2 t^power)), from the series of its logarithm.
+
+    ln(1 - y) = -Σ_k y^k / k, and summing y^k = 1 / (2^k t^(power k)) over t gives ζ(power k) / 2^k.
+    """
+    return math.exp(-sum(float(arb(power * k).zeta()) / (k * 2**k) for k in range(1, ZETA_TERMS)))
 
 
 @dataclass(frozen=True)
@@ -114,7 +125,7 @@ class Gap(Design):
     ] = 24
     n: Annotated[int, option("length of the sequences", 4, 10_000)] = 300
 
-    def run(self) -> Findings:
+    def run(self) -> Measurements:
         low, high, t = self.low, self.high, np.arange(1, self.n + 1)
         if low >= high:
             raise InputError("low must be below high")
@@ -130,23 +141,30 @@ class Gap(Design):
 
         wavering, settling = predictions(gappy, between), predictions(dense, typical)[:, 1]
         nearest = np.minimum(abs(wavering[:, 1] - low), abs(wavering[:, 1] - high))
+        # So neither end's posterior falls below 1 / (1 + odds), which gives both bounds.
         closest, deepest = (high - low) / (1 + odds), math.log2((1 + odds) / 2)
         bounded = np.maximum(*(_deficiency(gappy, end, between) for end in ends))
         growing, level = _deficiency(dense, ends[0], between), _deficiency(dense, ends[0], typical)
         given = wavering[t - 1, between]
         rows = [
-            Row(Value("gap: frequency of ones", between.mean()), "→", Value("equal likelihood", balance)),
-            Row(
-                Value("gap: largest deficiency, bits", bounded.max()), "≤", Value("log2((1 + r)/2)", deepest)
+            Check(
+                Quantity("gap: frequency of ones", between.mean()), "→", Quantity("equal likelihood", balance)
             ),
-            Row(
-                Value("gap: ξ's least distance to an end", nearest.min()), "≥", Value("gap/(1 + r)", closest)
+            Check(
+                Quantity("gap: largest deficiency, bits", bounded.max()),
+                "≤",
+                Quantity("log2((1 + r)/2)", deepest),
             ),
-            Row(Value("gap: ξ of the last symbol but one", given[-2])),
-            Row(Value("gap: ξ of the last symbol", given[-1])),
-            Row(Value("dense: deficiency of that sequence, bits", growing[-1])),
-            Row(Value("dense: largest deficiency at μ's frequency, bits", level.max())),
-            Row(Value("dense: ξ(1) there", settling[-1]), "→", Value("μ(1)", low)),
+            Check(
+                Quantity("gap: ξ's least distance to an end", nearest.min()),
+                "≥",
+                Quantity("gap/(1 + r)", closest),
+            ),
+            Check(Quantity("gap: ξ of the last symbol but one", given[-2])),
+            Check(Quantity("gap: ξ of the last symbol", given[-1])),
+            Check(Quantity("dense: deficiency of that sequence, bits", growing[-1])),
+            Check(Quantity("dense: largest deficiency at μ's frequency, bits", level.max())),
+            Check(Quantity("dense: ξ(1) there", settling[-1]), "→", Quantity("μ(1)", low)),
         ]
         distances = [
             curve("gap: to the nearer end", t, nearest),
@@ -160,15 +178,16 @@ class Gap(Design):
             curve("upper bound with a gap", t, deepest, bound=True),
         ]
         panels = [
-            Panel(POSITION, "Distance of ξ(1|x_<t), probability", distances, log_x=True),
-            Panel(POSITION, "Deficiency log2(ξ/μ), bits", deficiencies, log_x=True),
+            Chart(POSITION_LABEL, "Distance of ξ(1|x_<t), probability", distances, log_x=True),
+            Chart(POSITION_LABEL, "Deficiency log2(ξ/μ), bits", deficiencies, log_x=True),
         ]
-        return Findings(f"exact; the ends have the odds ratio r = {odds:g}", rows, panels)
+        return Measurements(f"exact; the ends have the odds ratio r = {odds:g}", rows, panels)
 
 
 def _held_at(frequency: float, n: int) -> Symbols:
     """The sequence whose first t symbols hold ⌊t × frequency⌋ ones."""
-    return np.diff(np.floor(np.arange(n + 1) * frequency + 1e-10)).astype(np.int32)
+    nudge = 1e-10  # so that a whole product is not rounded down to the number below
+    return np.diff(np.floor(np.arange(n + 1) * frequency + nudge)).astype(np.int32)
 
 
 def _deficiency(xi: Predictor, mu: Predictor, symbols: Symbols) -> Floats:

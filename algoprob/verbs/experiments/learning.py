@@ -17,13 +17,14 @@ from algoprob.core.mixture import Mixture
 from algoprob.core.options import option
 from algoprob.models.losses import LossMatrix
 from algoprob.models.registry import ModelLike, make_model
-from algoprob.verbs.experiments.expectations import Series, Terms, derived, expected_sums
-from algoprob.verbs.experiments.results import ROUNDING, Design, Findings, Panel, Row, Value, curve
+from algoprob.verbs.experiments.charts import Chart, curve
+from algoprob.verbs.experiments.design import FLOAT_SLACK, Check, Design, Measurements, Quantity
+from algoprob.verbs.experiments.expectations import Series, Summands, derived, expected_sums
 
-MOST_WORK = 1 << 28  # probabilities that the members give, over all samples
+MOST_FORECAST_CELLS = 1 << 28  # that the members give, over all samples; a choice, not tuned
 RIVALS = ("bernoulli:p=0.1", "bernoulli:p=0.3", "bernoulli:p=0.4")
-RATIO = "(√(ξ/μ) - 1)²"
-STEPS = "Symbols seen, n"
+RATIO_DISTANCE = "(√(ξ/μ) - 1)²"
+STEPS_LABEL = "Symbols seen, n"
 
 Amount = Annotated[float, option("a loss or a profit, small enough to square", -(10**12), 10**12)]
 Matrix = tuple[tuple[Amount, ...], ...]
@@ -31,6 +32,8 @@ Matrix = tuple[tuple[Amount, ...], ...]
 
 @dataclass(frozen=True)
 class Learning(Design):
+    """What these four experiments share: a source, and a class that holds it."""
+
     source: Annotated[ModelLike, option("the true source μ")] = "bernoulli:p=0.7"
     rivals: Annotated[tuple[ModelLike, ...], option("the rest of the class, with spaces between")] = RIVALS
     weights: Annotated[tuple[float, ...], option("prior weights, the source's first; empty is equal")] = ()
@@ -41,11 +44,12 @@ class Learning(Design):
 
     @property
     def weight(self) -> float:
+        """w_μ, the prior weight of the source."""
         return self.weights[0] if self.weights else 1 / (1 + len(self.rivals))
 
-    def expect(self, terms: Terms) -> tuple[dict[str, Series], str]:
-        if self.samples * self.n * self.alphabet_size * (1 + len(self.rivals)) > MOST_WORK:
-            raise InputError(f"samples × n × alphabet_size × members must be at most {MOST_WORK:,}")
+    def expect(self, terms: Summands) -> tuple[dict[str, Series], str]:
+        if self.samples * self.n * self.alphabet_size * (1 + len(self.rivals)) > MOST_FORECAST_CELLS:
+            raise InputError(f"samples × n × alphabet_size × members must be at most {MOST_FORECAST_CELLS:,}")
         members = [make_model(model, self.alphabet_size).copy() for model in (self.source, *self.rivals)]
         xi = Mixture(members, self.weights or None)
         return expected_sums(members[0], xi, terms, self.n, self.samples, self.seed)
@@ -62,61 +66,64 @@ class Learning(Design):
         return self.expect(terms)
 
     def actions(self, name: str, rows: Matrix, sign: int = 1) -> LossMatrix:
+        """The parameter `name` as losses. Profits have the `sign` -1."""
         if not rows or any(len(row) != self.alphabet_size for row in rows):
             raise InputError(f"{name} needs a row for each action, with {self.alphabet_size} numbers in each")
         return LossMatrix(map(str, range(len(rows))), sign * np.array(rows))
 
-    def entropy_row(self, entropy: Series) -> Row:
-        return Row(entropy.last("H_n, nats"), "≤", Value("ln(1/w_μ)", math.log(1 / self.weight)))
+    def entropy_row(self, entropy: Series) -> Check:
+        return Check(entropy.last("H_n, nats"), "≤", Quantity("ln(1/w_μ)", math.log(1 / self.weight)))
 
     def regret(
         self, sums: dict[str, Series], bound: Series, letter: str, unit: str
-    ) -> tuple[list[Row], Panel]:
+    ) -> tuple[list[Check], Chart]:
         name, extra = f"{letter}_ξ - {letter}_μ", sums["extra"]
         rows = [
-            Row(sums["mu"].last(f"{letter}_μ, {unit} knowing μ")),
-            Row(sums["xi"].last(f"{letter}_ξ, {unit} with ξ"), "≥", sums["mu"].last(f"{letter}_μ")),
-            Row(extra.last(name), "≤", bound.last("Hutter's bound")),
+            Check(sums["mu"].last(f"{letter}_μ, {unit} knowing μ")),
+            Check(sums["xi"].last(f"{letter}_ξ, {unit} with ξ"), "≥", sums["mu"].last(f"{letter}_μ")),
+            Check(extra.last(name), "≤", bound.last("Hutter's bound")),
             self.entropy_row(sums["entropy"]),
         ]
         curves = [extra.curve(name), bound.curve("Hutter's bound", bound=True)]
-        return rows, Panel(STEPS, f"Expected extra {unit}", curves, log_x=True)
+        return rows, Chart(STEPS_LABEL, f"Expected extra {unit}", curves, log_x=True)
 
 
 @dataclass(frozen=True)
 class Convergence(Learning):
     """The summed distances between the predictions of ξ and μ stay under ln(1/w_μ)."""
 
-    def run(self) -> Findings:
+    def run(self) -> Measurements:
         sums, method = self.expect(_distances)
         last = {name: series.last(name) for name, series in sums.items()}
         entropy = sums["relative entropy"]
         ceiling = self.entropy_row(entropy)
         rows = [
-            Row(last["squared distance"], "≤", entropy.last("H_n")),
-            Row(last[RATIO], "≤", last["Hellinger distance"]),
-            Row(last["Hellinger distance"], "≤", entropy.last("H_n")),
+            Check(last["squared distance"], "≤", entropy.last("H_n")),
+            Check(last[RATIO_DISTANCE], "≤", last["Hellinger distance"]),
+            Check(last["Hellinger distance"], "≤", entropy.last("H_n")),
             ceiling,
         ]
         # The ratio's curve would hide the Hellinger distance, which it equals unless μ rules a symbol out.
-        curves = [series.curve(name) for name, series in sums.items() if name != RATIO]
+        curves = [series.curve(name) for name, series in sums.items() if name != RATIO_DISTANCE]
         curves.append(curve("bound ln(1/w_μ)", [1, self.n], math.log(1 / self.weight), bound=True))
-        return Findings(method, rows, [Panel(STEPS, "Expected sum over t ≤ n, nats", curves, log_x=True)])
+        return Measurements(
+            method, rows, [Chart(STEPS_LABEL, "Expected sum over t ≤ n, nats", curves, log_x=True)]
+        )
 
 
 @dataclass(frozen=True)
 class Errors(Learning):
     """Guessing with ξ makes at most H + √(4 E_μ H + H²) more errors than guessing with μ."""
 
-    def run(self) -> Findings:
+    def run(self) -> Measurements:
         size = self.alphabet_size
         sums, method = self.act(LossMatrix(map(str, range(size)), 1 - np.eye(size)))
         bound = derived(theorems.error_bound, sums["mu"], sums["entropy"])
         rows, panel = self.regret(sums, bound, "E", "errors")
         if sums["mu"].values[-1] == 0:
-            limit = Value("2 ln(1/w_μ), as μ is deterministic", 2 * math.log(1 / self.weight))
-            rows.append(Row(sums["xi"].last("E_ξ"), "≤", limit))
-        return Findings(method, rows, [panel])
+            limit = Quantity("2 ln(1/w_μ), as μ is deterministic", 2 * math.log(1 / self.weight))
+            rows.append(Check(sums["xi"].last("E_ξ"), "≤", limit))
+        return Measurements(method, rows, [panel])
 
 
 @dataclass(frozen=True)
@@ -129,7 +136,7 @@ class Loss(Learning):
         (0.8, 0),
     )
 
-    def run(self) -> Findings:
+    def run(self) -> Measurements:
         losses, steps = self.actions("losses", self.losses), np.arange(1, self.n + 1)
         sums, method = self.act(losses)
         bound = derived(
@@ -140,7 +147,7 @@ class Loss(Learning):
             sums["entropy"],
         )
         rows, panel = self.regret(sums, bound, "L", "loss units")
-        return Findings(method, rows, [panel])
+        return Measurements(method, rows, [panel])
 
 
 @dataclass(frozen=True)
@@ -149,12 +156,12 @@ class TimeToWin(Learning):
 
     profits: Annotated[Matrix, option("a row for each bet, a column for each symbol")] = ((1, -1), (-1, 1))
 
-    def run(self) -> Findings:
+    def run(self) -> Measurements:
         losses, bets = self.actions("profits", self.profits, -1), np.arange(1, self.n + 1)
         sums, method = self.act(losses)
         informed, learner = (Series(-sums[name].values, sums[name].errors) for name in ("mu", "xi"))
         average = informed.values / bets
-        winnable = average > ROUNDING * losses.spread
+        winnable = average > FLOAT_SLACK * losses.spread
         if not winnable[-1]:
             raise InputError(f"this game cannot be won: knowing μ, a bet earns {average[-1]:.3g} on average")
         # p̄ may change with n, so the guarantee starts once n stays above its own threshold.
@@ -168,14 +175,14 @@ class TimeToWin(Learning):
 
         name, formula = "last bet without profit", "(2 p_Δ / p̄)² ln(1/w_μ)"
         if learner.errors is None:
-            measured = Value(name, last_without_profit(0), "exact" if unsure < self.n else "lower bound")
+            measured = Quantity(name, last_without_profit(0), "exact" if unsure < self.n else "lower bound")
         else:
             error = (last_without_profit(-learner.errors) - last_without_profit(learner.errors)) / 2
-            measured = Value(name, last_without_profit(0), "estimate", error)
+            measured = Quantity(name, last_without_profit(0), "estimate", error)
         rows = [
-            Row(informed.last("profit knowing μ")),
-            Row(learner.last("profit with ξ"), "≤", informed.last("profit knowing μ")),
-            Row(measured, "≤", Value(formula, bound, "exact" if learner.errors is None else "estimate")),
+            Check(informed.last("profit knowing μ")),
+            Check(learner.last("profit with ξ"), "≤", informed.last("profit knowing μ")),
+            Check(measured, "≤", Quantity(formula, bound, "exact" if learner.errors is None else "estimate")),
         ]
         means = [
             Series(own.values / bets, None if own.errors is None else own.errors / bets).curve(label)
@@ -186,7 +193,9 @@ class TimeToWin(Learning):
             curve("break-even", [1, max(self.n, bound)], 0, bound=True),
             curve("bound on the time to win", bound, [heights.min(), heights.max()], bound=True),
         ]
-        return Findings(method, rows, [Panel("Bets, n", "Expected profit, units a bet", means + lines, True)])
+        return Measurements(
+            method, rows, [Chart("Bets, n", "Expected profit, units a bet", means + lines, log_x=True)]
+        )
 
 
 def _distances(mu: Floats, xi: Floats) -> dict[str, Floats]:
@@ -195,5 +204,5 @@ def _distances(mu: Floats, xi: Floats) -> dict[str, Floats]:
         "squared distance": theorems.squared_distance(mu, xi),
         "Hellinger distance": theorems.hellinger_distance(mu, xi),
         # Its mean over x_t is the Hellinger distance on the symbols that μ allows.
-        RATIO: theorems.hellinger_distance(mu, xi * (mu > 0)),
+        RATIO_DISTANCE: theorems.hellinger_distance(mu, xi * (mu > 0)),
     }
