@@ -3,7 +3,8 @@
 from algoprob.core.codes import prefix_code, truncated_binary
 from algoprob.core.compiling import inline
 from algoprob.families.definitions import register_family
-from algoprob.families.machine import Choice, Engine, Node, TreeMachine
+from algoprob.families.machine import TreeMachine
+from algoprob.search.engine import Choice, Engine, Node
 from algoprob.search.events import (
     CHOOSE,
     HALTED,

@@ -18,8 +18,9 @@ import algoprob
 from algoprob.core.workers import Workers
 from algoprob.search import shards, walk
 from algoprob.search.events import MATCHED
-from algoprob.search.frontier import Survivors
+from algoprob.search.frontier import Frontier
 from algoprob.search.ledger import exact_mass
+from algoprob.search.policies import KeepShortest
 from algoprob.tables import walks
 
 FLIPS = {"family": "brainfuck", "instructions": "+-."}
@@ -88,8 +89,8 @@ def test_the_predictor_has_the_closed_form():
 
 def test_dropped_survivors_keep_their_mass():
     tree = tree_of(FLIPS, 2, 160)
-    survivors = Survivors(tree, Workers(1))
-    survivors.advance(ask([0, 1]), 1000)
+    survivors = Frontier(tree, Workers(1))
+    survivors.advance(ask([0, 1]), KeepShortest(1000))
     kept = survivors.nodes.weights @ tree.masses[survivors.nodes.lengths]
     assert survivors.nodes.weights.sum() <= 1000
     assert kept + survivors.dropped @ tree.masses == pytest.approx(3 / 5 * 2 / 5, abs=1e-12)

@@ -1,4 +1,9 @@
-"""How algoprob uses numba."""
+"""How algoprob uses numba. With NUMBA_DISABLE_JIT=1, the same functions run as plain Python.
+
+All compiled code is built without numba's runtime (`_nrt=False`), whose reference counts on arrays would cost
+more than a machine's step. So it cannot allocate: Python makes the arrays, and a kernel fills them.
+`error_model="numpy"` spares the test for zero before each division.
+"""
 
 import functools
 import logging
@@ -10,6 +15,7 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.cpython.unsafe.numbers import leading_zeros
+from numba.extending import overload, register_jitable
 
 from algoprob.core.caching import KernelCache
 
@@ -23,6 +29,8 @@ wide = cast(Callable[[int], int], np.int64)  # numba's `int` keeps the width and
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
+    """Says once why a first run is slow."""
+
     said = False
 
     def on_start(self, started: Any) -> None:
@@ -38,13 +46,28 @@ event.register("numba:compile", _Notice())
 
 
 def inline(function: Function) -> Function:
-    """Compile a helper into its callers. It allocates nothing, so it needs no reference counts."""
+    """Compile a helper into its callers, as a family's `run` must be.
+
+    Parameters
+    ----------
+    function
+        One that numba can compile, and that allocates nothing.
+
+    Examples
+    --------
+    >>> @inline
+    ... def successor(symbol, alphabet_size):
+    ...     return (symbol + 1) % alphabet_size
+    >>> successor(2, 3)
+    0
+    """
     return cast(Function, numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function))
 
 
 def outline(function: Function) -> Function:
     """Compile a helper for a rare path, which would slow a hot loop down if it were inlined there."""
-    return cast(Function, numba.njit(_nrt=False, error_model="numpy")(function))
+    # Unlike njit, this builds no entry from Python, which is slow to compile for arguments of many arrays.
+    return cast(Function, register_jitable(_nrt=False, error_model="numpy")(function))
 
 
 def kernel(function: Function, cached: bool = True) -> Function:
@@ -68,7 +91,11 @@ def specialised(template: Function, **helpers: Callable[..., Any]) -> Function:
     return cast(Function, kernel(copy, cached=all(name.startswith("algoprob.") for name in names)))
 
 
-@inline
 def floor_log2(value: int) -> int:
-    """For a value of 1 or more."""
-    return int(63 - leading_zeros(np.int64(value)))
+    """For a value of 1 or more. Kernels may call it too."""
+    return int(value).bit_length() - 1
+
+
+@overload(floor_log2, jit_options={"forceinline": True, "_nrt": False}, strict=False)  # type: ignore[untyped-decorator]
+def _compiled_floor_log2(value: Any) -> Callable[[int], int]:
+    return lambda value: int(63 - leading_zeros(np.int64(value)))

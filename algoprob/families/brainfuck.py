@@ -12,7 +12,6 @@ from algoprob.core.arrays import Cells
 from algoprob.core.codes import prefix_code
 from algoprob.core.compiling import inline, kernel, unsigned
 from algoprob.core.errors import InputError
-from algoprob.families.machine import Choice, Engine, Node
 from algoprob.families.tape import (
     HEAD,
     OFF_TAPE,
@@ -25,6 +24,7 @@ from algoprob.families.tape import (
     show_tape,
     tidy_tape,
 )
+from algoprob.search.engine import Choice, Engine, Node
 from algoprob.search.events import (
     CHOOSE,
     HALTED,

@@ -8,10 +8,14 @@ from algoprob.core.arrays import Counts
 from algoprob.core.errors import InputError
 from algoprob.families.closed_forms import CLOSED_FORMS
 from algoprob.families.machine import Machine, Part, TreeMachine
-from algoprob.search.drawing import length_cap, tree_drawer
+from algoprob.search.drawing import tree_drawer
 from algoprob.search.draws import Drawer, Draws, ascii_of
 from algoprob.search.events import SILENT
 from algoprob.search.random_words import thresholds, words
+
+# Where the user names no limit, programs are followed this far. Both are choices, not tuned.
+MOST_BITS = 512
+MOST_INSTRUCTIONS = 4096
 
 
 def machine_drawer(machine: Machine, alphabet_size: int, length: int, limited: bool) -> Drawer:
@@ -46,12 +50,19 @@ def machine_drawer(machine: Machine, alphabet_size: int, length: int, limited: b
 
 def _member_drawer(machine: Machine, alphabet_size: int, length: int, limited: bool) -> Drawer:
     if isinstance(machine, TreeMachine):
-        return tree_drawer(
-            machine, alphabet_size, length, machine.max_length if limited else length_cap(machine)
-        )
+        max_length = machine.max_length if limited else _length_cap(machine)
+        separator = "" if machine.unit == "bits" else machine.separator
+        return tree_drawer(machine, alphabet_size, length, max_length, separator)
     if closed_form := CLOSED_FORMS.get(type(machine)):
         return lambda keys, _: closed_form(machine, alphabet_size, length, keys)
     raise InputError(f"machine {machine.name} cannot be sampled: its family has no way to draw a program")
+
+
+def _length_cap(machine: TreeMachine) -> int:
+    """The longest program to follow when the user names no limit. Each instruction read takes a step."""
+    if machine.unit == "bits":
+        return MOST_BITS
+    return MOST_INSTRUCTIONS if machine.steps_per_symbol else min(machine.max_steps + 1, MOST_INSTRUCTIONS)
 
 
 def _prefixed(part: Part, draws: Draws) -> Draws:

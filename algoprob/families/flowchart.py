@@ -14,7 +14,7 @@ from algoprob.core.arrays import Cells, Counts
 from algoprob.core.codes import prefix_code, truncated_binary
 from algoprob.core.compiling import floor_log2, inline, unsigned
 from algoprob.core.errors import InputError
-from algoprob.families.machine import LARGEST_ALPHABET, Choice, Engine, Node, data_bits
+from algoprob.families.machine import LARGEST_ALPHABET, data_bits
 from algoprob.families.tape import (
     HEAD,
     OFF_TAPE,
@@ -26,6 +26,7 @@ from algoprob.families.tape import (
     repeats,
     show_tape,
 )
+from algoprob.search.engine import Choice, Engine, Node
 from algoprob.search.events import (
     CHOOSE,
     HALTED,

@@ -1,49 +1,21 @@
 """Machines as data: the fields of a definition file, and what a family builds from them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import msgspec
 
-from algoprob.core.arrays import Cells, Counts
+from algoprob.core.arrays import Cells
 from algoprob.core.budget import LARGEST_STEP_BUDGET, LONGEST_SEARCH
 from algoprob.core.codes import unused_codewords
 from algoprob.core.errors import InputError, require_range
 from algoprob.core.program import Program
-from algoprob.search.events import RESUME, UNUSED, Run
+from algoprob.search.engine import Choice, Engine, Node
+from algoprob.search.events import RESUME, UNUSED
 
 LARGEST_ALPHABET = 256
-
-
-class Choice(NamedTuple):
-    """One thing that a program can say when the machine asks."""
-
-    name: str
-    codeword: str
-    action: int  # what the family's `run` is told
-    weight: int = 1  # how many choices this one stands for, by symmetry
-
-
-class Node(NamedTuple):
-    """A box of a program's flowchart."""
-
-    label: str
-    edges: dict[str, int | None]  # None where the program has not said yet
-
-
-class Engine(NamedTuple):
-    """A machine made ready for one alphabet and for programs up to some length."""
-
-    run: Run
-    layout: Any  # a NamedTuple of numbers, which `run` gets back
-    start: Cells
-    menus: int  # how many there are, with menu 0
-    menu: Callable[[int], list[Choice]]
-    canonical: Callable[[Any, Cells], None] | None = None  # rewrites states that behave alike as equal rows
-    # Turns start states into one for each (printed, detail, room) of a POOLED event.
-    stand_ins: Callable[[Cells, Counts, Counts, Counts], None] | None = None
 
 
 class Machine(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="family"):

@@ -3,15 +3,18 @@
 import copy
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from algoprob.core.arrays import Cells, Symbols
-from algoprob.core.compiling import UNBOUND, specialised
+from algoprob.core.arrays import Cells, Counts, Symbols
 from algoprob.core.errors import InputError
+from algoprob.core.predictor import Explanation
 from algoprob.core.program import Program
-from algoprob.families.machine import Choice, Engine, Machine, Node, Part, TreeMachine
+from algoprob.core.workers import Workers
+from algoprob.families.machine import Machine, Part, TreeMachine
+from algoprob.search.engine import Choice, Engine, Node
 from algoprob.search.events import (
     CHOOSE,
     IO,
@@ -21,14 +24,13 @@ from algoprob.search.events import (
     SILENT,
     TIMEOUT,
     UNUSED,
-    Outcome,
-    Run,
 )
+from algoprob.search.predictor import ProgramPrior
+from algoprob.search.process import in_place
+from algoprob.search.tree import program_tree
 
 LONGEST_CHOICE = 48  # bits that a name in a program's text may stand for
 STRIDE = 10_000_000  # steps between returns to Python, which is where Ctrl-C is noticed
-
-run: Run = UNBOUND  # `specialised` binds this to a family's function
 
 
 class Reader:
@@ -120,10 +122,10 @@ def execute(
     It starts afresh, or carries on `after` the end of an earlier run.
     """
     _, steps, earlier, state = after or Moment(CHOOSE, 0, np.zeros(0, np.int32), engine.start)
-    states, output, printed = state[np.newaxis].copy(), np.zeros(max_output, np.int32), len(earlier)
+    io = IO.asking(np.zeros(0, np.int32), max_output, len(engine.start))._replace(given=given)
+    states, output, printed = state[np.newaxis].copy(), io.output, len(earlier)
     output[:printed] = earlier
-    io = IO(output, 0, max_output, given, 0, False, 0, np.zeros(2 * len(engine.start), np.int32))
-    kernel, action = specialised(_run_in_place, run=engine.run), RESUME
+    kernel, action = in_place(engine), RESUME
     pause = steps + stride
 
     def budget() -> int:
@@ -146,10 +148,6 @@ def execute(
     yield Moment(event, steps, output[:printed], states[0])
 
 
-def _run_in_place(layout: Any, io: IO, states: Cells, action: int, max_steps: int) -> Outcome:
-    return run(layout, io, states, 0, 0, action, max_steps, 0)
-
-
 def witness(
     part: Part, choices: list[Choice], alphabet: Sequence[str], printed: int, given: Symbols
 ) -> Program:
@@ -159,6 +157,21 @@ def witness(
     engine, rest = machine.engine(len(alphabet), machine.max_length), iter(choices)
     *_, end = execute(machine, engine, lambda _: next(rest, None), printed, given)
     return part.program(choices, listing(machine.flowchart(engine, end.state, alphabet)))
+
+
+def program_prior(
+    part: Part, alphabet_size: int, workers: Workers, step_limits: Counts | None = None
+) -> ProgramPrior:
+    """The predictor that searches this member's tree."""
+    assert isinstance(part.machine, TreeMachine)
+    return ProgramPrior(
+        program_tree(part.machine, alphabet_size), workers, partial(_explanation, part), step_limits
+    )
+
+
+def _explanation(part: Part, choices: list[Choice], length: int, printed: int) -> Explanation:
+    program = partial(witness, part, choices, printed=printed, given=np.zeros(0, np.int32))
+    return Explanation(part.length + part.machine.bits(length), program)
 
 
 def listing(nodes: Sequence[Node]) -> list[str]:

@@ -17,7 +17,7 @@ import msgspec
 from algoprob.core.arrays import Cells
 from algoprob.core.compiling import inline, unsigned, wide
 from algoprob.core.errors import InputError, require_range
-from algoprob.families.machine import Choice, Engine, Node, TreeMachine
+from algoprob.families.machine import TreeMachine
 from algoprob.families.rado_screen import (
     BACKWARD,
     HALT,
@@ -40,6 +40,7 @@ from algoprob.families.tape import (
     move,
     show_tape,
 )
+from algoprob.search.engine import Choice, Engine, Node
 from algoprob.search.events import (
     CHOOSE,
     HALTED,

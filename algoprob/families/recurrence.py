@@ -17,9 +17,10 @@ from algoprob.core.arrays import Counts
 from algoprob.core.codes import delta, gamma, natural, truncated_binary
 from algoprob.core.errors import InputError, require_range
 from algoprob.core.program import Program
-from algoprob.families.machine import Choice, Machine, Part
+from algoprob.families.machine import Machine, Part
 from algoprob.formulas.evaluation import KNOWN, PADDED, REASONS, Integers, evaluate
 from algoprob.formulas.grammar import CODEWORDS, LITERAL, OPERATORS, Formula, length_of, notation, symbols_of
+from algoprob.search.engine import Choice
 from algoprob.sequences.numerals import name_of
 
 MOST_OPERATORS = 400

@@ -10,16 +10,27 @@ import math
 from collections.abc import Iterator
 from functools import reduce
 
-from algoprob.core.budget import LONGEST_SEARCH
-from algoprob.families.machine import Part, TreeMachine
-from algoprob.search.evidence import Sum, Task, gather
-from algoprob.search.phases import in_phase
+import numpy as np
 
-LAST_PHASE = 300
+from algoprob.core.arrays import Counts
+from algoprob.core.budget import LARGEST_STEP_BUDGET, LONGEST_SEARCH
+from algoprob.families.evidence import gather
+from algoprob.families.machine import Part, TreeMachine
+from algoprob.search.evidence import Sum, Task
+
+LAST_PHASE = 300  # by then the longest programs that can be searched have the largest step budget
+LARGEST_EXPONENT = 1000  # 2 to this power is still a float
+
+
+def in_phase(machine: TreeMachine, phase: int, max_length: int) -> tuple[TreeMachine, Counts]:
+    """The machine with the programs that get a step in this phase, and the steps for each length."""
+    longest = max(min(int(phase / machine.bits(1)), max_length), 0)
+    steps = np.exp2(phase - np.arange(longest + 1) * machine.bits(1)).clip(max=LARGEST_STEP_BUDGET)
+    return machine.within(longest, LARGEST_STEP_BUDGET), steps.astype(np.int64)
 
 
 def relative_error(bound: Sum) -> float:
-    return 0.0 if bound.open == -math.inf else 2.0 ** min(bound.open - bound.found, 1000)
+    return 0.0 if bound.open == -math.inf else 2.0 ** min(bound.open - bound.found, LARGEST_EXPONENT)
 
 
 def tightened(
@@ -60,7 +71,9 @@ def _tighter(old: Sum, new: Sum) -> Sum:
     gap = min(lower.open, higher.open)
     if lower.found < higher.found and lower.open > -math.inf:
         # What the higher one has found in addition is no longer open in the lower one.
-        gained = 2.0 ** min(higher.found - lower.open, 1000) * (1 - 2.0 ** (lower.found - higher.found))
+        gained = 2.0 ** min(higher.found - lower.open, LARGEST_EXPONENT) * (
+            1 - 2.0 ** (lower.found - higher.found)
+        )
         if gained < 1:  # or else it is rounding error, which must not close the gap
             gap = min(gap, lower.open + math.log2(1 - gained))
     return Sum(higher.found, gap)

@@ -16,7 +16,7 @@ from algoprob.core.arrays import Cells
 from algoprob.core.codes import prefix_code, truncated_binary
 from algoprob.core.compiling import inline, unsigned
 from algoprob.core.errors import InputError, require_range
-from algoprob.families.machine import Choice, Engine, Node, data_bits
+from algoprob.families.machine import data_bits
 from algoprob.families.tape import (
     HEAD,
     OFF_TAPE,
@@ -28,6 +28,7 @@ from algoprob.families.tape import (
     repeats,
     show_tape,
 )
+from algoprob.search.engine import Choice, Engine, Node
 from algoprob.search.events import (
     CHOOSE,
     HALTED,

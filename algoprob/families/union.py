@@ -10,8 +10,9 @@ import msgspec
 from algoprob.core.budget import LONGEST_SEARCH
 from algoprob.core.codes import prefix_code
 from algoprob.core.errors import InputError, require_range
-from algoprob.families.machine import Choice, Machine, Part
+from algoprob.families.machine import Machine, Part
 from algoprob.families.recurrence import Recurrence
+from algoprob.search.engine import Choice
 
 
 class Member(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,7 +1,7 @@
 """A program followed by a noisy channel, so that a few wrong symbols do not lose the pattern.
 
-The programs are found as a sequential decoder finds a message. The walk follows a program only while its
-length, plus a price for each symbol that differs from the input, stays under a threshold that slowly rises.
+A decoder (search/decoding.py) finds the programs whose output is close to the start of the input. Each then
+predicts its own next symbol, except with the chance of a flip, which it learns from its flips so far.
 """
 
 import math
@@ -20,31 +20,46 @@ from algoprob.families.machine import Part, TreeMachine
 from algoprob.families.programs import witness
 from algoprob.models.channel import flip_chance, log_chance
 from algoprob.models.discovering import Found
-from algoprob.search.events import MATCHED
-from algoprob.search.kernel import Decoder
-from algoprob.search.shards import search
-from algoprob.search.tree import Nodes, Tree, program_tree
+from algoprob.search.decoding import Decoder
+from algoprob.search.frontier import Frontier
+from algoprob.search.policies import AllowErrors, KeepLikeliest
+from algoprob.search.tree import Nodes, program_tree
 from algoprob.search.walk import Question
 
 DECODED = 32  # symbols that the decoder looks at; a shorter input needs at least half as many
-LONGEST_PROGRAM = 28
-FLIP_BITS, THRESHOLD, RISE = 5.0, 35.0, 0.16
-LONGEST_STRETCH = 1 << 14
+# These bound the decoder's work. The true program passes if it is short and about 1 symbol in 32 is flipped.
+LONGEST_DECODED = 28  # bits of program
+FLIP_BITS = 5.0  # the price of a wrong symbol: -log2(1/32)
+THRESHOLD = 35.0  # bits, which leaves the longest program one early flip
+RISE = 0.16  # bits a symbol: the price of a flip, spread over 32 symbols
+
+# These bound the work after that. They are choices, not tuned.
+MOST_DECODED = 20_000  # programs
+FOLLOWED_SYMBOLS = 8192  # programs × position, so that each doubling of the input costs the same
+FEWEST_FOLLOWED = 4
+OFFSPRING = 4  # a program that is followed may read on and fork; so many are kept for each
+LONGEST_STRETCH = 1 << 14  # symbols printed ahead at once
+
+MOST_LISTED_FLIPS = 12
 NOTHING = np.zeros(0, np.int32)
 
 
 class NoisyPrograms(BlockPredictor):
-    """`nodes` have printed at least as many symbols as there are in `heard`."""
+    """The programs of `frontier` have printed at least as many symbols as there are in `heard`."""
 
     _logs: Floats  # for each node, log2 of its prior times its likelihood
-    _flips: Counts
+    _flips: Counts  # for each node, the symbols so far that differ from its output
 
-    def __init__(self, tree: Tree, nodes: Nodes, heard: Symbols, workers: Workers) -> None:
-        super().__init__(tree.alphabet_size)
-        self._tree, self._nodes, self._workers = tree, nodes, workers
+    def __init__(self, machine: TreeMachine, frontier: Frontier, heard: Symbols) -> None:
+        super().__init__(frontier.tree.alphabet_size)
+        self._machine, self._tree, self._frontier = machine, frontier.tree, frontier
         self._heard, self._length = heard.copy(), len(heard)
         self._weigh()
         self.log_mass = float(np.logaddexp2.reduce(self._logs, initial=-np.inf))
+
+    @property
+    def _nodes(self) -> Nodes:
+        return self._frontier.nodes
 
     def conditional(self) -> Floats:
         self._run_ahead()
@@ -64,10 +79,12 @@ class NoisyPrograms(BlockPredictor):
         return Outlook.of_programs(float(np.exp2(self._logs - self.log_mass).sum()))
 
     def _program(self, best: int, alphabet: Sequence[str]) -> Program:
-        part, path = Part((), self._tree.machine), self._nodes.paths[best]
+        part, path = Part((), self._machine), self._nodes.paths[best]
         program = witness(part, self._tree.program(path), alphabet, self._nodes.outputs.shape[1], NOTHING)
         places = np.flatnonzero(self._nodes.outputs[best, : self._length] != self._heard[: self._length]) + 1
-        shown = ", ".join(map(str, places[:12])) + ", …" * (len(places) > 12)
+        shown = ", ".join(map(str, places[:MOST_LISTED_FLIPS]))
+        if len(places) > MOST_LISTED_FLIPS:
+            shown += ", …"
         remark = f"the input differs from its output at {len(places):,} of its positions: {shown}"
         return replace(program, listing=(*program.listing, remark), machine=part.name)
 
@@ -79,10 +96,9 @@ class NoisyPrograms(BlockPredictor):
         rows = np.zeros((len(symbols), self.alphabet_size)) if table else None
         while self._length < end and self._run_ahead():
             span = slice(self._length, min(self._nodes.outputs.shape[1], end))
-            here, wrong = (
-                slice(span.start - first, span.stop - first),
-                self._nodes.outputs[:, span] != self._heard[span],
-            )
+            here = slice(span.start - first, span.stop - first)
+            # These have a row for each program and a column for each position. `flips` are those before it.
+            wrong = self._nodes.outputs[:, span] != self._heard[span]
             flips = self._flips[:, None] + wrong.cumsum(axis=1) - wrong
             flip = flip_chance(flips.astype(float), np.arange(span.start, span.stop, dtype=float))
             changes = np.log2(np.where(wrong, flip / (self.alphabet_size - 1), 1 - flip))
@@ -97,6 +113,7 @@ class NoisyPrograms(BlockPredictor):
         return Scores(seen, total, rows)
 
     def _table(self, logs: Floats, flips: Counts, span: slice) -> Floats:
+        """[position, symbol]: each program gives 1 - flip to its own symbol, and shares out the rest."""
         shares, places = np.exp2(logs - self.log_mass), np.arange(span.start, span.stop)
         flip = flip_chance(flips.astype(float), places.astype(float))
         each_other = shares * flip / (self.alphabet_size - 1)
@@ -117,27 +134,28 @@ class NoisyPrograms(BlockPredictor):
     def _run_ahead(self) -> bool:
         """Once the input has caught up, let the likeliest programs print more. False if none is left."""
         start = self._length
-        if start == self._nodes.outputs.shape[1] and self._nodes.size:
-            most, goal = max(8192 // start, 4), start + min(start, LONGEST_STRETCH)
-            roots = self._nodes.select(np.argsort(-self._logs.round(6), kind="stable")[:most])
-            roots = roots._replace(outputs=np.pad(roots.outputs, ((0, 0), (0, goal - start))))
-            question = Question(NOTHING, goal, start, kept=(MATCHED,))
-            self._nodes = search(self._tree, roots, question, self._workers, 4 * most).kept
+        if start == self._frontier.position and self._nodes.size:
+            followed = max(FOLLOWED_SYMBOLS // start, FEWEST_FOLLOWED)
+            policy = KeepLikeliest(OFFSPRING * followed, followed, self._logs)
+            self._frontier.advance(Question(NOTHING, start + min(start, LONGEST_STRETCH)), policy)
             self._weigh()
         return bool(self._nodes.size)
 
 
 class NoiseFinder:
+    """Decodes once: after DECODED symbols, or at the end of a shorter input."""
+
     def __init__(self, alphabet_size: int, machine: TreeMachine, workers: Workers) -> None:
-        length = min(machine.max_length, int(LONGEST_PROGRAM / machine.bits(1)))
-        self._tree, self._workers = program_tree(machine.within(length), alphabet_size), workers
+        length = min(machine.max_length, int(LONGEST_DECODED / machine.bits(1)))
+        self._machine, self._workers = machine.within(length), workers
+        self._tree = program_tree(self._machine, alphabet_size)
 
     def __call__(self, symbols: Symbols, last: bool) -> Found | None:
-        count, unit = len(symbols), self._tree.machine.bits(1)
+        count, unit = len(symbols), self._machine.bits(1)
         if not (DECODED // 2 <= count < DECODED if last else count == DECODED):
             return None
         decoder = Decoder(symbols, FLIP_BITS / unit, THRESHOLD / unit, RISE / unit)
-        question = Question(NOTHING, count, kept=(MATCHED,), decoder=decoder)
-        nodes = search(self._tree, self._tree.root(count), question, self._workers, 20_000).kept
-        programs = NoisyPrograms(self._tree, nodes, symbols, self._workers)
+        frontier = Frontier(self._tree, self._workers)
+        frontier.advance(Question(symbols, count), AllowErrors(MOST_DECODED, decoder))
+        programs = NoisyPrograms(self._machine, frontier, symbols)
         return Found(programs, programs.log_mass)

@@ -7,8 +7,10 @@ from algoprob.core.workers import Workers
 from algoprob.families.definitions import load_machine
 from algoprob.families.literal import Literal
 from algoprob.families.machine import LARGEST_ALPHABET, Machine, Part, TreeMachine
+from algoprob.families.programs import program_prior
 from algoprob.families.recurrence import Recurrence
 from algoprob.families.search import Search
+from algoprob.families.speed_prior import in_phase
 from algoprob.formulas.predictor import RecurrenceFinder
 from algoprob.models.automata import Automata
 from algoprob.models.ctw import CTW
@@ -17,8 +19,6 @@ from algoprob.models.noise import NoiseFinder
 from algoprob.models.ppm import PPM
 from algoprob.models.ptw import PTW
 from algoprob.models.uniform import Uniform
-from algoprob.search.phases import in_phase
-from algoprob.search.predictor import ProgramPrior
 
 FEW_SYMBOLS = 16  # with more, the models that have no contexts never earn their bits
 
@@ -65,7 +65,7 @@ def speed(alphabet_size: int, search: Search, phases: int = 44) -> Mixture:
             continue
         for phase in range(part.length + 1, phases + 1):
             machine, limits = in_phase(part.machine, phase - part.length, part.machine.max_length)
-            prior = ProgramPrior(alphabet_size, part._replace(machine=machine), search.workers, limits)
+            prior = program_prior(part._replace(machine=machine), alphabet_size, search.workers, limits)
             # What finishes in the last phase finishes in all later ones, which doubles its weight.
             members[f"{part.name}, phase {phase}"] = prior, part.length + phase - (phase == phases)
     if not members:
@@ -80,7 +80,7 @@ def _priors(alphabet_size: int, search: Search, parts: list[Part]) -> Members:
 
 def _prior(alphabet_size: int, part: Part, workers: Workers) -> Predictor | Finder:
     if isinstance(part.machine, TreeMachine):
-        return ProgramPrior(alphabet_size, part, workers)
+        return program_prior(part, alphabet_size, workers)
     if isinstance(part.machine, Recurrence):
         return RecurrenceFinder(alphabet_size, part.machine)
     return Uniform(alphabet_size)

@@ -13,18 +13,16 @@ from algoprob.core.arrays import Cells, Counts
 from algoprob.core.budget import LARGEST_STEP_BUDGET
 from algoprob.core.compiling import UNBOUND, inline, specialised, unsigned
 from algoprob.core.errors import require_range
-from algoprob.families.machine import Choice, Engine, TreeMachine
 from algoprob.search.draws import Bytes, Drawer, Draws, ascii_of
-from algoprob.search.events import CHOOSE, IO, RESUME, SILENT, TOO_LONG, UNUSED, Run
+from algoprob.search.engine import Choice, Engine, Searchable
+from algoprob.search.events import CHOOSE, IO, RESUME, SILENT, TOO_LONG, UNUSED, RunFunction
 from algoprob.search.random_words import CERTAIN, WORD_BITS, thresholds, word
 
-MOST_BITS = 512
-MOST_INSTRUCTIONS = 4096
-FUEL = 20_000_000  # steps between returns to Python, which is where Ctrl-C is noticed
-CODE_BYTES = 1 << 20
-GUIDE_BITS = 8
+DRAWING_FUEL = 20_000_000  # steps between returns to Python, which is where Ctrl-C is noticed
+CODE_BYTES = 1 << 20  # of programs' text from one call of the kernel; a choice, not tuned
+GUIDE_BITS = 8  # few codewords are longer, so a word's first bits mostly settle its choice at once
 
-run: Run = UNBOUND  # `specialised` binds this to a family's function
+run: RunFunction = UNBOUND  # `specialised` binds this to a family's function
 
 
 class _Dice(NamedTuple):
@@ -44,24 +42,20 @@ class _Budget(NamedTuple):
     code_size: int  # no program's code is longer
 
 
-def length_cap(machine: TreeMachine) -> int:
-    """The longest program to follow when the user names no limit. Each instruction read takes a step."""
-    if machine.unit == "bits":
-        return MOST_BITS
-    return MOST_INSTRUCTIONS if machine.steps_per_symbol else min(machine.max_steps + 1, MOST_INSTRUCTIONS)
-
-
-def tree_drawer(machine: TreeMachine, alphabet_size: int, length: int, max_length: int) -> Drawer:
+def tree_drawer(
+    machine: Searchable, alphabet_size: int, length: int, max_length: int, separator: str
+) -> Drawer:
+    """Draws outputs of up to `length` symbols. In a program's code, `separator` follows each codeword."""
     most_steps = machine.max_steps + machine.steps_per_symbol * length
     require_range("max_steps + steps_per_symbol × length", most_steps, 1, LARGEST_STEP_BUDGET)
     engine = machine.engine(alphabet_size, max_length)
-    dice, kernel = _dice(machine, engine), specialised(_draw, run=engine.run)
+    dice, kernel = _dice(machine, engine, separator), specialised(_draw, run=engine.run)
     budget = _Budget(max_length, machine.max_steps, max_length * int(np.diff(dice.starts).max()))
 
     def draw(keys: Counts, stop: Event | None) -> Draws:
-        states, scratch = np.stack([engine.start] * 2), np.zeros(2 * len(engine.start), np.int32)
-        output, given = np.zeros(length, np.int32), np.zeros(0, np.int32)
-        io = IO(output, 0, length, given, machine.steps_per_symbol, True, 0, scratch)
+        states = np.stack([engine.start] * 2)
+        io = IO.asking(np.zeros(0, np.int32), length, len(engine.start))
+        io = io._replace(steps_per_symbol=machine.steps_per_symbol, deciding=True)
         draws, done, pieces = Draws.blank(len(keys), length, SILENT), 0, [ascii_of("")]
         while done < len(keys) and not (stop and stop.is_set()):
             code = np.empty(CODE_BYTES + budget.code_size, np.uint8)
@@ -72,7 +66,7 @@ def tree_drawer(machine: TreeMachine, alphabet_size: int, length: int, max_lengt
     return draw
 
 
-def _dice(machine: TreeMachine, engine: Engine) -> _Dice:
+def _dice(machine: Searchable, engine: Engine, separator: str) -> _Dice:
     choices, limits, guide = list[Choice](), list[int](), []
     lowest_words = np.arange(1 << GUIDE_BITS) << WORD_BITS - GUIDE_BITS
     for number in range(engine.menus):
@@ -82,7 +76,6 @@ def _dice(machine: TreeMachine, engine: Engine) -> _Dice:
         # The last choice takes the few words that rounding leaves over.
         choices += [*menu, Choice("", "", UNUSED)]
         limits += [*own, CERTAIN]
-    separator = "" if machine.unit == "bits" else machine.separator
     spellings = [choice.codeword + separator for choice in choices]
     return _Dice(
         np.array(guide),
@@ -106,11 +99,12 @@ def _draw(
     code: Bytes,
 ) -> tuple[int, int]:
     """Fill `draws` from `row` on, while fuel and `code` last. Returns the next row and the bytes used."""
-    fuel, used = FUEL, 0
+    fuel, used = DRAWING_FUEL, 0
     while row < len(keys) and fuel > 0 and used + budget.code_size <= len(code):
         # Row 0 keeps the start state. The first call copies it to row 1, and the others run there in place.
         source, action, key, number = 0, RESUME, keys[row], 0
-        length, end, shown, cut_length, cut_end = 0, used, 0, 0, used
+        length, end = 0, used  # of the program so far, and of its text in `code`
+        shown, cut_length, cut_end = 0, 0, used  # the symbols printed, and those two when it last printed
         while True:
             event, menu, printed, steps = run(layout, io, states, source, 1, action, budget.steps, CERTAIN)
             if printed > shown:

@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -17,16 +17,26 @@ from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.budget import LONGEST_SEARCH
 from algoprob.core.program import Program
 from algoprob.core.workers import Workers
-from algoprob.families.literal import Literal
-from algoprob.families.machine import Choice, Part, TreeMachine
+from algoprob.search.engine import Choice
 from algoprob.search.events import HALTED, MATCHED, NO_SYMBOL, TIMEOUT, TOO_LONG
-from algoprob.search.frontier import STRIDE, Stretch, Survivors
-from algoprob.search.ledger import NEVER
-from algoprob.search.tree import program_tree
+from algoprob.search.frontier import STRIDE, Frontier, Stretch
+from algoprob.search.kernel import mass
+from algoprob.search.ledger import NEVER, Ledger
+from algoprob.search.policies import KeepShortest
+from algoprob.search.tree import Tree
 from algoprob.search.walk import Question
 
-LITERAL_EXTRA_BITS = 64
-LONGEST_COUNTED = LONGEST_SEARCH + 64  # the last length in a list of counts
+LONGEST_COUNTED = (
+    LONGEST_SEARCH + 64
+)  # the last length in a list of counts, with room for a union's first bits
+
+
+class Member(Protocol):
+    """A machine, by itself or in a union."""
+
+    @property
+    def length(self) -> int:
+        """The bits at the start of a program that pick it."""
 
 
 class Sum(NamedTuple):
@@ -44,7 +54,8 @@ class Least(NamedTuple):
 
     found: float = math.inf
     open: float = math.inf
-    witness: tuple[Part, list[Choice]] | Program | None = None
+    # The program found, or the `Member` and the choices that make it. Listing it takes a run, which can wait.
+    witness: tuple[Any, list[Choice]] | Program | None = None
 
     def plus(self, other: "Least") -> "Least":
         return min(self, other, key=lambda least: least.found)._replace(open=min(self.open, other.open))
@@ -63,6 +74,8 @@ class Bounds(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
+    """The sequence x, and the means to search for it."""
+
     symbols: Symbols
     alphabet_size: int
     given: Symbols
@@ -85,97 +98,94 @@ def total(bounds: list[Bounds]) -> Bounds:
     return reduce(Bounds.plus, bounds, Bounds())
 
 
-def gather(part: Part, task: Task, halting: bool = False, step_limits: Counts | None = None) -> Evidence:
+class _Undecided(NamedTuple):
+    """Classes of programs that may yet succeed."""
+
+    many: Floats  # how many programs the class has
+    bits: Floats  # -log2 of the mass of each
+    least_bits: Floats  # the least length that one could have when it succeeds
+    least_time: Floats  # log2 of the fewest steps that it could then have taken
+
+
+def searched_evidence(
+    member: Member, tree: Tree, task: Task, halting: bool = False, step_limits: Counts | None = None
+) -> Evidence:
     """The evidence on the programs that print x, or with `halting` on those that print x and halt."""
-    if isinstance(part.machine, Literal):
-        return _literal(part, part.machine, task)
-    assert isinstance(part.machine, TreeMachine)
-    tree, n = program_tree(part.machine, task.alphabet_size), len(task.symbols)
-    survivors = Survivors(tree, task.workers)
-    lengths = len(tree.masses)
-    undecided, patience = np.zeros((2, lengths)), np.full(lengths, NEVER)
+    n, lengths = len(task.symbols), len(tree.masses)
+    frontier = Frontier(tree, task.workers)
+    out_of_budget, patience = np.zeros((2, lengths)), np.full(lengths, NEVER)
     reached, offered = np.zeros((2, n + halting))
-    for stretch in _stretches(survivors, task, halting, step_limits):
+    for stretch in _stretches(frontier, task, halting, step_limits):
         ledger, span = stretch.ledger, slice(stretch.start, stretch.start + len(stretch.reached))
-        undecided += ledger.counts[:, [TIMEOUT, TOO_LONG]].sum(axis=0, dtype=float)
+        out_of_budget += ledger.counts[:, [TIMEOUT, TOO_LONG]].sum(axis=0, dtype=float)
         patience = np.minimum(patience, ledger.patience)
         reached[span], offered[span] = stretch.reached, stretch.offered
 
-    bits = part.length + np.arange(lengths, dtype=float) * part.machine.bits(1)
-    counts, finished = ledger.times.sum(axis=1), ledger.fastest != NEVER
-    phases = np.ceil(bits)[:, np.newaxis] + np.arange(ledger.times.shape[1])
-    kt = np.where(finished, bits + np.log2(ledger.fastest), np.inf)
+    # Three classes for each length: those that timed out, those too long, and those that were dropped.
+    bits, one_choice = member.length + tree.bits, math.log2(tree.machine.radix)
+    many = np.concatenate([*out_of_budget, frontier.dropped])
+    least_bits = np.concatenate([bits, bits + one_choice, bits])
+    least_steps = np.concatenate([patience.astype(float), np.zeros(2 * lengths)]).clip(min=max(n, 1))
+    columns = many, np.tile(bits, 3), least_bits, np.log2(least_steps)
+    undecided = _Undecided(*(column[many > 0] for column in columns))
 
-    # The undecided programs: how many, their mass each, and their least length and time if they succeed.
-    many = np.concatenate([*undecided, survivors.dropped])
-    mass = np.tile(bits, 3)[many > 0]
-    length = np.concatenate([bits, bits + part.machine.bits(1), bits])[many > 0]
-    time = np.log2(np.concatenate([patience.astype(float), np.zeros(2 * lengths)]).clip(min=max(n, 1)))[
-        many > 0
-    ]
-    many = many[many > 0]
-    # With more steps, a program that timed out may turn out too long, and the ledger forgets its time.
-    # So a sum that used that time could loosen. Only phases use it, and they keep the best of their bounds.
-    least_time = np.full(len(many), math.log2(max(n, 1)))
-    phase_time = least_time if step_limits is None else time
-
-    def least(costs: Floats, open_costs: Floats) -> Least:
-        best = int(costs.argmin())
-        program = (part, tree.program(ledger.witnesses[best])) if finished[best] else None
-        return Least(float(costs[best]), float(open_costs.min(initial=np.inf)), program)
-
-    bounds = Bounds(
-        Sum(log_sum(counts, -bits), log_sum(many, -mass)),
-        Sum(
-            log_sum(ledger.times, 1 - bits[:, np.newaxis] - phases),
-            log_sum(many, 1 - mass - np.ceil(length + phase_time)),
-        ),
-        Sum(log_sum(ledger.rates, -bits), log_sum(many, -mass - least_time)),
-        least(np.where(finished, bits, np.inf), length),
-        least(kt, length + time),
-    )
-    complete_to = int(np.flatnonzero(np.append(survivors.dropped, 1))[0]) - 1
+    first_incomplete = int(min(np.flatnonzero(frontier.dropped), default=lengths))
     with np.errstate(divide="ignore"):
-        by_position = np.log2([reached[:n], offered[:n]]) - part.length
+        by_position = np.log2([reached[:n], offered[:n]]) - member.length
     return Evidence(
-        bounds, dict(enumerate(counts.tolist(), part.length)), part.length + complete_to, *by_position
+        _bounds(member, tree, ledger, undecided, n, in_phases=step_limits is not None),
+        dict(enumerate(ledger.sought.tolist(), member.length)),
+        member.length + first_incomplete - 1,
+        *by_position,
     )
 
 
 def _stretches(
-    survivors: Survivors, task: Task, halting: bool, step_limits: Counts | None
+    frontier: Frontier, task: Task, halting: bool, step_limits: Counts | None
 ) -> Iterator[Stretch]:
+    """The walks along x. The last one seeks the programs, unless none is left before then."""
     n = len(task.symbols)
-    target = np.append(task.symbols, np.int32(NO_SYMBOL))
+    target = np.append(task.symbols, np.int32(NO_SYMBOL))  # a program that is to halt may print no more
     sought = (HALTED if halting else MATCHED, n)
     question = Question(target, n + halting, given=task.given, step_limits=step_limits, sought=sought)
     for horizon in range(STRIDE, n, STRIDE):
-        yield survivors.advance(replace(question, goal=horizon), task.max_survivors)
-        if not survivors.nodes.size:
+        yield frontier.advance(replace(question, goal=horizon), KeepShortest(task.max_survivors))
+        if not frontier.nodes.size:
             return
-    yield survivors.look(question)
+    yield frontier.look(question)
 
 
-def _literal(part: Part, machine: Literal, task: Task) -> Evidence:
-    n, symbol_bits = len(task.symbols), math.log2(task.alphabet_size)
-    extra_bits = max(LITERAL_EXTRA_BITS, LONGEST_COUNTED - int(n * symbol_bits))
-    programs = list(machine.programs(task.symbols, task.alphabet_size, extra_bits))
-    lengths = np.array([part.length + len(program) for program in programs])
-    prior, time = -part.length - n * symbol_bits, math.log2(n)
-    # Past the longest length listed, less than two programs' worth of the interval is left.
-    rest = lengths[0] + extra_bits - 2
-    missed = -math.inf if symbol_bits.is_integer() else 2 - rest - (rest + math.ceil(time))
-    witness = part, [Choice(f"data:{programs[0]}", programs[0], 0)]
-    bounds = Bounds(
-        Sum(prior),
-        Sum(log_sum(np.ones(len(lengths)), 1 - 2 * lengths - math.ceil(time)), float(missed)),
-        Sum(prior - time),
-        Least(float(lengths[0]), witness=witness),
-        Least(int(lengths[0]) + time, witness=witness),
+def _bounds(
+    member: Member, tree: Tree, ledger: Ledger, undecided: _Undecided, n: int, in_phases: bool
+) -> Bounds:
+    bits, finished = member.length + tree.bits, ledger.fastest != NEVER
+    found = float(mass(ledger.sought, tree.masses))  # the lower bound on M(x), or on m(x)
+
+    # With more steps, a program that timed out may turn out too long, and the ledger forgets its time.
+    # So a sum that used that time could loosen. Only phases use it, and they keep the best of their bounds.
+    printing_time = math.log2(max(n, 1))
+    open_phases = np.ceil(undecided.least_bits + (undecided.least_time if in_phases else printing_time))
+    phases = np.ceil(bits)[:, np.newaxis] + np.arange(ledger.times.shape[1])
+
+    def least(costs: Floats, open_costs: Floats) -> Least:
+        costs = np.where(finished, costs, np.inf)
+        best = int(costs.argmin())
+        witness = (member, tree.program(ledger.witnesses[best])) if finished[best] else None
+        return Least(float(costs[best]), float(open_costs.min(initial=np.inf)), witness)
+
+    return Bounds(
+        prior=Sum(
+            math.log2(found) - member.length if found else -math.inf, log_sum(undecided.many, -undecided.bits)
+        ),
+        # A program that finishes in phase i does so in all later ones: 2^-i + 2^-(i + 1) + … = 2^(1 - i).
+        speed=Sum(
+            log_sum(ledger.times, 1 - bits[:, np.newaxis] - phases),
+            log_sum(undecided.many, 1 - undecided.bits - open_phases),
+        ),
+        speed_kt=Sum(log_sum(ledger.rates, -bits), log_sum(undecided.many, -undecided.bits - printing_time)),
+        shortest=least(bits, undecided.least_bits),
+        kt=least(bits + np.log2(ledger.fastest), undecided.least_bits + undecided.least_time),
     )
-    reached = -part.length - np.arange(1, n + 1) * symbol_bits
-    counts = dict(zip(*(array.tolist() for array in np.unique(lengths, return_counts=True)), strict=True))
-    return Evidence(bounds, counts, None, reached, reached + symbol_bits)
 
 
 def log_sum(counts: Counts | Floats, exponents: Floats) -> float:

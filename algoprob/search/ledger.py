@@ -12,10 +12,11 @@ import numpy as np
 
 from algoprob.core.arrays import Cells, Counts, Floats
 from algoprob.search.counts import fits, total
-from algoprob.search.events import FATES, MOST_STEPS, POOLED_ROOMS
+from algoprob.search.events import FATES, MOST_STEPS
+from algoprob.search.pooling import blank_pool
 from algoprob.search.tree import Tree
 
-NEVER = np.iinfo(np.int64).max
+NEVER = np.iinfo(np.int64).max  # as a number of steps: there was no such program
 
 
 class Ledger(NamedTuple):
@@ -26,7 +27,7 @@ class Ledger(NamedTuple):
     pool: Counts  # [printed, detail, room]: POOLED programs, whose leaves are not booked yet
 
     # These describe the programs that the walk seeks: those that print the target, or print it and halt.
-    times: Counts  # [length, phase - ceil(bits)], where a program finishes in phase ceil(bits + log2 steps)
+    times: Counts  # [length, doublings]: how many finished in each phase; see timing.py
     rates: Floats  # [length]: Σ 1 / steps
     fastest: Counts  # [length]: the fewest steps, or NEVER
     witnesses: Cells  # [length]: the path of a program that took so few
@@ -39,13 +40,18 @@ class Ledger(NamedTuple):
         return cls(
             np.zeros((positions, len(FATES), lengths), np.int64),
             np.zeros((positions if by_symbol else 0, tree.alphabet_size)),
-            np.zeros((pool_size, pool_size, POOLED_ROOMS), np.int64),
+            blank_pool(pool_size),
             np.zeros((lengths, MOST_STEPS.bit_length() + 1), np.int64),
             np.zeros(lengths),
             np.full(lengths, NEVER),
             np.zeros((lengths, tree.depth), np.int32),
             np.full(lengths, NEVER),
         )
+
+    @property
+    def sought(self) -> Counts:
+        """[length]: how many of the programs that the walk seeks it has found."""
+        return np.asarray(self.times.sum(axis=1))
 
     def plus(self, other: Self, scale: int = 1) -> Self:
         """With `scale` times the leaves of another part of the same tree. It may reuse this one's arrays."""
@@ -74,6 +80,7 @@ class Ledger(NamedTuple):
 
 
 def exact_mass(counts_by_length: Counts, radix: int) -> Fraction:
+    """Σ_ℓ counts[ℓ] · radix^-ℓ with no rounding, by Horner's rule."""
     longest = 0  # the mass, as a number of programs of the longest length
     for count in counts_by_length.tolist():
         longest = longest * radix + count

@@ -4,8 +4,8 @@ The survivors are thinned out only at fixed horizons, so the cost is linear in t
 depends neither on later symbols nor on how the input was cut into blocks.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -13,17 +13,24 @@ from algoprob.core.arrays import Counts, Floats, Symbols, grown
 from algoprob.core.outlook import Outlook
 from algoprob.core.predictor import BlockPredictor, Explanation, Scores
 from algoprob.core.workers import Workers
-from algoprob.families.machine import Part, TreeMachine
-from algoprob.families.programs import witness
+from algoprob.search.engine import Choice
 from algoprob.search.events import MATCHED, NO_SYMBOL
-from algoprob.search.frontier import STRIDE, Stretch, Survivors
+from algoprob.search.frontier import STRIDE, Frontier, Stretch
 from algoprob.search.ledger import NEVER
-from algoprob.search.tree import program_tree
+from algoprob.search.policies import KEEP_ALL, Policy
+from algoprob.search.tree import Tree
 from algoprob.search.walk import Question
 
-FIRST_HORIZON = 64
-RETRY_AFTER = 4  # symbols
+# All of these are choices, not tuned.
+FIRST_HORIZON = 64  # up to here no program is dropped, so a short input gets the whole search
+SURVIVOR_SYMBOLS = 1 << 20  # survivors × position, so that each doubling of the input costs the same
+FEWEST_SURVIVORS = 64
 BEAM = 1024  # survivors kept after `narrow`
+RETRY_AFTER = 4  # symbols to wait before trying again to put aside survivors that did not fit in memory
+
+Explain = Callable[
+    [list[Choice], int, int], Explanation
+]  # from a program, its length and the symbols printed
 
 
 def next_horizon(position: int) -> int:
@@ -32,22 +39,36 @@ def next_horizon(position: int) -> int:
 
 
 def most_survivors(position: int) -> int:
-    return max((1 << 20) // position, 64)
+    return max(SURVIVOR_SYMBOLS // position, FEWEST_SURVIVORS)
+
+
+class ThinAtHorizons(Policy):
+    """Keep the shortest programs at each horizon, and all of them in between."""
+
+    def most_kept(self, position: int) -> int | None:
+        return most_survivors(position) if position == next_horizon(position - 1) else None
+
+
+class ThinAlways(Policy):
+    """Keep few enough programs after every walk that looking ahead is fast."""
+
+    def most_kept(self, position: int) -> int:
+        return min(BEAM, most_survivors(position))
 
 
 class ProgramPrior(BlockPredictor):
     """The prior of one searched machine."""
 
     def __init__(
-        self, alphabet_size: int, part: Part, workers: Workers, step_limits: Counts | None = None
+        self, tree: Tree, workers: Workers, explain: Explain, step_limits: Counts | None = None
     ) -> None:
-        super().__init__(alphabet_size)
-        assert isinstance(part.machine, TreeMachine)
-        self.part, self.tree = part, program_tree(part.machine, alphabet_size)
-        self._survivors = Survivors(self.tree, workers)
+        super().__init__(tree.alphabet_size)
+        self.tree, self._explain = tree, explain
+        self._frontier = Frontier(tree, workers)
+        self._policy: Policy = ThinAtHorizons()
         self._history, self._length = np.zeros(FIRST_HORIZON, np.int32), 0
         self._question = Question(self._history, 0, step_limits=step_limits)
-        self._mass, self._narrow = 1.0, False
+        self._mass = 1.0  # ν of the symbols so far
         self._last: Stretch | None = None  # the walk that reached the present position, if one did
         self._next: Floats | None = None  # the masses of the next symbol, once they have been asked for
         self._retry_at = 0
@@ -56,27 +77,26 @@ class ProgramPrior(BlockPredictor):
         if not self._mass:
             return np.zeros(self.alphabet_size)
         if self._next is None:
-            if self._survivors.position < self._length and self._length >= self._retry_at:
-                self._advance(self._length, None, False)
+            if self._frontier.position < self._length and self._length >= self._retry_at:
+                self._advance(self._length, KEEP_ALL, by_symbol=False)
+            # Ask for a symbol that no program prints. The ledger then has the mass of each wrong one.
             self._history[self._length] = NO_SYMBOL
-            self._next = self._survivors.look(self._ask(self._length + 1, True)).ledger.wrong[-2]
+            self._next = self._frontier.look(self._ask(self._length + 1, True)).ledger.wrong[-2]
         return np.asarray(self._next / self._mass)
 
     def explanation(self) -> Explanation | None:
         if not self._mass or not self._length:
             return None
-        ledger = (self._last or self._advance(self._length, None, False)).ledger
+        ledger = (self._last or self._advance(self._length, KEEP_ALL, by_symbol=False)).ledger
         length = int(np.flatnonzero(ledger.fastest != NEVER)[0])
-        choices, given = self.tree.program(ledger.witnesses[length]), self._question.given
-        program = partial(witness, self.part, choices, printed=self._length, given=given)
-        return Explanation(self.part.length + self.part.machine.bits(length), program)
+        return self._explain(self.tree.program(ledger.witnesses[length]), length, self._length)
 
     def outlook(self) -> Outlook:
         return Outlook.of_programs(float(self.conditional().sum()))
 
     def narrow(self) -> None:
-        self._narrow = True
-        self._survivors.settle()
+        self._policy = ThinAlways()
+        self._frontier.settle()
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         first, end = self._length, self._length + len(symbols)
@@ -87,19 +107,16 @@ class ProgramPrior(BlockPredictor):
         known = self._next
         if len(symbols):
             self._next = None
-        if known is not None and len(symbols) == 1 and not self._narrow and end < next_horizon(first):
+        if known is not None and len(symbols) == 1 and self._policy.most_kept(end) is None:
             # The last `conditional` has said it all, so the walk can wait until the next one.
-            row, self._mass, self._length, self._last = known / self._mass, known[symbols[0]], end, None
+            row = known / self._mass
+            self._mass, self._length, self._last = known[symbols[0]], end, None
             return Scores(row[symbols], row.sum(keepdims=True), row[np.newaxis] if table else None)
         while self._length < end and self._mass:
-            horizon = next_horizon(self._length)
-            goal, most = min(horizon, end), None
-            if self._narrow:
-                most = min(BEAM, most_survivors(goal))
-            elif goal == horizon:
-                most = most_survivors(goal)
-            stretch = self._advance(goal, most, table)
+            goal = min(next_horizon(self._length), end)
+            stretch = self._advance(goal, self._policy, table)
 
+            # The frontier may have lagged behind, so that the stretch starts with symbols already scored.
             skip, here = self._length - stretch.start, slice(self._length - first, goal - first)
             reached = stretch.reached[skip:]
             before = np.append(self._mass, reached[:-1])
@@ -111,10 +128,10 @@ class ProgramPrior(BlockPredictor):
             self._length, self._mass = goal, reached[-1]
         return Scores(seen, total, rows)
 
-    def _advance(self, goal: int, most: int | None, by_symbol: bool) -> Stretch:
-        self._last = self._survivors.advance(self._ask(goal, by_symbol), most)
+    def _advance(self, goal: int, policy: Policy, by_symbol: bool) -> Stretch:
+        self._last = self._frontier.advance(self._ask(goal, by_symbol), policy)
         # Survivors that did not fit in memory will not fit one symbol later either.
-        self._retry_at = goal + (RETRY_AFTER if self._survivors.position < goal else 0)
+        self._retry_at = goal + (RETRY_AFTER if self._frontier.position < goal else 0)
         return self._last
 
     def _ask(self, goal: int, by_symbol: bool) -> Question:

@@ -14,16 +14,17 @@ import numpy as np
 from algoprob.core.workers import Workers
 from algoprob.search.events import CHOOSE
 from algoprob.search.ledger import Ledger
+from algoprob.search.pooling import POOLED_POSITIONS, stand_ins
 from algoprob.search.tree import Nodes, Tree
 from algoprob.search.walk import Question, Walk
 
-SHARDS = 64
+SHARDS = 64  # several for each core of a large computer, so that none waits long for the last
 ROOTS = 2048  # enough for the shards to be of like size
-POOL_SIZE = 48
-ROOT_CELLS = 1 << 25  # of memory for the roots, which leaves a wide machine fewer of them
+ROOT_CELLS = 1 << 25  # 128 MB for the roots, which leaves a wide machine fewer of them
+TRIAL_BATCHES = 5  # a trial gives up after so many batches of kept leaves; a choice, not tuned
 
 
-class Findings(NamedTuple):
+class Searched(NamedTuple):
     ledger: Ledger
     kept: Nodes
     longest_kept: int  # every leaf of a kept fate is in `kept` if it is no longer than this
@@ -37,16 +38,16 @@ class _Limit:
     longest: int
 
 
-def search(tree: Tree, roots: Nodes, question: Question, workers: Workers, most_kept: int = 0) -> Findings:
+def search(tree: Tree, roots: Nodes, question: Question, workers: Workers, most_kept: int = 0) -> Searched:
     """Walk all of the tree below `roots`, and keep the shortest `most_kept` leaves that the question wants.
 
     Leaves of one length are kept all or none, so that the choice does not depend on the order of the walk.
     """
-    # Most searches are over before threads could start.
+    # Most searches are over before threads could start, so try one thread until its first fuel is spent.
     trial, batches = Walk(tree, roots, question), []
     for batch in trial:
         batches.append(batch)
-        if trial.finished or not trial.was_full or len(batches) > 4:
+        if trial.finished or not trial.was_full or len(batches) == TRIAL_BATCHES:
             break
     limit = _Limit(most_kept, tree.machine.max_length)
     pile = _Pile(tree, question, limit)
@@ -54,11 +55,7 @@ def search(tree: Tree, roots: Nodes, question: Question, workers: Workers, most_
         pile.add(Nodes.join(batches))
         return pile.findings(trial.ledger)
 
-    # Most of a tree is its last few levels, where a family may pool states that have the same future.
-    pooling = question.step_limits is None and question.start < POOL_SIZE
-    pooled = replace(
-        question, pool_below=min(POOL_SIZE, len(question.target), question.goal) if pooling else 0
-    )
+    pooled = _pooling(question)
     split = Split(tree, roots, pooled, workers)
     for batch in split:
         pile.add(batch)
@@ -67,9 +64,16 @@ def search(tree: Tree, roots: Nodes, question: Question, workers: Workers, most_
         ledger = ledger.plus(shard.ledger)
         pile.add(shard.kept, shard.longest_kept)
     if ledger.pool.any():
-        below = _search_shard(tree, question, limit, tree.stand_ins(ledger.pool), None).ledger
+        below = _search_shard(tree, question, limit, stand_ins(tree, ledger.pool), None).ledger
         ledger = ledger._replace(pool=below.pool).plus(below)
     return pile.findings(ledger)
+
+
+def _pooling(question: Question) -> Question:
+    """A stand-in has no program, steps or output of its own, so it must end where none of these is asked."""
+    if question.step_limits is not None or question.start >= POOLED_POSITIONS:
+        return replace(question, pool_below=0)
+    return replace(question, pool_below=min(POOLED_POSITIONS, len(question.target), question.goal))
 
 
 class Split:
@@ -111,7 +115,7 @@ class Split:
 
 def _search_shard(
     tree: Tree, question: Question, limit: _Limit, roots: Nodes, stop: threading.Event | None
-) -> Findings:
+) -> Searched:
     walk, pile = Walk(tree, roots, question, stop), _Pile(tree, question, limit)
     walk.longest_kept = limit.longest
     for batch in walk:
@@ -138,13 +142,13 @@ class _Pile:
         if batch.size:
             self.batches.append(batch)
             self.rows += batch.size
-            if self.rows > 2 * self.limit.most:
+            if self.rows > 2 * self.limit.most:  # pruning copies every row, so it waits until half can go
                 self._prune()
 
-    def findings(self, ledger: Ledger) -> Findings:
+    def findings(self, ledger: Ledger) -> Searched:
         self._prune()
         kept = self.batches[0]
-        return Findings(ledger, kept._replace(weights=kept.weights.astype(np.int64)), self.longest)
+        return Searched(ledger, kept._replace(weights=kept.weights.astype(np.int64)), self.longest)
 
     def _prune(self) -> None:
         self.batches = [Nodes.join([batch.select(batch.lengths <= self.longest) for batch in self.batches])]

@@ -10,12 +10,14 @@ from algoprob.core.compiling import inline, kernel, unsigned
 from algoprob.core.errors import InputError
 from algoprob.search.counts import fits, total
 from algoprob.search.events import IO, PRINTED, copy_cells
-from algoprob.search.kernel import Leaf, Stack, write_path
+from algoprob.search.stack import Stack, Tip, write_path
 from algoprob.search.tree import Nodes, Tree
 from algoprob.search.walk import Walk
 
-NO_PROGRAM = np.iinfo(np.int32).max
-MOST_CELLS = 1 << 28
+NO_LENGTH = np.iinfo(np.int32).max  # in place of a length: no program has given this output
+TABLE_CELLS = 1 << 28  # a gigabyte, which leaves a laptop room for several shards at once
+SPARE_NODES = 4096  # made ready before each call of the kernel, so that it seldom returns for more
+CELLS_BESIDE = 5  # what a node's count, mass and length take
 
 
 class Trie(NamedTuple):
@@ -24,7 +26,7 @@ class Trie(NamedTuple):
     children: Cells  # [node, symbol], or 0
     counts: NDArray[Any]  # whole numbers, unless they are estimates
     masses: Floats
-    lengths: Cells  # of the shortest program, or NO_PROGRAM
+    lengths: Cells  # of the shortest program, or NO_LENGTH
     paths: Cells  # of the first such
 
 
@@ -40,7 +42,7 @@ class Tally:
 
     def __init__(self, tree: Tree, worth: NDArray[Any]) -> None:
         blank = np.zeros((1, tree.alphabet_size), np.int32), np.zeros(1, worth.dtype), np.zeros(1)
-        trie = Trie(*blank, np.full(1, NO_PROGRAM, np.int32), np.zeros((1, tree.depth), np.int32))
+        trie = Trie(*blank, np.full(1, NO_LENGTH, np.int32), np.zeros((1, tree.depth), np.int32))
         self._sink = _Sink(trie, np.ones(1, np.int64), worth, tree.masses)
         self._programs = 0.0  # of all outputs together, so no count is greater
 
@@ -55,7 +57,7 @@ class Tally:
     def add_walk(self, walk: Walk) -> None:
         """Run a walk that has no target, and take in the leaves that it keeps."""
         while walk.running:
-            self._reserve(4096 + walk.question.goal)
+            self._reserve(SPARE_NODES + walk.question.goal)
             sink = self._sink
             walk.proceed(_keep, sink._replace(worth=sink.worth * walk.scale, mass=sink.mass * walk.scale))
         kept = walk.ledger.counts.sum(axis=0, dtype=float)[list(walk.question.kept)]
@@ -78,7 +80,7 @@ class Tally:
 
     def _reserve(self, more: int) -> None:
         trie, needed = self._sink.trie, int(self._sink.size[0]) + more
-        if needed * (trie.children.shape[1] + trie.paths.shape[1] + 5) > MOST_CELLS:
+        if needed * (trie.children.shape[1] + trie.paths.shape[1] + CELLS_BESIDE) > TABLE_CELLS:
             raise InputError("this table would take over a gigabyte: choose shorter outputs or programs")
         self._sink = self._sink._replace(trie=Trie._make(grown(array, needed) for array in trie))
 
@@ -99,14 +101,14 @@ def outputs(trie: Trie) -> dict[bytes, int]:
     texts = [b""]
     for parent, symbol in zip(parents[order].tolist(), symbols[order].tolist(), strict=True):
         texts.append(texts[parent] + bytes([symbol]))
-    return {texts[node]: node for node in np.flatnonzero(trie.lengths != NO_PROGRAM).tolist()}
+    return {texts[node]: node for node in np.flatnonzero(trie.lengths != NO_LENGTH).tolist()}
 
 
 @inline
-def _keep(io: IO, roots: Nodes, stack: Stack, sink: _Sink, leaf: Leaf) -> bool:
-    node = _add(sink, io.output, leaf.printed, leaf.length, leaf.weight)
+def _keep(io: IO, roots: Nodes, stack: Stack, sink: _Sink, tip: Tip) -> bool:
+    node = _add(sink, io.output, tip.printed, tip.length, tip.weight)
     if node >= 0:
-        write_path(roots, stack, leaf.depth, sink.trie.paths[node])
+        write_path(roots, stack, tip.depth, sink.trie.paths[node])
     return bool(sink.size[0] + io.goal > len(sink.trie.counts))
 
 
@@ -122,6 +124,7 @@ def _add_nodes(sink: _Sink, nodes: Nodes) -> None:
 
 @kernel
 def _add_trie(sink: _Sink, other: Trie, places: Cells) -> None:
+    """`places` gets, for each node of `other`, the node with the same output here."""
     trie = sink.trie
     for theirs in range(len(places)):
         node = places[theirs]
@@ -157,6 +160,6 @@ def _child(sink: _Sink, node: int, symbol: int) -> int:
     children = sink.trie.children[unsigned(node)]
     if children[unsigned(symbol)] == 0:
         children[unsigned(symbol)] = sink.size[0]
-        sink.trie.lengths[sink.size[0]] = NO_PROGRAM
+        sink.trie.lengths[sink.size[0]] = NO_LENGTH
         sink.size[0] += 1
     return int(children[unsigned(symbol)])

@@ -1,6 +1,7 @@
 """A machine's program tree, as the arrays that the walk reads."""
 
 import functools
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -9,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algoprob.core.arrays import Cells, Counts, Floats, Symbols
-from algoprob.families.machine import Choice, TreeMachine
 from algoprob.search.counts import fits, total
+from algoprob.search.engine import Choice, Searchable
+
+CACHED_TREES = 64  # enough for a union's members over many phases or budgets; a choice, not tuned
 
 
 class Menus(NamedTuple):
@@ -50,7 +53,7 @@ class Nodes(NamedTuple):
 class Tree:
     """The programs of one machine for one alphabet, up to the machine's `max_length`."""
 
-    def __init__(self, machine: TreeMachine, alphabet_size: int) -> None:
+    def __init__(self, machine: Searchable, alphabet_size: int) -> None:
         self.machine, self.alphabet_size = machine, alphabet_size
         self.engine = machine.engine(alphabet_size, machine.max_length)
         menus = [self.engine.menu(number) for number in range(self.engine.menus)]
@@ -58,14 +61,14 @@ class Tree:
         self.menus = _flatten(machine, menus)
         self.widest_menu = int(np.diff(self.menus.first).max())
         self.most_overflow = int(self.menus.overflow.max(initial=1))
-        self.depth = (
-            machine.max_length // int(self.menus.costs[1:].min()) + 1
-        )  # the most choices in a program, and 1
+        cheapest = int(self.menus.costs[1:].min())  # choice 0 only resumes, and is free
+        self.depth = machine.max_length // cheapest + 1  # the most choices in a program, and a 0 to end them
         self.masses: Floats = np.float_power(machine.radix, -np.arange(machine.max_length + 1))
-        bits = np.arange(machine.max_length + 1) * np.log2(machine.radix)
-        self.first_steps: Floats = np.exp2(np.ceil(bits) - bits)  # what each length gets in its first phase
+        self.bits: Floats = np.arange(machine.max_length + 1) * math.log2(machine.radix)  # [length]
+        self.first_steps: Floats = np.exp2(np.ceil(self.bits) - self.bits)  # [length]: see timing.py
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster's worker builds the tree from the machine, since an engine does not pickle."""
         return program_tree, (self.machine, self.alphabet_size)
 
     def nodes(self, count: int, output_length: int = 0, state_length: int | None = None) -> Nodes:
@@ -81,15 +84,6 @@ class Tree:
         root.states[:], root.weights[:] = self.engine.start, 1
         return root
 
-    def stand_ins(self, pool: Counts) -> Nodes:
-        """One node for each kind of state that a walk has pooled, weighted by how many there were."""
-        assert self.engine.stand_ins
-        printed, details, rooms = np.nonzero(pool)
-        nodes = self.root(count=len(rooms))
-        self.engine.stand_ins(nodes.states, printed, details, rooms)
-        nodes.lengths[:] = self.machine.max_length - rooms
-        return nodes._replace(weights=pool[printed, details, rooms])
-
     def merged(self, nodes: Nodes) -> Nodes:
         """One node for each set that will behave alike, with their total weight and the first one's path."""
         if self.engine.canonical is None or not nodes.size:
@@ -97,6 +91,7 @@ class Tree:
         self.engine.canonical(self.engine.layout, nodes.states)
         used = nodes.states[:, nodes.states.any(axis=0)]
         keys = np.column_stack([nodes.lengths.astype(np.int32), used, nodes.outputs])
+        # Seen as one string of bytes, a row sorts far faster than it does by `axis=0`.
         rows = np.ascontiguousarray(keys).view(f"V{keys.itemsize * keys.shape[1]}").ravel()
         _, first, group = np.unique(rows, return_index=True, return_inverse=True)
         weights = np.zeros(len(first), np.int64 if fits(total(nodes.weights)) else object)
@@ -104,10 +99,11 @@ class Tree:
         return nodes.select(first)._replace(weights=weights)
 
     def program(self, path: Iterable[int]) -> list[Choice]:
+        """The choices that a row of `Nodes.paths` stands for."""
         return [self.choices[choice] for choice in path if choice]
 
 
-def program_tree(machine: TreeMachine, alphabet_size: int) -> Tree:
+def program_tree(machine: Searchable, alphabet_size: int) -> Tree:
     """The tree, built once however many short searches ask for it."""
     return _cached_tree(_ByFields(machine), alphabet_size)
 
@@ -115,7 +111,7 @@ def program_tree(machine: TreeMachine, alphabet_size: int) -> Tree:
 class _ByFields:
     """Makes a machine hashable, which its tables of codes are not."""
 
-    def __init__(self, machine: TreeMachine) -> None:
+    def __init__(self, machine: Searchable) -> None:
         self.machine, self.key = machine, (type(machine), msgspec.json.encode(machine))
 
     def __hash__(self) -> int:
@@ -125,12 +121,12 @@ class _ByFields:
         return isinstance(other, _ByFields) and self.key == other.key
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=CACHED_TREES)
 def _cached_tree(fields: _ByFields, alphabet_size: int) -> Tree:
     return Tree(fields.machine, alphabet_size)
 
 
-def _flatten(machine: TreeMachine, menus: list[list[Choice]]) -> Menus:
+def _flatten(machine: Searchable, menus: list[list[Choice]]) -> Menus:
     rows = [(machine.cost(choice), choice.action, choice.weight) for menu in menus for choice in menu]
     costs, actions, weights = np.array(rows, np.int64).T.copy()
     first = np.cumsum([0, *map(len, menus)])
@@ -139,6 +135,8 @@ def _flatten(machine: TreeMachine, menus: list[list[Choice]]) -> Menus:
     for number in range(len(menus)):
         own = slice(first[number], first[number + 1])
         stop[number] = first[number] + np.searchsorted(costs[own], rooms, side="right")
+        # Of the radix^room strings of length `room`, count those that no choice of at most that cost starts.
+        # Each one that is left over at one length makes `radix` strings at the next.
         unspent = 1
         for room in range(min(int(costs[own].max()), len(rooms))):
             unspent -= int(weights[own][costs[own] == room].sum())

@@ -8,20 +8,19 @@ from typing import Any
 import numpy as np
 
 from algoprob.core.arrays import Counts, Symbols
-from algoprob.core.compiling import specialised
+from algoprob.core.compiling import outline, specialised
 from algoprob.search.counts import LARGEST_COUNT, digits
-from algoprob.search.events import (
-    HEADER,
-    IO,
-    MATCHED,
-    REFUTED,
-    TIMEOUT,
-)
-from algoprob.search.kernel import DEPTH, FUEL, KEPT, ROOT, Decoder, Keep, Rules, Stack, descend, keep_row
+from algoprob.search.decoding import Decoder
+from algoprob.search.events import HEADER, IO, MATCHED, PRINTED, REFUTED, STEPS, TIMEOUT, copy_cells
+from algoprob.search.kernel import WALK_FUEL, Keep, Rules, descend
 from algoprob.search.ledger import Ledger
+from algoprob.search.stack import AT_DEPTH, AT_ROOT, ROWS_KEPT, Stack, Tip, write_path
+from algoprob.search.timing import Timer
 from algoprob.search.tree import Nodes, Tree
 
-BATCH_CELLS = 1 << 19
+# Most walks keep few leaves, so a batch starts small, and grows by this factor each time that it fills.
+BATCH_GROWTH = 16
+BATCH_CELLS = 1 << 19  # 2 MB at most; a choice, not tuned
 
 
 @dataclass(frozen=True)
@@ -31,18 +30,19 @@ class Question:
     target: Symbols  # must be printed first
     goal: int  # stop at this many symbols; any past the target are free
     start: int = 0  # every root has printed at least this many
-    given: Symbols = field(default_factory=lambda: np.zeros(0, np.int32))
+    given: Symbols = field(default_factory=lambda: np.zeros(0, np.int32))  # side information
     step_limits: Counts | None = None  # [length], in place of the machine's step budget
     sought: tuple[int, int] = (MATCHED, -1)  # the fate and position of the programs to time and witness
     by_symbol: bool = False  # whether to book which wrong symbols were printed
     kept: tuple[int, ...] = ()  # the fates of the leaves to hand back
-    keep_states: bool = True
-    deciding: bool = True
+    keep_states: bool = True  # False if only their outputs and programs are wanted
+    deciding: bool = True  # see `IO`
     decoder: Decoder = Decoder()
     pool_below: int = 0  # see `IO`
 
     @property
     def free_length(self) -> int:
+        """How many symbols past the target a program may print."""
         return max(self.goal - len(self.target), 0)
 
     def blank_ledger(self, tree: Tree) -> Ledger:
@@ -79,12 +79,13 @@ class Walk:
         self._io = self._make_io()
 
         # Each node but a root costs fuel, and books its weight at most `most_overflow` times.
-        booked_in_a_call = (FUEL + tree.widest_menu + roots.size) * tree.most_overflow
+        booked_in_a_call = (WALK_FUEL + tree.widest_menu + roots.size) * tree.most_overflow
         self._page_weight = LARGEST_COUNT // booked_in_a_call  # the most that a page takes, over all calls
         self._digits = _by_digit(roots, self._page_weight)
         self.scale, self._digit, self._heaviest = self._digits.pop()  # a leaf stands for `scale` × its weight
-        self._page, self._load = question.blank_ledger(tree), 0
-        self._turned: Ledger | None = None
+        self._page = question.blank_ledger(tree)
+        self._load = 0  # the heaviest root's weight, once for each call that has written on the page
+        self._turned: Ledger | None = None  # the sum of the earlier pages
 
     @property
     def ledger(self) -> Ledger:
@@ -100,61 +101,71 @@ class Walk:
         tree, arrays = self.tree, (self._digit, self._stack, self._page, sink)
         kernel = specialised(descend, run=tree.engine.run, keep=keep)
         done = kernel(tree.engine.layout, self._io, tree.menus, self._rules(), *arrays)
-        self.finished, self._load = done and not self._digits, self._load + self._heaviest
-        if self.finished and self._turned is None:
+        self.finished = done and not self._digits
+        self._load += self._heaviest
+        if self.finished and self._turned is None:  # as in most walks, one page was enough
             return
         if done or self._load + self._heaviest > self._page_weight:
             self._turned = self._page if self._turned is None else self._turned.plus(self._page, self.scale)
             self._page, self._load = self.question.blank_ledger(tree), 0
         if done and self._digits:
             self.scale, self._digit, self._heaviest = self._digits.pop()
-            self._stack.place[[ROOT, DEPTH]] = -1
+            self._stack.place[[AT_ROOT, AT_DEPTH]] = -1
 
     def __iter__(self) -> Iterator[Nodes]:
         tree, free, place = self.tree, self.question.free_length, self._stack.place
         whole_states = self.question.keep_states or self.split_length is not None
         state_length = len(tree.engine.start) if whole_states else HEADER
         most_rows = max(BATCH_CELLS // (state_length + tree.depth + free), 1)
-        batch = tree.nodes(min(self.roots.size + 16, most_rows), free, state_length)
+        batch = tree.nodes(min(self.roots.size + BATCH_GROWTH, most_rows), free, state_length)
         while self.running:
-            place[KEPT], scale = 0, self.scale
+            place[ROWS_KEPT], scale = 0, self.scale
             self.proceed(keep_row, batch)
-            self.was_full = place[KEPT] == batch.size
-            kept = batch.select(slice(place[KEPT]))
+            self.was_full = place[ROWS_KEPT] == batch.size
+            kept = batch.select(slice(place[ROWS_KEPT]))
             yield kept if scale == 1 else kept._replace(weights=scale * kept.weights.astype(object))
             if self.was_full and batch.size < most_rows:
-                batch = tree.nodes(min(16 * batch.size, most_rows), free, state_length)
+                batch = tree.nodes(min(BATCH_GROWTH * batch.size, most_rows), free, state_length)
 
     def _make_io(self) -> IO:
-        question, free = self.question, self.question.free_length
-        return IO(
-            output=np.append(question.target, np.zeros(free, np.int32)) if free else question.target,
-            free=len(question.target),
+        question = self.question
+        return IO.asking(question.target, question.free_length, len(self.tree.engine.start))._replace(
             goal=question.goal,
             given=question.given,
             steps_per_symbol=self.tree.machine.steps_per_symbol if question.step_limits is None else 0,
             deciding=question.deciding,
             pool_below=question.pool_below,
-            scratch=np.zeros(2 * len(self.tree.engine.start), np.int32),
         )
 
     def _rules(self) -> Rules:
         tree, question = self.tree, self.question
-        lengths, kept = len(tree.masses), sum(1 << fate for fate in question.kept)
+        lengths, step_limits = len(tree.masses), question.step_limits
+        timer = Timer(*question.sought, tree.first_steps)
+        noted = {timer.fate, TIMEOUT, REFUTED} if question.by_symbol else {timer.fate, TIMEOUT}
         return Rules(
-            question.start,
-            np.full(lengths, tree.machine.max_steps)
-            if question.step_limits is None
-            else question.step_limits,
-            tree.masses,
-            tree.first_steps,
-            *question.sought,
-            kept,
-            1 << question.sought[0] | 1 << TIMEOUT | question.by_symbol << REFUTED,
-            self.longest_kept,
-            lengths if self.split_length is None else self.split_length,
-            question.decoder,
+            start=question.start,
+            step_limits=np.full(lengths, tree.machine.max_steps) if step_limits is None else step_limits,
+            masses=tree.masses,
+            kept=sum(1 << fate for fate in question.kept),
+            longest_kept=self.longest_kept,
+            noted=sum(1 << fate for fate in noted),
+            split_length=lengths if self.split_length is None else self.split_length,
+            timer=timer,
+            decoder=question.decoder,
         )
+
+
+@outline
+def keep_row(io: IO, roots: Nodes, stack: Stack, batch: Nodes, tip: Tip) -> bool:
+    """Copy the tip into the next row of `batch`. Returns whether that was the last."""
+    row = stack.place[ROWS_KEPT]
+    copy_cells(stack.states[tip.depth + 1], batch.states[row], 0, batch.states.shape[1])
+    copy_cells(io.output[io.free :], batch.outputs[row], 0, max(tip.printed - io.free, 0))
+    write_path(roots, stack, tip.depth, batch.paths[row])
+    batch.states[row, PRINTED], batch.states[row, STEPS] = tip.printed, tip.steps
+    batch.lengths[row], batch.weights[row], batch.events[row] = tip.length, tip.weight, tip.event
+    stack.place[ROWS_KEPT] += 1
+    return bool(stack.place[ROWS_KEPT] == len(batch.lengths))
 
 
 def _by_digit(roots: Nodes, base: int) -> list[tuple[int, Nodes, int]]:

@@ -10,7 +10,8 @@ import numpy as np
 
 from algoprob.core.workers import Workers
 from algoprob.families.literal import Literal
-from algoprob.families.machine import Choice, Part, TreeMachine
+from algoprob.families.machine import Part, TreeMachine
+from algoprob.search.engine import Choice
 from algoprob.search.events import HALTED, MATCHED, PRINTED, SILENT, STEPS, TIMEOUT
 from algoprob.search.tree import program_tree
 from algoprob.search.walk import Walk

@@ -16,8 +16,9 @@ import numpy as np
 
 from algoprob.core.errors import InputError
 from algoprob.families.literal import Literal
-from algoprob.families.machine import Choice, Part
+from algoprob.families.machine import Part
 from algoprob.families.rado import Rado
+from algoprob.search.engine import Choice
 from algoprob.search.tally import Trie, outputs, require_countable
 from algoprob.tables.formats import About
 from algoprob.tables.plan import MOST_ROWS, Piece, Plan

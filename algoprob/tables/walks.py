@@ -17,7 +17,7 @@ from algoprob.core.errors import require_range
 from algoprob.core.workers import Workers
 from algoprob.search.events import CHOOSE
 from algoprob.search.shards import ROOTS, Split
-from algoprob.search.tally import MOST_CELLS, Tally, Trie, require_countable
+from algoprob.search.tally import TABLE_CELLS, Tally, Trie, require_countable
 from algoprob.search.tree import Nodes
 from algoprob.search.walk import Walk
 from algoprob.tables.plan import Piece
@@ -36,7 +36,7 @@ def cut(pieces: Sequence[Piece], count: int, workers: Workers) -> Shards:
     for piece, tally in zip(pieces, tallies, strict=True):
         tree, question = piece.tree, piece.question
         # The last level may multiply the roots by the widest menu, and they must fit in memory.
-        fitting = MOST_CELLS // (piece.row_cells * len(pieces) * tree.widest_menu)
+        fitting = TABLE_CELLS // (piece.row_cells * len(pieces) * tree.widest_menu)
         split = Split(tree, tree.root(question.goal), question, workers, min(max(ROOTS, count), fitting))
         for batch in split:
             tally.add_nodes(batch)
@@ -58,7 +58,7 @@ def walk_shard(pieces: Sequence[Piece], roots: list[Nodes], stop: Stop) -> list[
 def require_sample(pieces: Sequence[Piece], size: int) -> None:
     widest = max((piece.row_cells for piece in pieces), default=1)
     name = "sample (for more, raise --shards or lower --max-steps)"
-    require_range(name, size, 1, MOST_CELLS // (4 * widest))
+    require_range(name, size, 1, TABLE_CELLS // (4 * widest))
 
 
 def sample_shard(pieces: Sequence[Piece], size: int, seed: int, number: int, stop: Stop) -> list[Trie]:

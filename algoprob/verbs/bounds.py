@@ -13,12 +13,13 @@ from algoprob.core.errors import InputError, require_range, require_type, requir
 from algoprob.core.program import Program
 from algoprob.core.workers import Watcher, Workers
 from algoprob.families.definitions import MachineLike, Settings, load_machine
+from algoprob.families.evidence import gather
 from algoprob.families.machine import Machine, Part, TreeMachine
 from algoprob.families.programs import witness
 from algoprob.families.recurrence import Recurrence
 from algoprob.families.speed_prior import relative_error, sum_of, tightened
 from algoprob.formulas.evidence import formula_evidence
-from algoprob.search.evidence import LONGEST_COUNTED, Bounds, Evidence, Least, Sum, Task, gather, total
+from algoprob.search.evidence import LONGEST_COUNTED, Bounds, Evidence, Least, Sum, Task, total
 from algoprob.search.frontier import STRIDE
 from algoprob.sequences import Sequence, SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike

@@ -13,9 +13,10 @@ from algoprob.core.errors import InputError, require_range, require_type, requir
 from algoprob.core.program import Program
 from algoprob.families.definitions import MachineLike, Settings, load_machine
 from algoprob.families.literal import Literal
-from algoprob.families.machine import LARGEST_ALPHABET, Engine, Node, Part, TreeMachine, data_bits
+from algoprob.families.machine import LARGEST_ALPHABET, Part, TreeMachine, data_bits
 from algoprob.families.programs import STRIDE, Moment, Reader, execute, listing
 from algoprob.families.recurrence import Recurrence, assembled, output_of
+from algoprob.search.engine import Engine, Node
 from algoprob.search.events import CHOOSE, HALTED, MATCHED, SILENT, TIMEOUT
 from algoprob.sequences import SequenceLike, read_sequence, read_text
 from algoprob.sequences.alphabets import AlphabetLike, read_alphabet
