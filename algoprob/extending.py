@@ -1,4 +1,9 @@
-"""What a new machine family needs, in one place. docs/machines.md has an example."""
+"""What a new machine family needs, in one place. docs/machines.md has an example.
+
+A family is a `TreeMachine` whose `build` returns an `Engine`, and is named to `register_family`. The engine
+holds menus of `Choice`s, and an `@inline` function `run`, which uses `emit`, `step_limit`, `copy_cells` and
+`save`. search/events.py states what `run` must do, and what each of these constants means.
+"""
 
 from algoprob.core.codes import prefix_code, truncated_binary
 from algoprob.core.compiling import inline

@@ -14,7 +14,9 @@ import algoprob
 from algoprob.core.workers import Workers
 from algoprob.search import shards
 from algoprob.search.events import CHOOSE, FATES, MATCHED, SILENT, TIMEOUT
+from algoprob.search.frontier import Frontier
 from algoprob.search.ledger import exact_mass
+from algoprob.search.policies import KEEP_ALL, KeepLikeliest
 from algoprob.search.tree import Nodes, program_tree
 from algoprob.search.walk import Question, Walk
 
@@ -185,3 +187,24 @@ def test_deciders_wait_for_long_runners(cells, loop, least_steps, last):
     fate, names = follow(tree_of(fields, 2, 120), lambda names: names.index(next(words)))
     assert fate == ("halted" if last == "halt" else "matched")
     assert algoprob.run(" ".join(names), fields, length=1).steps > least_steps
+
+
+def test_a_frontier_books_what_any_policy_leaves_behind():
+    tree = tree_of("echo", 2, 20)
+    frontier = Frontier(tree, Workers(1))
+    frontier.advance(ask([0] * 4), KEEP_ALL)
+    before = tree.masses[frontier.nodes.lengths]
+    assert not frontier.dropped.any()
+    stretch = frontier.advance(ask([0] * 8), KeepLikeliest(1 << 20, 3, np.log2(before)))
+    assert frontier.position == 8
+    assert frontier.dropped @ tree.masses == np.sort(before)[:-3].sum() > 0
+    assert tree.masses[frontier.nodes.lengths].sum() == stretch.reached[-1]
+
+
+def test_a_frontier_that_cannot_keep_all_stays_behind():
+    frontier = Frontier(tree_of("echo", 2, 20), Workers(1))
+    frontier.capacity = 2
+    frontier.advance(ask([0] * 8), KEEP_ALL)
+    assert (frontier.position, frontier.dropped.any()) == (0, False)
+    frontier.settle()
+    assert (frontier.position, frontier.dropped.any()) == (8, True)

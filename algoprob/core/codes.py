@@ -6,18 +6,45 @@ from itertools import pairwise
 
 from algoprob.core.errors import InputError, require_range
 
-LONGEST_CODEWORD = 32
+LONGEST_CODEWORD = 32  # an instruction this rare is out of any search's reach
 
 
 def truncated_binary(index: int, count: int) -> str:
-    """The codeword of `index` in the complete code for `count` choices whose lengths differ least."""
+    """The codeword of `index` in the complete code for `count` choices whose lengths differ least.
+
+    With 2^w ≤ count < 2^(w + 1), s words of w bits and the others of w + 1 meet Kraft's equality when
+    2s + (count - s) = 2^(w + 1). So the first s = 2^(w + 1) - count choices get the short words.
+
+    Parameters
+    ----------
+    index
+        Which choice, from 0.
+    count
+        How many there are.
+
+    Examples
+    --------
+    >>> [truncated_binary(index, 3) for index in range(3)]
+    ['0', '10', '11']
+    """
     width = count.bit_length() - 1
     short = (2 << width) - count
     return _binary(index, width) if index < short else _binary(index + short, width + 1)
 
 
 def prefix_code(given: Mapping[str, str | int]) -> dict[str, str]:
-    """A checked code from codewords, or the canonical code with the given lengths."""
+    """A checked code from codewords, or the canonical code with the given lengths.
+
+    Parameters
+    ----------
+    given
+        For every name its codeword, or for every name its codeword's length.
+
+    Examples
+    --------
+    >>> prefix_code({"print": 1, "read": 2, "jump": 2})
+    {'print': '0', 'read': '10', 'jump': '11'}
+    """
     lengths = {name: code if isinstance(code, int) else len(code) for name, code in given.items()}
     for name, length in lengths.items():
         require_range(f"the length of the code for {name!r}", length, 1, LONGEST_CODEWORD)
@@ -32,6 +59,7 @@ def prefix_code(given: Mapping[str, str | int]) -> dict[str, str]:
     for name, word in words.items():
         if word.strip("01"):
             raise InputError(f"the code for {name!r} must be made of 0 and 1, not {word!r}")
+    # In sorted order, a word that starts any other also starts the next one.
     for first, second in pairwise(sorted(words, key=words.__getitem__)):
         if words[second].startswith(words[first]):
             raise InputError(f"the code for {first!r} is a prefix of the code for {second!r}")
@@ -41,11 +69,13 @@ def prefix_code(given: Mapping[str, str | int]) -> dict[str, str]:
 def unused_codewords(words: Iterable[str]) -> list[str]:
     """The fewest codewords that make a prefix code complete."""
     used = set(words)
+    # The words are leaves of a binary tree. The unused ones are the other children of its inner nodes.
     inner = {word[:end] for word in used for end in range(len(word))}
     return sorted({prefix + bit for prefix in inner for bit in "01"} - inner - used)
 
 
 def _canonical(lengths: Mapping[str, int]) -> dict[str, str]:
+    """Shortest first, each name gets the lowest word that no earlier one starts."""
     words, value, width = {}, 0, 0
     for name in sorted(lengths, key=lengths.__getitem__):
         value <<= lengths[name] - width

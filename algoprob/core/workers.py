@@ -13,14 +13,22 @@ from algoprob.core.cluster import connected
 from algoprob.core.errors import require_type, require_whole
 
 Shard = TypeVar("Shard")
-Result = TypeVar("Result")
+Answer = TypeVar("Answer")
 
-Job = Callable[[Shard, threading.Event | None], Result]  # gives up early once the event is set
+Job = Callable[[Shard, threading.Event | None], Answer]  # gives up early once the event is set
 Watcher = Callable[[int, int], None]  # told how many shards are done, of how many; may raise to stop the work
+
+# These are choices, not tuned.
+MOST_THREADS = 1024
+AHEAD_PER_THREAD = 4  # shards submitted ahead: enough to keep each busy, too few to pile up in memory
+FEWEST_CLUSTER_THREADS = 16  # to plan for, since workers may still be joining
+REPORT_SECONDS = 0.1  # between calls of the watcher
 
 
 @dataclass(frozen=True)
 class Workers:
+    """Where shards run, and who is told of their progress."""
+
     threads: int | None = None  # None for every core
     watcher: Watcher | None = None
     scheduler: str | None = None  # the address of a Dask scheduler, in place of threads
@@ -28,36 +36,37 @@ class Workers:
     def __post_init__(self) -> None:
         require_type("watcher", self.watcher, Callable | None, "a function")
         if self.threads is not None:
-            require_whole("threads", self.threads, 1, 1024)
+            require_whole("threads", self.threads, 1, MOST_THREADS)
 
-    def map(self, job: Job[Shard, Result], shards: Sequence[Shard]) -> Iterator[Result]:
+    def map(self, job: Job[Shard, Answer], shards: Sequence[Shard]) -> Iterator[Answer]:
         """The result of each shard, in order."""
         if self.scheduler is not None:
             with connected(self.scheduler) as cluster:
                 futures = (cluster.submit(job, shard, None) for shard in shards)
-                yield from self._collect(futures, len(shards), 4 * max(cluster.threads, 16), cluster.watch)
+                ahead = AHEAD_PER_THREAD * max(cluster.threads, FEWEST_CLUSTER_THREADS)
+                yield from self._collect(futures, len(shards), ahead, cluster.watch)
             return
         threads, stop = self.threads or _cores(), threading.Event()
         with ThreadPoolExecutor(threads) as pool:
             try:
                 futures = (pool.submit(job, shard, stop) for shard in shards)
-                yield from self._collect(futures, len(shards), 4 * threads)
+                yield from self._collect(futures, len(shards), AHEAD_PER_THREAD * threads)
             finally:
                 stop.set()
 
     def _collect(
         self,
-        futures: Iterator[Future[Result]],
+        futures: Iterator[Future[Answer]],
         total: int,
         ahead: int,
         waiting: Callable[[], None] = lambda: None,
-    ) -> Iterator[Result]:
-        # Only a few shards are submitted ahead, so that results never pile up in memory.
+    ) -> Iterator[Answer]:
+        # Taking a future from the iterator is what submits its shard.
         running = deque(islice(futures, ahead))
         for done in range(total):
             while True:
                 self.report(done, total)
-                if wait([running[0]], timeout=0.1).done:
+                if wait([running[0]], timeout=REPORT_SECONDS).done:
                     break
                 waiting()
             running.extend(islice(futures, 1))

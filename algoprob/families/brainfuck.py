@@ -42,17 +42,25 @@ from algoprob.search.events import (
     step_limit,
 )
 
-# An instruction takes three cells: its operation, a bracket's link, and the bracket below it on the stack.
+# The cells of a state:
+#   COUNTER       the place of the next instruction
+#   END           the place after the last one read
+#   TOP           the innermost `[` whose `]` has not been read, or 0
+#   UNREAD_GIVEN  the first symbol of the side information that the machine has not read
+#   CODE          the instructions, from here on
 COUNTER, END, TOP, UNREAD_GIVEN, CODE = range(TAPE_HEADER, TAPE_HEADER + 5)
-LINK, BELOW, WIDTH = 1, 2, 3
+
+# An instruction is its operation and, for a bracket, where it jumps to and the open bracket around it.
+TARGET, ENCLOSING, INSTRUCTION_CELLS = 1, 2, 3
 
 SIGNS = "+-><.][,?!{"  # `{` is an opening bracket that was skipped when it was read
 PLUS, MINUS, RIGHT, LEFT, PRINT, CLOSE, OPEN, BIT, GIVEN, HALT, SKIPPED = range(len(SIGNS))
 DATA = 16  # the actions DATA and DATA + 1 are bits
 INSTRUCTION_MENU, BIT_MENU = 1, 2
+LOOPS_BEFORE_CYCLES = 2  # a power of 2, for `repeats`; most loops print or end in their first round
 
 
-class Layout(NamedTuple):
+class BrainfuckLayout(NamedTuple):
     alphabet_size: int
     tape: Tape
 
@@ -108,17 +116,19 @@ class Brainfuck(TapeMachine, frozen=True, kw_only=True, tag="brainfuck"):
         menus = {INSTRUCTION_MENU: [Choice(sign, word, SIGNS.index(sign)) for sign, word in code.items()]}
         if "," in code:
             menus[BIT_MENU] = [Choice(str(bit), str(bit), DATA + bit) for bit in (0, 1)]
-        tape, start = self.lay_out(
-            CODE + WIDTH * (max_length // min(map(len, code.values())) + 1), alphabet_size
-        )
+        most_instructions = max_length // min(map(len, code.values())) + 1
+        tape, start = self.lay_out(CODE + INSTRUCTION_CELLS * most_instructions, alphabet_size)
         start[[COUNTER, END]] = CODE
-        return Engine(run, Layout(alphabet_size, tape), start, len(menus) + 1, menus.__getitem__, canonical)
+        return Engine(
+            run, BrainfuckLayout(alphabet_size, tape), start, len(menus) + 1, menus.__getitem__, canonical
+        )
 
     def flowchart(self, engine: Engine, state: Cells, alphabet: Sequence[str]) -> list[Node]:
-        code, nodes = state[CODE : state[END]].reshape(-1, WIDTH).tolist(), []
+        code, nodes = state[CODE : state[END]].reshape(-1, INSTRUCTION_CELLS).tolist(), []
         for number, (operation, link, _) in enumerate(code):
             linked, following = (
-                node if 0 <= node < len(code) else None for node in ((link - CODE) // WIDTH, number + 1)
+                node if 0 <= node < len(code) else None
+                for node in ((link - CODE) // INSTRUCTION_CELLS, number + 1)
             )
             edges = {
                 OPEN: {"not 0": following, "0": linked},
@@ -130,12 +140,19 @@ class Brainfuck(TapeMachine, frozen=True, kw_only=True, tag="brainfuck"):
         return nodes
 
     def describe(self, engine: Engine, state: Cells) -> str:
-        return f"next is {(state[COUNTER] - CODE) // WIDTH}  {show_tape(state)}"
+        return f"next is {(state[COUNTER] - CODE) // INSTRUCTION_CELLS}  {show_tape(state)}"
 
 
 @inline
 def run(
-    layout: Layout, io: IO, states: Cells, row: int, child: int, action: int, max_steps: int, room: int
+    layout: BrainfuckLayout,
+    io: IO,
+    states: Cells,
+    row: int,
+    child: int,
+    action: int,
+    max_steps: int,
+    room: int,
 ) -> Outcome:
     state, tape = states[unsigned(child)], layout.tape
     if row != child:
@@ -159,30 +176,37 @@ def run(
                 event = TIMEOUT
                 break
         place, operation, value = counter, state[unsigned(counter)], int(state[unsigned(head)])
-        steps, counter = steps + 1, counter + WIDTH
+        steps, counter = steps + 1, counter + INSTRUCTION_CELLS
         if operation == PLUS:
             state[unsigned(head)] = value + 1 if value + 1 < tape.values else 0
         elif operation == MINUS:
             state[unsigned(head)] = (value if value else tape.values) - 1
         elif operation <= LEFT:
             moved = move(tape, state, head, 1 if operation == RIGHT else -1)
-            event, head = (TIMEOUT, head) if moved == OFF_TAPE else (RUNNING, moved)
+            if moved == OFF_TAPE:
+                event = TIMEOUT
+            else:
+                head = moved
         elif operation == PRINT:
             detail = value if value < layout.alphabet_size else value % layout.alphabet_size
             event, looks = emit(io, printed, detail), 0
             printed += event != REFUTED
         elif operation == CLOSE:
-            counter, looks = int(state[unsigned(place + LINK)]), looks + 1
-            if looks >= 2 and io.deciding and repeats(tape, state, head, counter, steps, looks, io.scratch):
+            counter, looks = int(state[unsigned(place + TARGET)]), looks + 1
+            if (
+                looks >= LOOPS_BEFORE_CYCLES
+                and io.deciding
+                and repeats(tape, state, head, counter, steps, looks, io.scratch)
+            ):
                 event = SILENT
         elif operation == OPEN or operation == SKIPPED:  # noqa: SIM109
-            if (value == 0) == (operation == OPEN):
+            if (value == 0) == (operation == OPEN):  # the cell says otherwise than when it was read
                 counter = _other_branch(state, place)
         elif operation == BIT:
             event, detail = CHOOSE, BIT_MENU
         elif operation == HALT:
             event = HALTED
-        elif state[UNREAD_GIVEN] < len(io.given):
+        elif state[UNREAD_GIVEN] < len(io.given):  # GIVEN, which does nothing once all is read
             state[unsigned(head)], looks = io.given[state[UNREAD_GIVEN]] % tape.values, 0
             state[UNREAD_GIVEN] += 1
 
@@ -193,6 +217,7 @@ def run(
 
 @inline
 def _append(io: IO, tape: Tape, state: Cells, operation: int) -> None:
+    """Add an instruction that has just been read to the code, and match it if it is a bracket."""
     if io.deciding:
         # Shortcuts that let more states merge. With no loop open, the old code can never run again.
         if state[TOP] == 0:
@@ -206,29 +231,27 @@ def _append(io: IO, tape: Tape, state: Cells, operation: int) -> None:
     elif operation == OPEN:
         below, state[TOP] = top, place
     elif operation == CLOSE and top:
-        link, state[TOP] = top, state[unsigned(top + BELOW)]
-    elif operation == CLOSE:
-        link = place + WIDTH
-    state[unsigned(place)], state[unsigned(place + LINK)], state[unsigned(place + BELOW)] = (
-        operation,
-        link,
-        below,
-    )
-    state[END] = place + WIDTH
+        link, state[TOP] = top, state[unsigned(top + ENCLOSING)]
+    elif operation == CLOSE:  # with no loop open, it does nothing
+        link = place + INSTRUCTION_CELLS
+    state[unsigned(place)] = operation
+    state[unsigned(place + TARGET)], state[unsigned(place + ENCLOSING)] = link, below
+    state[END] = place + INSTRUCTION_CELLS
 
 
 @inline
 def _other_branch(state: Cells, bracket: int) -> int:
     """Where the branch that was not taken first starts. The first time, that is the end of the code."""
-    if state[unsigned(bracket + LINK)] == 0:
-        state[unsigned(bracket + LINK)] = state[END]
+    if state[unsigned(bracket + TARGET)] == 0:
+        state[unsigned(bracket + TARGET)] = state[END]
         if state[unsigned(bracket)] == SKIPPED:
-            state[unsigned(bracket + BELOW)], state[TOP] = state[TOP], bracket
-    return int(state[unsigned(bracket + LINK)])
+            state[unsigned(bracket + ENCLOSING)], state[TOP] = state[TOP], bracket
+    return int(state[unsigned(bracket + TARGET)])
 
 
 @kernel
-def canonical(layout: Layout, states: Cells) -> None:
+def canonical(layout: BrainfuckLayout, states: Cells) -> None:
+    """Forget code that can never run again, and blank the unused cells, so that like states are equal."""
     for row in range(len(states)):
         state = states[row]
         if state[TOP] == 0 and state[COUNTER] == state[END]:

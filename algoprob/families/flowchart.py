@@ -48,19 +48,31 @@ from algoprob.search.events import (
     step_limit,
 )
 
+# The cells of a state:
+#   NODES         how many nodes there are
+#   NEXT_EDGE     the place of the edge that control follows next
+#   UNREAD        the first symbol of its own output that the machine has not read
+#   UNREAD_GIVEN  likewise, of the side information
+#   SPARE         takes a write that is to change nothing, which is faster than a test
+#   ENTRY         the edge that leads to the first node
+#   GRAPH         the nodes, from here on
 # A node is its instruction followed by its edges. An edge holds the place of a node, or 0 if it is unset.
-NODES, EDGE, UNREAD, UNREAD_GIVEN, SPARE, ENTRY, GRAPH = range(TAPE_HEADER, TAPE_HEADER + 7)
+NODES, NEXT_EDGE, UNREAD, UNREAD_GIVEN, SPARE, ENTRY, GRAPH = range(TAPE_HEADER, TAPE_HEADER + 7)
 
 # An instruction below READ prints that symbol.
-NAMES = ("read", "copy", "successor", "left", "right", "flip", "given", "bit", "halt")
+INSTRUCTION_NAMES = ("read", "copy", "successor", "left", "right", "flip", "given", "bit", "halt")
 READ, COPY, SUCCESSOR, LEFT, RIGHT, FLIP, GIVEN, BIT, HALT = range(LARGEST_ALPHABET, LARGEST_ALPHABET + 9)
 
 # An action is a data bit, the place of a node to jump to, or NEW plus an instruction.
 NEW = 1 << 30
 BIT_MENU, FIRST_MENU = 1, 2  # with k nodes, an unset edge reads from menu FIRST_MENU + k
 
+# Most runs print or end within a few steps, so the proofs of silence wait. Both are choices, not tuned.
+LOOKS_BEFORE_CYCLES = 4  # a power of 2, so that `repeats` starts with a snapshot
+LOOKS_BEFORE_TRAP = 32
 
-class Layout(NamedTuple):
+
+class FlowchartLayout(NamedTuple):
     alphabet_size: int
     stride: int  # cells in a node
     jump_bits: int  # the length of a jump's code without its index
@@ -68,11 +80,13 @@ class Layout(NamedTuple):
 
 
 class Flowchart(TapeMachine, frozen=True, kw_only=True, tag="flowchart"):
+    """`codes` gives each of its instructions a codeword, or a codeword's length."""
+
     codes: dict[str, str | int]
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        known = ("print", "jump", *NAMES)
+        known = ("print", "jump", *INSTRUCTION_NAMES)
         for name in self.codes:
             if name not in known:
                 raise InputError(f"codes: no instruction is called {name!r}; there are {', '.join(known)}")
@@ -93,13 +107,17 @@ class Flowchart(TapeMachine, frozen=True, kw_only=True, tag="flowchart"):
         new_nodes = [
             Choice(f"print:{symbol}", code["print"] + truncated_binary(symbol, alphabet_size), NEW + symbol)
             for symbol in range(alphabet_size)
-        ] + [Choice(name, code[name], NEW + READ + NAMES.index(name)) for name in NAMES if name in code]
+        ] + [
+            Choice(name, code[name], NEW + READ + INSTRUCTION_NAMES.index(name))
+            for name in INSTRUCTION_NAMES
+            if name in code
+        ]
         stride = 1 + max(len(self._exits(name, range(alphabet_size))) for name in code)
         cheapest_node = min(len(choice.codeword) for choice in new_nodes)
         most_nodes = max_length // cheapest_node
         has_tape = not code.keys().isdisjoint(("left", "right", "flip"))
         tape, start = self.lay_out(GRAPH + stride * (most_nodes + 1), 2, None if has_tape else 1)
-        start[EDGE] = ENTRY
+        start[NEXT_EDGE] = ENTRY
 
         def menu(number: int) -> list[Choice]:
             if number == BIT_MENU and "bit" in code:
@@ -110,8 +128,8 @@ class Flowchart(TapeMachine, frozen=True, kw_only=True, tag="flowchart"):
                 for node in range(nodes)
             ]
 
-        layout = Layout(alphabet_size, stride, len(code.get("jump", "")), tape)
-        visible = code.keys().isdisjoint(NAMES[LEFT - READ :])
+        layout = FlowchartLayout(alphabet_size, stride, len(code.get("jump", "")), tape)
+        visible = code.keys() <= {"print", "jump", "read", "copy", "successor"}
 
         def stand_ins(states: Cells, printed: Counts, unread: Counts, rooms: Counts) -> None:
             nodes = most_nodes - rooms // cheapest_node  # at least as many as in any state that was pooled
@@ -123,13 +141,17 @@ class Flowchart(TapeMachine, frozen=True, kw_only=True, tag="flowchart"):
     def flowchart(self, engine: Engine, state: Cells, alphabet: Sequence[str]) -> list[Node]:
         stride, nodes = engine.layout.stride, []
         for instruction, *edges in state[GRAPH : GRAPH + state[NODES] * stride].reshape(-1, stride).tolist():
-            name = NAMES[instruction - READ] if instruction >= READ else f"print {alphabet[instruction]}"
+            name = (
+                INSTRUCTION_NAMES[instruction - READ]
+                if instruction >= READ
+                else f"print {alphabet[instruction]}"
+            )
             targets = [(edge - GRAPH) // stride if edge else None for edge in edges]
             nodes.append(Node(name, dict(zip(self._exits(name, alphabet), targets, strict=False))))
         return nodes
 
     def describe(self, engine: Engine, state: Cells) -> str:
-        node = (state[EDGE] - GRAPH) // engine.layout.stride
+        node = (state[NEXT_EDGE] - GRAPH) // engine.layout.stride
         return f"node {node}" + (f"  {show_tape(state)}" if engine.layout.tape.size > 1 else "")
 
     def _exits(self, instruction: str, alphabet: Sequence[object]) -> list[str]:
@@ -145,14 +167,28 @@ class Flowchart(TapeMachine, frozen=True, kw_only=True, tag="flowchart"):
 
 @inline
 def run(
-    layout: Layout, io: IO, states: Cells, row: int, child: int, action: int, max_steps: int, room: int
+    layout: FlowchartLayout,
+    io: IO,
+    states: Cells,
+    row: int,
+    child: int,
+    action: int,
+    max_steps: int,
+    room: int,
 ) -> Outcome:
     return _run(layout, io, states, row, child, action, max_steps, room, True)
 
 
 @inline
 def run_visible(
-    layout: Layout, io: IO, states: Cells, row: int, child: int, action: int, max_steps: int, room: int
+    layout: FlowchartLayout,
+    io: IO,
+    states: Cells,
+    row: int,
+    child: int,
+    action: int,
+    max_steps: int,
+    room: int,
 ) -> Outcome:
     """For variants that touch only their output. Without the other instructions, the walk is much faster."""
     return _run(layout, io, states, row, child, action, max_steps, room, False)
@@ -160,7 +196,7 @@ def run_visible(
 
 @inline
 def _run(
-    layout: Layout,
+    layout: FlowchartLayout,
     io: IO,
     states: Cells,
     row: int,
@@ -170,14 +206,16 @@ def _run(
     room: int,
     hidden: bool,
 ) -> Outcome:
+    """`hidden` is whether the variant has instructions that touch more than the output."""
     # Most choices die within a few steps, so the graph is changed in place and copied only if it lives.
     chart, state = states[unsigned(row)], states[unsigned(child)]
     printed, steps, nodes = int(chart[PRINTED]), int(chart[STEPS]), int(chart[NODES])
-    edge, unread = int(chart[EDGE]), int(chart[UNREAD])
+    edge, unread = int(chart[NEXT_EDGE]), int(chart[UNREAD])
     if hidden:
         state[UNREAD_GIVEN] = chart[UNREAD_GIVEN]
         copy_tape(chart, state)
 
+    # Apply the choice: a new node, a jump, or else a data bit or RESUME, which set no edge.
     changed = edge
     if action >= NEW:
         node = GRAPH + nodes * layout.stride
@@ -189,6 +227,7 @@ def _run(
         changed, edge = SPARE, edge + max(action, 0)
         node = int(chart[unsigned(edge)])
 
+    # Run until an edge is unset. `looks` counts the steps since the machine last touched more than its tape.
     event, detail, looks, limit = CHOOSE, 0, 0, step_limit(io, printed, max_steps)
     while node:
         if steps >= limit:
@@ -202,7 +241,8 @@ def _run(
             if unread == printed:
                 event = SILENT
                 break
-            edge, unread, looks = edge + io.output[unsigned(unread)], unread + 1, 0
+            edge += io.output[unsigned(unread)]  # there is an edge for each symbol
+            unread, looks = unread + 1, 0
         elif hidden and instruction > SUCCESSOR:
             step, edge, looks = _hidden_step(layout, io, chart, state, node, nodes, steps, looks)
             if step != RUNNING:
@@ -210,12 +250,14 @@ def _run(
                 break
         else:
             detail = instruction
-            if instruction > READ:
+            if instruction > READ:  # COPY prints the symbol that it reads, and SUCCESSOR the one after that
                 if unread == printed:
                     event = SILENT
                     break
                 detail = int(io.output[unsigned(unread)]) + instruction - COPY
-                detail, unread = 0 if detail == layout.alphabet_size else detail, unread + 1
+                if detail == layout.alphabet_size:
+                    detail = 0
+                unread += 1
             step = emit(io, printed, detail)
             if step == REFUTED:
                 event = step
@@ -229,6 +271,7 @@ def _run(
         detail = FIRST_MENU + nodes
 
     # With no room left for a jump, the old nodes can never run again, and only `unread` tells states apart.
+    # Each new node then runs once, so at most `room` more steps and symbols follow. See search/pooling.py.
     near_end = (
         not hidden and event == CHOOSE and room < min(layout.jump_bits + floor_log2(nodes), POOLED_ROOMS)
     )
@@ -240,16 +283,16 @@ def _run(
             copy_cells(chart, state, ENTRY, end)
         for cell in range(unsigned(end), unsigned(end + layout.stride)):
             state[cell] = 0
-        state[NODES], state[EDGE], state[UNREAD] = nodes, edge, unread
+        state[NODES], state[NEXT_EDGE], state[UNREAD] = nodes, edge, unread
         save(state, event, detail, printed, steps)
     if row != child:
-        chart[unsigned(changed)] = 0
+        chart[unsigned(changed)] = 0  # the parent gets its unset edge back
     return event, detail, printed, steps
 
 
 @inline
 def _hidden_step(
-    layout: Layout, io: IO, chart: Cells, state: Cells, node: int, nodes: int, steps: int, looks: int
+    layout: FlowchartLayout, io: IO, chart: Cells, state: Cells, node: int, nodes: int, steps: int, looks: int
 ) -> tuple[int, int, int]:
     """Run a node that does not touch the output. Returns the event, the edge to follow and `looks`."""
     instruction, edge, head = chart[unsigned(node)], node + 1, int(state[HEAD])
@@ -271,8 +314,8 @@ def _hidden_step(
         if head == OFF_TAPE:
             return TIMEOUT, edge, 0
     looks += 1
-    if io.deciding and looks >= 4:
-        if looks == 32 and _trapped(layout, chart, node, nodes, io.scratch[len(state) :]):
+    if io.deciding and looks >= LOOKS_BEFORE_CYCLES:
+        if looks == LOOKS_BEFORE_TRAP and _trapped(layout, chart, node, nodes, io.scratch[len(state) :]):
             return SILENT, edge, 0
         if repeats(layout.tape, state, head, edge, steps, looks, io.scratch):
             return SILENT, edge, 0
@@ -280,7 +323,7 @@ def _hidden_step(
 
 
 @inline
-def _trapped(layout: Layout, chart: Cells, start: int, nodes: int, reached: Cells) -> bool:
+def _trapped(layout: FlowchartLayout, chart: Cells, start: int, nodes: int, reached: Cells) -> bool:
     """Whether every path from node `start` stays among tape instructions whose edges are all set."""
     end = GRAPH + nodes * layout.stride
     for node in range(GRAPH, end, layout.stride):

@@ -118,7 +118,24 @@ def _with_data_joined(names: Sequence[str]) -> list[str]:
 
 
 class TreeMachine(Machine, frozen=True, kw_only=True):
-    """A machine that reads its program one choice at a time, so that its programs form a tree."""
+    """A machine that reads its program one choice at a time, so that its programs form a tree.
+
+    A new family is a subclass with a `tag`, any fields of its own, and a method `build`.
+
+    Parameters
+    ----------
+    max_length
+        The longest program that a search runs, in the machine's unit.
+    max_steps, steps_per_symbol
+        A program may run `max_steps`, and `steps_per_symbol` more for each symbol that it has printed.
+
+    Examples
+    --------
+    >>> import algoprob
+    >>> echo = algoprob.load_machine("echo", max_length=20)
+    >>> isinstance(echo, TreeMachine), echo.max_length
+    (True, 20)
+    """
 
     max_length: int = 24
     max_steps: int = 1000
@@ -134,6 +151,15 @@ class TreeMachine(Machine, frozen=True, kw_only=True):
         require_range("steps_per_symbol", self.steps_per_symbol, 0, 10_000)
 
     def build(self, alphabet_size: int, max_length: int) -> Engine:
+        """Make the machine ready to run. docs/machines.md has a whole example.
+
+        Parameters
+        ----------
+        alphabet_size
+            It is to print the symbols from 0 to this number less 1.
+        max_length
+            Its states need room only for programs up to this length.
+        """
         raise NotImplementedError
 
     def flowchart(self, engine: Engine, state: Cells, alphabet: Sequence[str]) -> list[Node]:

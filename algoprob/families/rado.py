@@ -20,10 +20,12 @@ from algoprob.core.errors import InputError, require_range
 from algoprob.families.machine import TreeMachine
 from algoprob.families.rado_screen import (
     BACKWARD,
-    HALT,
-    NEXT,
+    HALTS,
+    NEXT_SHIFT,
+    NOT_PACKED,
     SET,
-    WRITE,
+    WRITE_MASK,
+    WRITE_SHIFT,
     packed,
     screen,
 )
@@ -32,6 +34,7 @@ from algoprob.families.tape import (
     HIGH,
     LINE,
     LOW,
+    MOST_TAPE_CELLS,
     OFF_TAPE,
     TAPE_HEADER,
     Tape,
@@ -56,19 +59,18 @@ from algoprob.search.events import (
     save,
 )
 
-# CURRENT is the place in the table of the state's first entry. WORD is the tape as `packed` gives it.
-CURRENT, USED, READ, WORD, TABLE = (
-    TAPE_HEADER,
-    TAPE_HEADER + 1,
-    TAPE_HEADER + 2,
-    TAPE_HEADER + 3,
-    TAPE_HEADER + 5,
-)
-MOST_CELLS = 1 << 16
-ENTRY = re.compile(r"\d[LR][A-Z]|---")
+# The cells of a state:
+#   CURRENT      the place in the table of the present state's first entry
+#   USED         how many states the entries name so far
+#   ENTRIES_SET  how many entries have been read
+#   WORD         two cells: the tape as `packed` gives it, high half first
+#   TABLE        the entries, from here on
+CURRENT, USED, ENTRIES_SET, WORD = range(TAPE_HEADER, TAPE_HEADER + 4)
+TABLE = WORD + 2
+ENTRY_TEXT = re.compile(r"\d[LR][A-Z]|---")
 
 
-class Layout(NamedTuple):
+class RadoLayout(NamedTuple):
     entries: int
     symbols: int
     cell_bits: int
@@ -77,6 +79,8 @@ class Layout(NamedTuple):
 
 
 class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
+    """With `normal_form`, machines that differ only by symmetry are run once."""
+
     states: int = 2
     symbols: int = 2
     max_length: int = 32
@@ -119,38 +123,38 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
         if alphabet_size != self.symbols:
             raise InputError(f"this machine has {self.symbols} symbols, not {alphabet_size}: set `symbols`")
         tape, start = blank_tape(
-            TABLE + self.entries, min(self.max_steps + 1, MOST_CELLS), LINE, self.symbols
+            TABLE + self.entries, min(self.max_steps + 1, MOST_TAPE_CELLS), LINE, self.symbols
         )
         start[USED] = 1
-        layout = Layout(
-            self.entries,
-            self.symbols,
-            1 << ((self.symbols - 1).bit_length() - 1).bit_length(),
-            self.blank,
-            tape,
-        )
+        # A cell's bits are a power of 2, so that no cell lies across the end of the screen's word.
+        cell_bits = next(bits for bits in (1, 2, 4) if self.symbols <= 1 << bits)
+        layout = RadoLayout(self.entries, self.symbols, cell_bits, self.blank, tape)
         return Engine(run, layout, start, 1 + 2 * self.states * self.entries, self._menu)
 
     def _menu(self, number: int) -> list[Choice]:
         """The menu for an entry, given how many states are in use and whether it is the last one unset."""
-        (used, entry), last = divmod((number - 1) // 2, self.entries), (number - 1) % 2
+        # `run` numbers it 1 + 2 × (entries × others + entry) + last, with `others` in use besides state A.
+        place, last = divmod(number - 1, 2)
+        others, entry = divmod(place, self.entries)
         label = f"{ascii_uppercase[entry // self.symbols]}{self._swapped(entry % self.symbols)}:"
 
         def choice(value: int, rest: str, action: int, weight: int = 1) -> Choice:
             name = f"{label}{self._swapped(value)}{rest}"
-            return Choice(name, name, SET | value << WRITE | action, weight)
+            return Choice(name, name, SET | value << WRITE_SHIFT | action, weight)
 
-        halts = [choice(value, "RZ", HALT) for value in range(self.symbols)]
+        halts = [choice(value, "RZ", HALTS) for value in range(self.symbols)]
         if last and self.normal_form:  # any other value leaves a table with no halt
             return [*halts, Choice(f"{label}***", f"{label}***", UNUSED, 2 * self.entries)]
-        sides, targets = {"L": 1, "R": 1}, [1] * self.states
+        sides, targets = {"L": 1, "R": 1}, [1] * self.states  # the weight of each move and next state
         if self.normal_form:
-            sides, targets = {"R": 2} if entry == 0 else sides, [1] * (used + 1) + [self.states - used - 1]
+            if entry == 0:  # the first move to the right stands for its mirror image too
+                sides = {"R": 2}
+            targets = [1] * (others + 1) + [self.states - others - 1]  # one new state stands for all the rest
         return halts + [
             choice(
                 value,
                 side + ascii_uppercase[target],
-                (side == "L") * BACKWARD | target * self.symbols << NEXT,
+                (BACKWARD if side == "L" else 0) | target * self.symbols << NEXT_SHIFT,
                 sides[side] * weight,
             )
             for value, side, (target, weight) in product(range(self.symbols), sides, enumerate(targets))
@@ -190,19 +194,19 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
         return "_".join(rows) + (f"@{self.blank}" if self.blank else "")
 
     def flowchart(self, engine: Engine, state: Cells, alphabet: Sequence[str]) -> list[Node]:
-        nodes = [Node(f"state {letter}", {}) for letter in ascii_uppercase[: self.states]] + [
-            Node("halt", {})
-        ]
+        nodes = [Node(f"state {letter}", {}) for letter in ascii_uppercase[: self.states]]
+        nodes.append(Node("halt", {}))
         for place, entry in enumerate(state[TABLE : TABLE + self.entries].tolist()):
             read, written = (
-                alphabet[self._swapped(value)] for value in (place % self.symbols, entry >> WRITE & 15)
+                alphabet[self._swapped(value)]
+                for value in (place % self.symbols, entry >> WRITE_SHIFT & WRITE_MASK)
             )
             label = f"{read}: write {written}," + (
-                "" if entry & HALT else " left," if entry & BACKWARD else " right,"
+                "" if entry & HALTS else " left," if entry & BACKWARD else " right,"
             )
             if entry:
                 nodes[place // self.symbols].edges[label] = (
-                    self.states if entry & HALT else (entry >> NEXT) // self.symbols
+                    self.states if entry & HALTS else (entry >> NEXT_SHIFT) // self.symbols
                 )
         return nodes
 
@@ -216,7 +220,7 @@ def _rows(text: str) -> tuple[list[list[str]], int | None]:
     table, at, blank = "".join(re.sub(r"#.*", "", text).upper().split()).partition("@")
     if "***" in table:
         raise InputError("*** stands for every entry that does not halt: write one in its place, such as 1RA")
-    rows = [ENTRY.findall(row) for row in table.split("_")]
+    rows = [ENTRY_TEXT.findall(row) for row in table.split("_")]
     well_formed = "_".join(map("".join, rows)) == table and (not at or re.fullmatch("[0-9]", blank))
     if not well_formed or len(set(map(len, rows))) > 1 or not rows[0]:
         raise InputError("write a table as in 1RB1LB_1LA1RZ: an entry for each symbol, and _ between states")
@@ -225,17 +229,17 @@ def _rows(text: str) -> tuple[list[list[str]], int | None]:
 
 @inline
 def run(
-    layout: Layout, io: IO, states: Cells, row: int, child: int, action: int, max_steps: int, room: int
+    layout: RadoLayout, io: IO, states: Cells, row: int, child: int, action: int, max_steps: int, room: int
 ) -> Outcome:
     # Most machines never halt. The screen finds these in the parent's row, before anything is copied.
     parent, state, tape = states[unsigned(row)], states[unsigned(child)], layout.tape
     steps, head, current = int(parent[STEPS]), int(parent[HEAD]), int(parent[CURRENT])
     unset = unsigned(TABLE + current + parent[unsigned(head)])
     if action > 0 and row != child:
-        if action & HALT and steps < max_steps:
+        if action & HALTS and steps < max_steps:
             event, printed = _halt(layout, io, parent, head, action)
             return event, 0, printed, steps + 1
-        if io.deciding and parent[WORD] != -1:
+        if io.deciding and parent[WORD] != NOT_PACKED:
             word = wide(parent[WORD]) << 32 | wide(parent[WORD + 1]) & 0xFFFFFFFF
             parent[unset] = action
             fate, reached = screen(
@@ -249,8 +253,8 @@ def run(
         copy_tape(parent, state)
     if action > 0:
         state[unset] = action
-        state[READ] += 1
-        state[USED] = max(state[USED], (action >> NEXT) // layout.symbols + 1)
+        state[ENTRIES_SET] += 1
+        state[USED] = max(state[USED], (action >> NEXT_SHIFT) // layout.symbols + 1)
 
     event, menu, printed = RUNNING, 0, 0
     while event == RUNNING:
@@ -259,15 +263,15 @@ def run(
         if steps >= max_steps:
             event = TIMEOUT
         elif entry == 0:
-            last = state[READ] == layout.entries - 1
+            last = state[ENTRIES_SET] == layout.entries - 1
             event, menu = CHOOSE, 1 + 2 * ((state[USED] - 1) * layout.entries + place) + last
-        elif entry & HALT:
+        elif entry & HALTS:
             event, printed = _halt(layout, io, state, head, entry)
             steps += 1
         else:
-            state[unsigned(head)] = entry >> WRITE & 15
-            moved = move(tape, state, head, 1 - 2 * (entry & BACKWARD))
-            steps, current = steps + 1, entry >> NEXT
+            state[unsigned(head)] = entry >> WRITE_SHIFT & WRITE_MASK
+            moved = move(tape, state, head, -1 if entry & BACKWARD else 1)
+            steps, current = steps + 1, entry >> NEXT_SHIFT
             event, head = (TIMEOUT, head) if moved == OFF_TAPE else (RUNNING, moved)
 
     state[CURRENT], state[HEAD] = current, head
@@ -278,11 +282,12 @@ def run(
 
 
 @inline
-def _halt(layout: Layout, io: IO, state: Cells, head: int, entry: int) -> tuple[int, int]:
+def _halt(layout: RadoLayout, io: IO, state: Cells, head: int, entry: int) -> tuple[int, int]:
     """Give the visited cells as the output. The event is MATCHED if they are more than the goal."""
     low, span = state[LOW], state[HIGH] - state[LOW] + 1
     for position in range(unsigned(min(span, io.goal))):
         cell = low + wide(position)
-        value = entry >> WRITE & 15 if cell == head else state[unsigned(cell)]
+        value = entry >> WRITE_SHIFT & WRITE_MASK if cell == head else state[unsigned(cell)]
+        # As `Rado._swapped` does.
         io.output[position] = layout.blank if value == 0 else 0 if value == layout.blank else value
     return HALTED if span <= io.goal else MATCHED, min(span, io.goal)

@@ -13,20 +13,23 @@ from algoprob.core.compiling import inline, unsigned, wide
 from algoprob.families.tape import HIGH, LOW
 from algoprob.search.events import CHOOSE, RUNNING, SILENT, TIMEOUT
 
-# An entry of the table is 0 while it is unset. These are its flags, and the shifts of its two numbers.
-BACKWARD, HALT, SET = 1, 2, 4
-WRITE, NEXT = 3, 7
+# An entry of the table is 0 while it is unset. Its lowest bits are three flags. Four bits hold the value
+# to write, and the rest the place in the table of the next state.
+BACKWARD, HALTS, SET = 1, 2, 4
+WRITE_SHIFT, WRITE_MASK, NEXT_SHIFT = 3, 15, 7
 
 MIDDLE = 32  # the bit at which the head starts
-FIRST_INTERVAL = 6
+LAST_BIT = 63
+NOT_PACKED = -1  # in place of a word, where the tape does not fit in one
+FIRST_INTERVAL = 6  # steps before the second snapshot; any number gives true proofs
 
 
 @inline
 def packed(state: Cells, origin: int, cell_bits: int) -> int:
-    """The tape as a word, or -1 if it does not fit."""
+    """The tape as a word, or NOT_PACKED if it does not fit."""
     low, high = (state[LOW] - origin) * cell_bits + MIDDLE, (state[HIGH] - origin) * cell_bits + MIDDLE
-    if low < 0 or high > 63:
-        return -1
+    if low < 0 or high > LAST_BIT:
+        return NOT_PACKED
     word = 0
     for cell in range(state[LOW], state[HIGH] + 1):
         word |= wide(state[unsigned(cell)]) << (cell - origin) * cell_bits + MIDDLE
@@ -48,16 +51,18 @@ def screen(
             if entry == 0:
                 return CHOOSE, steps
             visited |= mask << bit
-            written = word ^ (value ^ entry >> WRITE & 15) << bit
+            written = word ^ ((value ^ (entry >> WRITE_SHIFT & WRITE_MASK)) << bit)
             bit = bit - cell_bits if entry & BACKWARD else bit + cell_bits
-            if unsigned(bit) > unsigned(63):
+            if unsigned(bit) > unsigned(LAST_BIT):  # a negative bit is huge when unsigned
                 return RUNNING, steps
-            value, word, current, steps = word >> bit & mask, written, entry >> NEXT, steps + 1
+            value, word, current, steps = word >> bit & mask, written, entry >> NEXT_SHIFT, steps + 1
 
-            # Written without branches: the processor could not guess them.
+            # Written without branches: the processor could not guess them. -1 has every bit set, so
+            # `& -condition` keeps a mask only if the condition holds.
             right, left = max(bit - past_bit, 0), max(past_bit - bit, 0)
-            aligned = np.int64(np.uint64(word) >> np.uint64(right)) << left
-            compared = visited | -visited & -np.int64(right > 0) | visited - 1 & -np.int64(left > 0)
-            if (aligned ^ past_word) & compared | current ^ past_current == 0:
+            aligned = np.int64(np.uint64(word) >> np.uint64(right)) << left  # the tape, moved back by d
+            # With `visited`, -visited covers all bits above it, and visited - 1 all bits below it.
+            compared = visited | (-visited & -np.int64(right > 0)) | ((visited - 1) & -np.int64(left > 0))
+            if ((aligned ^ past_word) & compared) | (current ^ past_current) == 0:
                 return SILENT, steps
     return TIMEOUT, steps

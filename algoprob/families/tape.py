@@ -14,9 +14,12 @@ from algoprob.core.errors import require_range
 from algoprob.families.machine import TreeMachine
 from algoprob.search.events import HEADER, copy_cells
 
+# The places in the row of the head, and of the two ends of the visited span.
 HEAD, LOW, HIGH, TAPE_HEADER = range(HEADER, HEADER + 4)
-LINE, HALF, RING = range(3)
+LINE, HALF, RING = range(3)  # endless both ways, endless to the right, or closed
 OFF_TAPE = -1
+MOST_TAPE_CELLS = 1 << 16  # the walk holds a state for each level of the tree, so they must stay small
+SHOWN_CELLS = 12  # on each side of the head, so that a trace fits a line
 
 # A snapshot lies in the scratch row as a state does, with these in place of the header.
 _CONTROL, _TIME = range(2)
@@ -24,19 +27,21 @@ _CONTROL, _TIME = range(2)
 
 class Tape(NamedTuple):
     origin: int  # the cell of the row where the head starts
-    size: int
-    shape: int
-    values: int
+    size: int  # the most cells that may be visited
+    shape: int  # LINE, HALF or RING
+    values: int  # that a cell can hold
 
 
 class TapeMachine(TreeMachine, frozen=True, kw_only=True):
+    """A machine with a work tape."""
+
     tape: Literal["line", "half", "ring"] = "line"
     cells: int = 128  # a ring's size; on an endless tape, a budget past which a program is undecided
     cell_size: int | None = None  # how many values a cell can hold; each family has its default
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_range("cells", self.cells, 1, 65_536)
+        require_range("cells", self.cells, 1, MOST_TAPE_CELLS)
         if self.cell_size is not None:
             require_range("cell_size", self.cell_size, 2, 256)
 
@@ -47,6 +52,7 @@ class TapeMachine(TreeMachine, frozen=True, kw_only=True):
 
 
 def blank_tape(used: int, size: int, shape: int, values: int) -> tuple[Tape, Cells]:
+    """The window has room for `size` cells in either direction, since the head may go either way."""
     tape = Tape(used + size - 1, size, shape, values)
     start = np.zeros(tape.origin + size, np.int32)
     start[[HEAD, LOW, HIGH]] = tape.origin
@@ -56,7 +62,7 @@ def blank_tape(used: int, size: int, shape: int, values: int) -> tuple[Tape, Cel
 def show_tape(state: Cells) -> str:
     """The visited cells near the head, whose own is in brackets."""
     head = state[HEAD]
-    near = range(max(state[LOW], head - 12), min(state[HIGH], head + 12) + 1)
+    near = range(max(state[LOW], head - SHOWN_CELLS), min(state[HIGH], head + SHOWN_CELLS) + 1)
     return " ".join(f"[{state[cell]}]" if cell == head else str(state[cell]) for cell in near)
 
 
@@ -91,7 +97,7 @@ def tidy_tape(tape: Tape, state: Cells) -> None:
     while tape.shape == RING and high > head and state[high] == 0:
         high -= 1
     shift = 0 if tape.shape == HALF else tape.origin - head
-    for offset in range(high - low + 1):
+    for offset in range(high - low + 1):  # from the leading end, so that no cell is overwritten unread
         cell = high - offset if shift > 0 else low + offset
         state[cell + shift] = state[cell]
     state[HEAD], state[LOW], state[HIGH] = head + shift, low + shift, high + shift
@@ -117,7 +123,9 @@ def repeats(tape: Tape, state: Cells, head: int, control: int, steps: int, looks
     shift = head - past[HEAD]
     if shift == 0:
         return _equal(past, state, state[LOW], state[HIGH], 0)
-    # In the time that has passed, the head cannot have fallen further behind its start than this.
+    # A shifted cycle: the head has broken new ground by `shift` cells, and all that it can have read since
+    # the snapshot looks as it did then. To fall b cells behind its start and end `shift` ahead takes
+    # 2b + |shift| steps, which bounds b.
     behind = (steps - past[_TIME] - abs(shift)) // 2
     if shift > 0 and state[HIGH] - past[HIGH] == shift:
         clear = tape.shape == LINE or (tape.shape == HALF and past[HEAD] - behind > tape.origin)
@@ -129,6 +137,7 @@ def repeats(tape: Tape, state: Cells, head: int, control: int, steps: int, looks
 
 @inline
 def _equal(past: Cells, state: Cells, first: int, last: int, shift: int) -> bool:
+    """Whether the snapshot's cells from `first` to `last` are now found `shift` cells on."""
     cell = first
     while cell <= last and _value(past, cell) == _value(state, cell + shift):
         cell += 1

@@ -46,32 +46,40 @@ from algoprob.search.events import (
     step_limit,
 )
 
+# The cells of a state: the machine's own state, how many are in use, and from TABLE on the entries.
 CURRENT, USED, TABLE = range(TAPE_HEADER, TAPE_HEADER + 3)
 
-# An entry, which is also the action that sets it, packs its kind, move, next state, value and symbol.
-KINDS = ("step", "print", "input", "halt")
+# An entry, which is also the action that sets it, packs these bits, from the lowest:
+# 3 for its kind, 1 for its move, 5 for the next state, 8 for the value to write, and the symbol to print.
+ENTRY_KINDS = ("step", "print", "input", "halt")
 STEP, PRINT, INPUT, HALT = range(4, 8)  # from 4, so that 0 is an unset entry and 2 and 3 are data bits
-KIND, RIGHTWARD, NEXT, WRITE, SYMBOL = 7, 8, 4, 9, 17  # two masks and three shifts
+KIND_MASK, RIGHTWARD = 7, 8
+STATE_SHIFT, STATE_MASK = 4, 31
+VALUE_SHIFT, VALUE_MASK = 9, 255
+SYMBOL_SHIFT = 17
 DATA = 2
 BIT_MENU, FIRST_MENU = 1, 1  # with k states in use, an unset entry reads from menu FIRST_MENU + k
-LARGEST_MENU = 100_000
+LARGEST_MENU = 100_000  # choices; each is a Python object, so more would be slow to build
+STEPS_BEFORE_CYCLES = 4  # a power of 2, for `repeats`; most runs print or end sooner
 
 
-class Layout(NamedTuple):
+class TuringLayout(NamedTuple):
     table_end: int
     tape: Tape
 
 
 class Turing(TapeMachine, frozen=True, kw_only=True, tag="turing"):
+    """`codes` gives each kind of entry a codeword, or a codeword's length."""
+
     states: int = 26  # at most
     codes: dict[str, str | int] = msgspec.field(
-        default_factory=lambda: dict(zip(KINDS, (1, 2, 3, 3), strict=True))
+        default_factory=lambda: dict(zip(ENTRY_KINDS, (1, 2, 3, 3), strict=True))
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_range("states", self.states, 1, len(ascii_uppercase))
-        if "print" not in self.codes or not set(self.codes) <= set(KINDS):
+        if "print" not in self.codes or not set(self.codes) <= set(ENTRY_KINDS):
             raise InputError(
                 f"codes: give `print` and any of step, input and halt, not {', '.join(self.codes)}"
             )
@@ -91,14 +99,17 @@ class Turing(TapeMachine, frozen=True, kw_only=True, tag="turing"):
         start[USED] = 1
 
         # How an entry starts: its code, its packed fields, and its text before and after the move and state.
-        writes = [(truncated_binary(value, values), value << WRITE, str(value)) for value in range(values)]
+        writes = [
+            (truncated_binary(value, values), value << VALUE_SHIFT, str(value)) for value in range(values)
+        ]
         starts = [(code["input"], INPUT, "?", "")] if "input" in code else []
         for word, fields, text in writes:
-            starts += [(code["step"] + word, STEP | fields, text, "")] if "step" in code else []
+            if "step" in code:
+                starts.append((code["step"] + word, STEP | fields, text, ""))
             starts += [
                 (
                     code["print"] + truncated_binary(symbol, alphabet_size) + word,
-                    PRINT | fields | symbol << SYMBOL,
+                    PRINT | fields | symbol << SYMBOL_SHIFT,
                     text,
                     f":{symbol}",
                 )
@@ -113,12 +124,12 @@ class Turing(TapeMachine, frozen=True, kw_only=True, tag="turing"):
                 Choice(
                     f"{before}{'LR'[right]}{ascii_uppercase[target]}{after}",
                     f"{word}{right}{truncated_binary(target, targets)}",
-                    fields | right * RIGHTWARD | target << NEXT,
+                    fields | right * RIGHTWARD | target << STATE_SHIFT,
                 )
                 for (word, fields, before, after), right, target in product(starts, (0, 1), range(targets))
             ]
 
-        return Engine(run, Layout(TABLE + most * values, tape), start, FIRST_MENU + most + 1, menu)
+        return Engine(run, TuringLayout(TABLE + most * values, tape), start, FIRST_MENU + most + 1, menu)
 
     def flowchart(self, engine: Engine, state: Cells, alphabet: Sequence[str]) -> list[Node]:
         table = state[TABLE : engine.layout.table_end].reshape(-1, engine.layout.tape.values)[: state[USED]]
@@ -126,7 +137,9 @@ class Turing(TapeMachine, frozen=True, kw_only=True, tag="turing"):
             Node(
                 f"state {ascii_uppercase[number]}",
                 {
-                    f"{value}: {_entry_text(entry, alphabet)}": None if entry == HALT else entry >> NEXT & 31
+                    f"{value}: {_entry_text(entry, alphabet)}": None
+                    if entry == HALT
+                    else entry >> STATE_SHIFT & STATE_MASK
                     for value, entry in enumerate(entries)
                     if entry
                 },
@@ -141,34 +154,30 @@ class Turing(TapeMachine, frozen=True, kw_only=True, tag="turing"):
 def _entry_text(entry: int, alphabet: Sequence[str]) -> str:
     if entry == HALT:
         return "halt"
-    prints = f"print {alphabet[entry >> SYMBOL]}, " if entry & KIND == PRINT else ""
-    value = "a program bit" if entry & KIND == INPUT else entry >> WRITE & 255
+    prints = f"print {alphabet[entry >> SYMBOL_SHIFT]}, " if entry & KIND_MASK == PRINT else ""
+    value = "a program bit" if entry & KIND_MASK == INPUT else entry >> VALUE_SHIFT & VALUE_MASK
     return f"{prints}write {value}, {'right' if entry & RIGHTWARD else 'left'},"
 
 
 @inline
 def run(
-    layout: Layout, io: IO, states: Cells, row: int, child: int, action: int, max_steps: int, room: int
+    layout: TuringLayout, io: IO, states: Cells, row: int, child: int, action: int, max_steps: int, room: int
 ) -> Outcome:
     state, tape = states[unsigned(child)], layout.tape
     if row != child:
         copy_cells(states[unsigned(row)], state, 0, layout.table_end)
         copy_tape(states[unsigned(row)], state)
-    printed, steps, head, current = (
-        int(state[PRINTED]),
-        int(state[STEPS]),
-        int(state[HEAD]),
-        int(state[CURRENT]),
-    )
-    bit = action - DATA if action < STEP else -1
+    printed, steps = int(state[PRINTED]), int(state[STEPS])
+    head, current = int(state[HEAD]), int(state[CURRENT])
+    bit = action - DATA if action < STEP else -1  # negative unless a data bit has just been read
     if action >= STEP:
         state[unsigned(TABLE + current * tape.values + state[unsigned(head)])] = action
-        state[USED] = max(state[USED], (action >> NEXT & 31) + 1)
+        state[USED] = max(state[USED], (action >> STATE_SHIFT & STATE_MASK) + 1)
 
     event, detail, looks = RUNNING, 0, 0
     while event == RUNNING:
         entry = int(state[unsigned(TABLE + current * tape.values + state[unsigned(head)])])
-        kind, value = entry & KIND, entry >> WRITE & 255
+        kind, value = entry & KIND_MASK, entry >> VALUE_SHIFT & VALUE_MASK
         if entry == 0:
             event, detail = CHOOSE, FIRST_MENU + state[USED]
         elif steps >= step_limit(io, printed, max_steps):
@@ -180,16 +189,21 @@ def run(
         else:
             state[unsigned(head)] = bit if kind == INPUT else value
             moved = move(tape, state, head, 1 if entry & RIGHTWARD else -1)
-            steps, current, bit, looks = steps + 1, entry >> NEXT & 31, -1, looks + 1 if kind == STEP else 0
+            steps, current, bit = steps + 1, entry >> STATE_SHIFT & STATE_MASK, -1
+            looks = looks + 1 if kind == STEP else 0
             if moved == OFF_TAPE:
                 event = TIMEOUT
                 break
             head = moved
             if kind == PRINT:
-                detail = entry >> SYMBOL
+                detail = entry >> SYMBOL_SHIFT
                 event = emit(io, printed, detail)
                 printed += event != REFUTED
-            elif looks >= 4 and io.deciding and repeats(tape, state, head, current, steps, looks, io.scratch):
+            elif (
+                looks >= STEPS_BEFORE_CYCLES
+                and io.deciding
+                and repeats(tape, state, head, current, steps, looks, io.scratch)
+            ):
                 event = SILENT
 
     state[CURRENT], state[HEAD] = current, head

@@ -27,7 +27,7 @@ from algoprob.search.tree import Nodes, program_tree
 from algoprob.search.walk import Question
 
 DECODED = 32  # symbols that the decoder looks at; a shorter input needs at least half as many
-# These bound the decoder's work. The true program passes if it is short and about 1 symbol in 32 is flipped.
+# These bound the decoder's work. A program of the greatest length passes with about 1 symbol in 32 flipped.
 LONGEST_DECODED = 28  # bits of program
 FLIP_BITS = 5.0  # the price of a wrong symbol: -log2(1/32)
 THRESHOLD = 35.0  # bits, which leaves the longest program one early flip

@@ -34,8 +34,8 @@ def prior(machine: Searchable, x: Sequence[int], alphabet_size: int = 2) -> tupl
     """A lower and an upper bound on M(x).
 
     >>> import algoprob
-    >>> prior(algoprob.load_machine("echo", max_length=8), [0, 0])
-    (Fraction(45, 256), Fraction(51, 256))
+    >>> prior(algoprob.load_machine("echo", max_length=6), [0, 0])
+    (Fraction(9, 64), Fraction(5, 32))
     """
     return bounds(list(leaves(Process.start(machine, alphabet_size, x))))
 

@@ -56,7 +56,8 @@ class Process:
 
 def in_place(engine: Engine) -> Callable[[Any, IO, Cells, int, int], Outcome]:
     """The family's `run` as a kernel that Python can call. It changes the state in row 0."""
-    return specialised(_run_in_place, run=engine.run)
+    kernel: Callable[..., Outcome] = specialised(_run_in_place, run=engine.run)
+    return kernel
 
 
 def _run_in_place(layout: Any, io: IO, states: Cells, action: int, max_steps: int) -> Outcome:

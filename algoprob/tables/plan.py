@@ -15,7 +15,8 @@ from algoprob.core.errors import InputError, require_range
 from algoprob.families.definitions import definition
 from algoprob.families.literal import Literal
 from algoprob.families.machine import Machine, Part, TreeMachine
-from algoprob.families.rado import MOST_CELLS, Rado
+from algoprob.families.rado import Rado
+from algoprob.families.tape import MOST_TAPE_CELLS
 from algoprob.search.events import HALTED, MATCHED
 from algoprob.search.tally import Tally
 from algoprob.search.tree import Tree, program_tree
@@ -117,7 +118,7 @@ def make_plan(
         machine = machine.within(min(machine.max_length, machine.entries))
         if content != "programs":  # each blank has its turn
             machine = msgspec.structs.replace(machine, blank=0)
-        usual, longest = min(machine.max_steps, 2 * MOST_CELLS + 1), 2 * MOST_CELLS + 1
+        usual, longest = min(machine.max_steps, 2 * MOST_TAPE_CELLS + 1), 2 * MOST_TAPE_CELLS + 1
         named_length = True
     elif content == "prefixes":
         usual = max(size for size in range(9) if len(alphabet) ** size <= USUAL_PREFIXES)

@@ -227,7 +227,8 @@ def _witness(least: Least, data: Sequence, task: Task, halts: bool) -> Program:
     assert least.witness
     if isinstance(least.witness, Program):
         return least.witness
-    part, choices = least.witness
+    part: Part = least.witness[0]
+    choices = least.witness[1]
     if not isinstance(part.machine, TreeMachine):
         return part.program(choices)
     return witness(part, choices, data.alphabet, len(data) + halts, task.given)
