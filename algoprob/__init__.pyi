@@ -79,3 +79,5 @@ from .verbs.run import Run as Run
 from .verbs.run import run as run
 from .verbs.sample import Samples as Samples
 from .verbs.sample import sample as sample
+from .verbs.tree import ProgramTree as ProgramTree
+from .verbs.tree import tree as tree

@@ -24,6 +24,7 @@ from .predict import predict
 from .progress import progress
 from .run import run
 from .sample import sample
+from .tree import tree
 
 
 def _failure(message: str) -> click.ClickException:
@@ -72,7 +73,7 @@ def main() -> None:
 
 for command in (
     *(predict, compare, deficiency, decide, bet, classify),
-    *(complexity, enumerate_command, run, sample, machines),
+    *(complexity, tree, enumerate_command, run, sample, machines),
     *(experiment, progress, explore),
 ):
     main.add_command(command)

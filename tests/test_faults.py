@@ -32,6 +32,8 @@ COMMANDS = [
     "bet 0101 --model kt",
     "classify rows.csv --label y",
     "complexity 0101 --machine echo --max-length 8",
+    "tree 01 --max-length 6",
+    "tree --max-length 6",
     "enumerate --machine echo --max-length 8 --shards 2",
     "run 0101 --machine echo",
     "sample --count 3 --length 8 --out drawn.npz --overwrite --machine echo",
