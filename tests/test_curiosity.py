@@ -109,14 +109,14 @@ def test_error_seeks_noise_and_progress_does_not():
     curious = algoprob.explore_seeds(seeds=3, steps=6000)
     random = algoprob.explore_seeds("rooms", "none", "random", seeds=3)
     assert curious.time_share["noise"] < 0.15
-    assert curious.all_learned_at.value < 0.6 * random.all_learned_at.value
+    assert curious.all_learned_at.mean < 0.6 * random.all_learned_at.mean
 
 
 def test_curiosity_shortens_the_maze():
     curious, plain = (
         algoprob.explore_seeds("maze", reward, seeds=2, until_reward=True) for reward in ("progress", "none")
     )
-    assert curious.first_reward_at.value < plain.first_reward_at.value / 2
+    assert curious.first_reward_at.mean < plain.first_reward_at.mean / 2
 
 
 def test_external_reward_competes_with_curiosity(tmp_path):

@@ -1,6 +1,7 @@
 """Means over seeds, with 95% percentile bootstrap intervals."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,10 +11,17 @@ MOST_SEEDS = 1000  # the bootstrap holds this many values for each resample
 RESAMPLES = 4000  # so that 100 of them lie beyond each end of the interval
 
 
-def mean_over_seeds(values: Sequence[float]) -> Figure:
+@dataclass(frozen=True)
+class Mean(Figure):
+    """An estimate whose value is the mean over seeds."""
+
+    mean: float = 0.0
+
+
+def mean_over_seeds(values: Sequence[float]) -> Mean:
     """One seed gives no interval."""
-    if len(values) == 1:
-        return Figure.estimate(float(values[0]))
-    means = np.random.default_rng(0).choice(values, (RESAMPLES, len(values))).mean(axis=1)
-    low, high = np.quantile(means, [0.025, 0.975])
-    return Figure(float(np.mean(values)), low, high, "estimate")
+    mean, low, high = float(np.mean(values)), None, None
+    if len(values) > 1:
+        means = np.random.default_rng(0).choice(values, (RESAMPLES, len(values))).mean(axis=1)
+        low, high = np.quantile(means, [0.025, 0.975])
+    return Mean(mean, low, high, mean=mean)

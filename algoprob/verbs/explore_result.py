@@ -11,7 +11,7 @@ from algoprob.core.arrays import Counts
 from algoprob.core.figure import Figure
 from algoprob.core.report import Grid, Report, printable
 from algoprob.core.result import NOT_IN_JSON, Panel, Plotted, Tabular
-from algoprob.curiosity.seeds import mean_over_seeds
+from algoprob.curiosity.seeds import Mean, mean_over_seeds
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -83,14 +83,14 @@ class Study(Tabular, Plotted):
     """
 
     time_share: dict[str, float]
-    share_intervals: dict[str, Figure] = field(repr=False)
-    learned_at: dict[str, Figure] = field(repr=False)
-    share_after_learning: dict[str, Figure] = field(repr=False)
-    all_learned_at: Figure | None
+    share_intervals: dict[str, Mean] = field(repr=False)
+    learned_at: dict[str, Mean] = field(repr=False)
+    share_after_learning: dict[str, Mean] = field(repr=False)
+    all_learned_at: Mean | None
     learned_all: int  # runs
-    first_reward_at: Figure | None
+    first_reward_at: Mean | None
     rewarded: int  # runs
-    reward_per_step: Figure
+    reward_per_step: Mean
     reward: str
     runs: tuple[Exploration, ...] = field(repr=False)
 
@@ -133,7 +133,7 @@ def summarised(runs: Sequence[Exploration]) -> Study:
     }
     rewarded = sum(run.first_reward_at is not None for run in runs)
 
-    def mean_step(steps: list[int | None]) -> Figure:
+    def mean_step(steps: list[int | None]) -> Mean:
         return mean_over_seeds([step or run.steps for step, run in zip(steps, runs, strict=True)])
 
     return Study(

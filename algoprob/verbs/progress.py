@@ -18,7 +18,7 @@ from algoprob.core.result import Panel, Plotted, Tabular
 from algoprob.core.workers import Watcher
 from algoprob.curiosity.compressors import Compressor
 from algoprob.curiosity.improving import improve, make_compressor
-from algoprob.curiosity.seeds import MOST_SEEDS, mean_over_seeds
+from algoprob.curiosity.seeds import MOST_SEEDS, Mean, mean_over_seeds
 from algoprob.models.forecasts import fresh_model
 from algoprob.models.registry import ModelLike
 from algoprob.sequences import Sequence, SequenceLike, read_sequence
@@ -179,7 +179,7 @@ class DrawnProgress(Tabular):
     """
 
     progress_bits: float  # the mean
-    estimate: Figure  # that mean, with its interval
+    estimate: Mean  # that mean, with its interval
     largest: float
     discoveries: int
     seeds: int
