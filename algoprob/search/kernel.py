@@ -137,8 +137,7 @@ def descend(
         tip = Tip(depth, length, weight, event, detail, printed, steps)
         if _among(rules.noted, event):
             if event == REFUTED:
-                position, symbol = unsigned(printed - rules.start), unsigned(detail)
-                ledger.wrong[position, symbol] += weight * rules.masses[unsigned(length)]
+                _note_wrong_symbol(rules, ledger.wrong, tip)
             else:
                 note_time(rules.timer, ledger, roots, stack, tip)
         wanted = event == CHOOSE or (_among(rules.kept, event) and length <= rules.longest_kept)
@@ -168,6 +167,11 @@ def _enter_next_root(io: IO, menus: Menus, rules: Rules, roots: Nodes, stack: St
     copy_cells(roots.states[root], state, 0, len(state))
     copy_cells(roots.outputs[root], io.output[io.free :], 0, max(state[PRINTED] - io.free, 0))
     _open(menus, rules, counts, state, stack.frames[0], roots.lengths[root], roots.weights[root])
+
+
+@outline
+def _note_wrong_symbol(rules: Rules, wrong: Floats, tip: Tip) -> None:
+    wrong[tip.printed - rules.start, tip.detail] += tip.weight * rules.masses[tip.length]
 
 
 @inline
