@@ -11,7 +11,7 @@ import algoprob
 from algoprob import InputError
 from algoprob.cli.main import main
 from algoprob.core.workers import Workers
-from algoprob.families.rado import Rado
+from algoprob.families.rado.machine import Rado
 from algoprob.search.events import HALTED
 from algoprob.search.shards import search
 from algoprob.search.tree import program_tree

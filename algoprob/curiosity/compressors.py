@@ -17,12 +17,15 @@ import numpy as np
 from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.codes import gamma
 from algoprob.core.program import Program
-from algoprob.families.machine import LARGEST_ALPHABET
+from algoprob.core.workers import Workers
+from algoprob.families.bounds import Findings, usual_survivors
+from algoprob.families.definitions import load_machine
+from algoprob.families.machine import MOST_OUTPUT_SYMBOLS
+from algoprob.families.programs import NO_SYMBOLS, USUAL_STEPS
 from algoprob.models.counting import Markov
 from algoprob.models.registry import make_model
+from algoprob.search.evidence import Task
 from algoprob.sequences import Sequence
-from algoprob.verbs.bounds import complexity
-from algoprob.verbs.run import run
 
 MOST_CHAIN_CONTEXTS = 256  # few enough that some thousand symbols teach them all; a choice, not tuned
 
@@ -103,7 +106,7 @@ class ProgramSearch(Compressor):
         n = len(history)
         if self.program is None:
             return Size(1, self.literal(n), n)
-        result = run(self.program.code, "echo", length=max(n, 1), alphabet_size=len(self.alphabet))
+        result = load_machine("echo", max_steps=USUAL_STEPS).run(self.program.code, self.alphabet, max(n, 1))
         output = np.array(result.output[:n], np.int32)
         # How many symbols it gets right before its first mistake, or before it stops printing.
         right = int(np.append(output != history[: len(output)], True).argmax())
@@ -116,9 +119,12 @@ class ProgramSearch(Compressor):
         # A program that prints all of the history leaves only the bit that says so.
         settled = self.program is not None and self.size(history).data == 1
         hopeless = self.hopeless is not None and history.tobytes().startswith(self.hopeless)
-        if not (settled or hopeless) and len(history) and len(self.alphabet) <= LARGEST_ALPHABET:
-            found = complexity(Sequence(history, self.alphabet), "echo", max_length=same.budget, threads=1)
-            if program := found.witnesses.get("kt" if timed else "km"):
+        if not (settled or hopeless) and len(history) and len(self.alphabet) <= MOST_OUTPUT_SYMBOLS:
+            task = Task(
+                Sequence(history, self.alphabet), NO_SYMBOLS, Workers(1), usual_survivors(len(history))
+            )
+            found = Findings.of(load_machine("echo", max_length=same.budget).parts(), task)
+            if program := found.witnesses().get("kt" if timed else "km"):
                 options.append(replace(same, program=program))
             elif same.budget == self.longest:
                 return replace(same.best_of(options, history, timed), hopeless=history.tobytes())

@@ -19,9 +19,10 @@ from algoprob.core.errors import InputError, require_range
 from algoprob.core.options import built
 from algoprob.curiosity.compressors import ProgramSearch, highest_order
 from algoprob.curiosity.worlds import Info, Transition, World
+from algoprob.families.alphabet import output_alphabet
+from algoprob.families.definitions import load_machine
 from algoprob.models.ctw import CTW
 from algoprob.sequences import read_toml
-from algoprob.verbs.run import run
 
 DEFAULT_ROOMS = Path(__file__).with_name("rooms.toml")
 
@@ -90,9 +91,8 @@ class Programmed(Room, tag="program", frozen=True):
     machine: str = "echo"
 
     def stream(self, count: int, size: int, seed: int) -> tuple[Symbols, Floats]:
-        output = run(
-            self.program, self.machine, length=count, alphabet_size=size, max_steps=STEPS_A_LOOK * count
-        ).output
+        machine = load_machine(self.machine, max_steps=STEPS_A_LOOK * count)
+        output = machine.run(self.program, output_alphabet(None, size), count).output
         if len(output) < count:
             raise InputError(f"its program stops printing after {len(output):,} symbols")
         return np.array(output, np.int32), np.zeros(count)

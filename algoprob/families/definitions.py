@@ -14,10 +14,10 @@ from algoprob.core.errors import InputError, require_type
 from algoprob.core.options import built
 from algoprob.families.brainfuck import Brainfuck
 from algoprob.families.flowchart import Flowchart
+from algoprob.families.formula_family import FormulaFamily
 from algoprob.families.literal import Literal
 from algoprob.families.machine import Machine
-from algoprob.families.rado import Rado
-from algoprob.families.recurrence import Recurrence
+from algoprob.families.rado.machine import Rado
 from algoprob.families.turing import Turing
 from algoprob.families.union import Union
 from algoprob.sequences import read_toml
@@ -36,7 +36,7 @@ def register_family(family: type[Machine]) -> None:
     _families[str(family.__struct_config__.tag)] = family
 
 
-for _family in (Brainfuck, Flowchart, Literal, Rado, Recurrence, Turing, Union):
+for _family in (Brainfuck, Flowchart, Literal, Rado, FormulaFamily, Turing, Union):
     register_family(_family)
 
 

@@ -14,7 +14,7 @@ from algoprob.core.arrays import Cells, Counts
 from algoprob.core.codes import prefix_code, truncated_binary
 from algoprob.core.compiling import floor_log2, inline, unsigned
 from algoprob.core.errors import InputError
-from algoprob.families.machine import LARGEST_ALPHABET, data_bits
+from algoprob.families.machine import MOST_OUTPUT_SYMBOLS, data_bits
 from algoprob.families.tape import (
     HEAD,
     OFF_TAPE,
@@ -61,7 +61,9 @@ NODES, NEXT_EDGE, UNREAD, UNREAD_GIVEN, SPARE, ENTRY, GRAPH = range(TAPE_HEADER,
 
 # An instruction below READ prints that symbol.
 INSTRUCTION_NAMES = ("read", "copy", "successor", "left", "right", "flip", "given", "bit", "halt")
-READ, COPY, SUCCESSOR, LEFT, RIGHT, FLIP, GIVEN, BIT, HALT = range(LARGEST_ALPHABET, LARGEST_ALPHABET + 9)
+READ, COPY, SUCCESSOR, LEFT, RIGHT, FLIP, GIVEN, BIT, HALT = range(
+    MOST_OUTPUT_SYMBOLS, MOST_OUTPUT_SYMBOLS + 9
+)
 
 # An action is a data bit, the place of a node to jump to, or NEW plus an instruction.
 NEW = 1 << 30

@@ -1,70 +1,43 @@
 """The literal machine, whose program is the output itself.
 
-Program bits p narrow the interval [0.p, 0.p + 2^-ℓ(p)), and the machine prints a base-A digit as soon as
-the whole interval agrees on it, at one step each. So M(x) = A^-n exactly, and Km(x) < n log2 A + 2.
+It is the arithmetic decoder of the uniform measure: program bits are the binary digits of a number, and it
+prints that number's digits in base A. So M(x) = A^-n exactly, and Km(x) < n log2 A + 2.
+
+`weights` is the whole definition. The other methods are quicker ways to what `ClosedForm` would make of it,
+since the default machine asks this one about inputs of millions of symbols.
 """
 
 import math
-from collections import Counter
-from collections.abc import Iterator
 
 import numpy as np
-from flint import fmpz
+from flint import fmpz, fmpz_poly
 
-from algoprob.core.arrays import Symbols
-from algoprob.families.machine import Machine, Part
-from algoprob.search.engine import Choice
-from algoprob.search.evidence import LONGEST_COUNTED, Bounds, Evidence, Least, Sum, Task, log_sum
+from algoprob.core.arrays import Counts, Floats, Symbols
+from algoprob.core.predictor import BlockPredictor, Predictor, Scores
+from algoprob.core.workers import Workers
+from algoprob.families.closed_form import ClosedForm, Span, full_draws
+from algoprob.families.machine import Part
+from algoprob.search.draws import Bytes, Drawer, Draws
+from algoprob.search.random_words import WORD_BITS, words
 
-LISTED_EXTRA_BITS = 64  # programs further than this past the shortest add less to a sum than a float shows
 FEW_DIGITS = 64  # for so few, a loop over Python's integers does; a choice, not tuned
+SPARE_BITS = 48  # the programs that are longer than the shortest by more than this have a mass below 2^-47
 
 
-class Literal(Machine, frozen=True, kw_only=True, tag="literal"):
-    def programs(self, symbols: Symbols, alphabet_size: int, extra_bits: int) -> Iterator[str]:
-        """The minimal programs for `symbols`, shortest first, up to `extra_bits` past n log2 A."""
-        value, scale = _value(symbols, alphabet_size), fmpz(alphabet_size) ** len(symbols)
-        shortest = (scale - 1).bit_length()
-        longest = shortest + extra_bits
-        # x's interval holds the programs of the longest length from `first` up to but not `stop`.
-        first, stop = int(-((-value << longest) // scale)), int(((value + 1) << longest) // scale)
-        # A program that is `cut` bits shorter covers 2^cut of them. It is minimal if it lies inside and its
-        # parent does not, which can happen only at the two ends.
-        for cut in range(extra_bits, -1, -1):
-            low, high = -(-first >> cut), stop >> cut
-            for program in sorted({low, high - 1}) if low < high else ():
-                parent = program >> 1
-                if not first <= parent << cut + 1 <= stop - (2 << cut):
-                    yield format(program, f"0{longest - cut}b") if longest > cut else ""
+class Literal(ClosedForm, frozen=True, kw_only=True, tag="literal"):
+    def weights(self, past: list[int], alphabet_size: int) -> list[int]:
+        return [1] * alphabet_size
 
-    def evidence(self, part: Part, task: Task) -> Evidence:
-        """In closed form. Every program that prints the n symbols takes n steps."""
-        n, symbol_bits = len(task.symbols), math.log2(task.alphabet_size)
-        extra_bits = max(LISTED_EXTRA_BITS, LONGEST_COUNTED - int(n * symbol_bits))
-        programs = list(self.programs(task.symbols, task.alphabet_size, extra_bits))
-        lengths = np.array([part.length + len(program) for program in programs])
-        prior, time = -part.length - n * symbol_bits, math.log2(n)
+    def span(self, symbols: list[int], alphabet_size: int) -> Span:
+        return Span(_value(symbols, alphabet_size), 1, fmpz(alphabet_size) ** len(symbols))
 
-        # S gives a program of length ℓ the weight 2^-ℓ 2^(1 - ℓ - ceil(time)). Those not listed are longer
-        # than `listed`, and fill less than 2^-listed at each end of the interval. If A is a power of 2, the
-        # interval is one program's, and there are none.
-        speed = log_sum(np.ones(len(lengths)), 1 - 2 * lengths - math.ceil(time))
-        listed = lengths[0] + extra_bits - 2  # the shortest is less than 2 bits past n log2 A
-        unlisted = -math.inf if symbol_bits.is_integer() else 2 - 2 * listed - math.ceil(time)
+    def log_masses(self, symbols: list[int], alphabet_size: int) -> Floats:
+        return np.arange(len(symbols) + 1) * -math.log2(alphabet_size)
 
-        witness = part, [Choice(f"data:{programs[0]}", programs[0], 0)]
-        bounds = Bounds(
-            prior=Sum(prior),
-            speed=Sum(speed, float(unlisted)),
-            speed_kt=Sum(prior - time),
-            shortest=Least(float(lengths[0]), witness=witness),
-            kt=Least(int(lengths[0]) + time, witness=witness),
-        )
-        reached = -part.length - np.arange(1, n + 1) * symbol_bits
-        return Evidence(bounds, dict(Counter(lengths.tolist())), None, reached, reached + symbol_bits)
+    def least_bits(self, length: int, alphabet_size: int) -> int:
+        return int(alphabet_size**length - 1).bit_length()
 
     def output(self, program: str, alphabet_size: int, most: int) -> list[int]:
-        """What `program` prints, up to `most` symbols."""
         low, width, whole, symbols = int(program or "0", 2), 1, 1 << len(program), list[int]()
         while len(symbols) < most:
             symbol, low = divmod(low * alphabet_size, whole)
@@ -74,13 +47,57 @@ class Literal(Machine, frozen=True, kw_only=True, tag="literal"):
             symbols.append(symbol)
         return symbols
 
+    def predictor(self, part: Part, alphabet_size: int, workers: Workers) -> Predictor:
+        return _EqualChances(alphabet_size)
 
-def _value(digits: Symbols, base: int) -> fmpz:
+    def drawer(self, alphabet_size: int, length: int, limited: bool) -> Drawer:
+        return lambda keys, _: _draws(alphabet_size, length, keys)
+
+
+class _EqualChances(BlockPredictor):
+    def conditional(self) -> Floats:
+        return np.full(self.alphabet_size, 1 / self.alphabet_size)
+
+    def _observe(self, symbols: Symbols, table: bool) -> Scores:
+        chance, count = 1 / self.alphabet_size, len(symbols)
+        rows = np.full((count, self.alphabet_size), chance) if table else None
+        return Scores(np.full(count, chance), np.ones(count), rows)
+
+
+def _draws(alphabet_size: int, length: int, keys: Counts) -> Draws:
+    """Draw the digits x, then a point of x's interval, which is the same as drawing the point first.
+
+    The program is the shortest start of the point's binary digits whose own interval lies within x's.
+    """
+    drawn = words(keys, 1, length + 1)
+    outputs = (drawn[:, 1:] % alphabet_size).astype(np.uint8)
+    scale = fmpz(alphabet_size) ** length
+    width, programs = (scale - 1).bit_length() + SPARE_BITS, []
+    for value, offset in zip(_values(outputs, alphabet_size), drawn[:, 0].tolist(), strict=True):
+        # Points are whole numbers of `width` bits after a leading 1, which keeps their leading zeros.
+        start = (value + scale) << width
+        first, stop = int(-(-start // scale)), int((start + (fmpz(1) << width)) // scale)
+        point = first + (offset * (stop - first) >> WORD_BITS)
+        # The program must go on until it differs from the nearest point outside, on each side.
+        unread = min(point ^ (first - 1), point ^ stop).bit_length() - 1
+        programs.append(bin(point >> unread).removeprefix("0b1"))
+    return full_draws(outputs, programs)
+
+
+def _value(digits: list[int], base: int) -> fmpz:
     """By halves, since digit by digit would take quadratic time."""
     if len(digits) <= FEW_DIGITS:
         value = 0
-        for digit in digits.tolist():
+        for digit in digits:
             value = value * base + digit
         return fmpz(value)
     half = len(digits) // 2
     return _value(digits[:-half], base) * fmpz(base) ** half + _value(digits[-half:], base)
+
+
+def _values(digits: Bytes, base: int) -> list[fmpz]:
+    """Each row as a number. numpy first joins as many digits as fit in a word."""
+    group = WORD_BITS // (base - 1).bit_length()
+    lowest_first = np.pad(digits[:, ::-1], ((0, 0), (0, -digits.shape[1] % group)))
+    limbs = lowest_first.reshape(len(digits), -1, group) @ base ** np.arange(group)
+    return [fmpz_poly(row)(base**group) for row in limbs.tolist()]

@@ -6,17 +6,23 @@ where phase i runs each program p for 2^(i - ℓ(p)) steps. A program that finis
 all later ones, which is a closed form. So k phases miss at most 2^-k times the mass still undecided.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 from functools import reduce
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from algoprob.core.arrays import Counts
 from algoprob.core.budget import LARGEST_STEP_BUDGET, LONGEST_SEARCH
-from algoprob.families.evidence import gather
-from algoprob.families.machine import Part, TreeMachine
-from algoprob.search.evidence import Sum, Task
+from algoprob.search.evidence import Sum, Task, searched_evidence
+from algoprob.search.tree import program_tree
+
+if TYPE_CHECKING:
+    from algoprob.families.machine import Part
+    from algoprob.families.tree_machine import TreeMachine
 
 LAST_PHASE = 300  # by then the longest programs that can be searched have the largest step budget
 LARGEST_EXPONENT = 1000  # 2 to this power is still a float
@@ -33,31 +39,33 @@ def relative_error(bound: Sum) -> float:
     return 0.0 if bound.open == -math.inf else 2.0 ** min(bound.open - bound.found, LARGEST_EXPONENT)
 
 
+def phase_bounds(machine: TreeMachine, part: Part, task: Task, extra_bits: int | None) -> Iterator[Sum]:
+    """The bounds on S(x) from each phase in turn, while no program is over `extra_bits` past the budget."""
+    least_time, unit = math.ceil(math.log2(len(task.symbols))), machine.bits(1)
+    allowed = LONGEST_SEARCH if extra_bits is None else machine.max_length + extra_bits / unit
+    for phase in range(least_time + 1, LAST_PHASE + 1):
+        # A longer program has too few steps to print x, so it can wait for a later phase.
+        longest = int((phase - least_time) / unit)
+        if longest > min(allowed, LONGEST_SEARCH):
+            return
+        limited, step_limits = in_phase(machine, phase, longest)
+        tree = program_tree(limited, task.alphabet_size)
+        yield searched_evidence(part, tree, task, False, step_limits).bounds.speed
+
+
 def tightened(
-    parts: list[Part], known: list[Sum], task: Task, error: float, extra_length: int | None
+    parts: list[Part], known: list[Sum], task: Task, error: float, extra_bits: int | None
 ) -> Iterator[list[Sum]]:
     """Run further phases until the error is met, always on the member that leaves most undecided.
 
-    Yields each member's bounds after each phase. No program is more than `extra_length` bits over its budget.
+    Yields each member's bounds after each phase. It ends early if that member has no phase left.
     """
-    known, least_time = list(known), math.ceil(math.log2(len(task.symbols)))
-    phases = {
-        number: least_time for number, part in enumerate(parts) if isinstance(part.machine, TreeMachine)
-    }
-    while phases and relative_error(sum_of(known)) > error:
-        number = max(phases, key=lambda number: known[number].open)
-        part, phases[number] = parts[number], phases[number] + 1
-        assert isinstance(part.machine, TreeMachine)
-        unit = part.machine.bits(1)
-        # A longer program has too few steps to print x, so it can wait for a later phase.
-        longest = int((phases[number] - least_time) / unit)
-        allowed = LONGEST_SEARCH if extra_length is None else part.machine.max_length + extra_length / unit
-        if longest > min(allowed, LONGEST_SEARCH) or phases[number] > LAST_PHASE:
+    known, phases = list(known), [part.machine.speed_phases(part, task, extra_bits) for part in parts]
+    while relative_error(sum_of(known)) > error:
+        number = max(range(len(parts)), key=lambda number: known[number].open)
+        if (bounds := next(phases[number], None)) is None:
             return
-        machine, limits = in_phase(part.machine, phases[number], longest)
-        known[number] = _tighter(
-            known[number], gather(Part(part.prefix, machine), task, False, limits).bounds.speed
-        )
+        known[number] = _tighter(known[number], bounds)
         yield known
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from algoprob.core.arrays import Cells
 from algoprob.core.compiling import inline, unsigned
 from algoprob.core.errors import require_range
-from algoprob.families.machine import TreeMachine
+from algoprob.families.tree_machine import TreeMachine
 from algoprob.search.events import HEADER, copy_cells
 
 # The places in the row of the head, and of the two ends of the visited span.

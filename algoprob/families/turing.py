@@ -16,6 +16,7 @@ from algoprob.core.arrays import Cells
 from algoprob.core.codes import prefix_code, truncated_binary
 from algoprob.core.compiling import inline, unsigned
 from algoprob.core.errors import InputError, require_range
+from algoprob.families.diagram import Arrow, Box
 from algoprob.families.machine import data_bits
 from algoprob.families.tape import (
     HEAD,
@@ -28,7 +29,7 @@ from algoprob.families.tape import (
     repeats,
     show_tape,
 )
-from algoprob.search.engine import Choice, Engine, Node
+from algoprob.search.engine import Choice, Engine
 from algoprob.search.events import (
     CHOOSE,
     HALTED,
@@ -131,18 +132,12 @@ class Turing(TapeMachine, frozen=True, kw_only=True, tag="turing"):
 
         return Engine(run, TuringLayout(TABLE + most * values, tape), start, FIRST_MENU + most + 1, menu)
 
-    def flowchart(self, engine: Engine, state: Cells, alphabet: Sequence[str]) -> list[Node]:
+    def diagram(self, engine: Engine, state: Cells, alphabet: Sequence[str]) -> list[Box]:
         table = state[TABLE : engine.layout.table_end].reshape(-1, engine.layout.tape.values)[: state[USED]]
         return [
-            Node(
+            Box(
                 f"state {ascii_uppercase[number]}",
-                {
-                    f"{value}: {_entry_text(entry, alphabet)}": None
-                    if entry == HALT
-                    else entry >> STATE_SHIFT & STATE_MASK
-                    for value, entry in enumerate(entries)
-                    if entry
-                },
+                tuple(_arrow(str(value), entry, alphabet) for value, entry in enumerate(entries) if entry),
             )
             for number, entries in enumerate(table.tolist())
         ]
@@ -151,12 +146,13 @@ class Turing(TapeMachine, frozen=True, kw_only=True, tag="turing"):
         return f"state {ascii_uppercase[state[CURRENT]]}  {show_tape(state)}"
 
 
-def _entry_text(entry: int, alphabet: Sequence[str]) -> str:
+def _arrow(read: str, entry: int, alphabet: Sequence[str]) -> Arrow:
     if entry == HALT:
-        return "halt"
+        return Arrow(read, None, "halt", halts=True)
     prints = f"print {alphabet[entry >> SYMBOL_SHIFT]}, " if entry & KIND_MASK == PRINT else ""
     value = "a program bit" if entry & KIND_MASK == INPUT else entry >> VALUE_SHIFT & VALUE_MASK
-    return f"{prints}write {value}, {'right' if entry & RIGHTWARD else 'left'},"
+    action = f"{prints}write {value}, {'right' if entry & RIGHTWARD else 'left'}"
+    return Arrow(read, entry >> STATE_SHIFT & STATE_MASK, action)
 
 
 @inline

@@ -16,8 +16,8 @@ from algoprob.core.outlook import Outlook
 from algoprob.core.predictor import BlockPredictor, Explanation, Scores
 from algoprob.core.program import Program
 from algoprob.core.workers import Workers
-from algoprob.families.machine import Part, TreeMachine
-from algoprob.families.programs import witness
+from algoprob.families.machine import Part
+from algoprob.families.tree_machine import TreeMachine
 from algoprob.models.channel import flip_chance, log_chance
 from algoprob.models.discovering import Found
 from algoprob.search.decoding import Decoder
@@ -80,7 +80,9 @@ class NoisyPrograms(BlockPredictor):
 
     def _program(self, best: int, alphabet: Sequence[str]) -> Program:
         part, path = Part((), self._machine), self._nodes.paths[best]
-        program = witness(part, self._tree.program(path), alphabet, self._nodes.outputs.shape[1], NOTHING)
+        program = self._machine.witness(
+            part, self._tree.program(path), alphabet, self._nodes.outputs.shape[1], NOTHING
+        )
         places = np.flatnonzero(self._nodes.outputs[best, : self._length] != self._heard[: self._length]) + 1
         shown = ", ".join(map(str, places[:MOST_LISTED_FLIPS]))
         if len(places) > MOST_LISTED_FLIPS:

@@ -25,6 +25,7 @@ from algoprob.search.ledger import NEVER, Ledger
 from algoprob.search.policies import KeepShortest
 from algoprob.search.tree import Tree
 from algoprob.search.walk import Question
+from algoprob.sequences import Sequence
 
 LONGEST_COUNTED = (
     LONGEST_SEARCH + 64
@@ -76,11 +77,18 @@ class Bounds(NamedTuple):
 class Task:
     """The sequence x, and the means to search for it."""
 
-    symbols: Symbols
-    alphabet_size: int
+    data: Sequence
     given: Symbols
     workers: Workers
     max_survivors: int
+
+    @property
+    def symbols(self) -> Symbols:
+        return self.data.symbols
+
+    @property
+    def alphabet_size(self) -> int:
+        return len(self.data.alphabet)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from algoprob.sequences.tokens import skipped
 
 Columns = dict[str, Sequence[Any]]
 Content = Literal["halting outputs", "prefixes", "programs"]
-Kind = Literal["exact", "bound", "estimate"]  # a bound is below the probability, and so above the bits
+TableKind = Literal["exact", "bound", "estimate"]  # a bound is below the probability, and so above the bits
 
 STANDARD_OUTPUT = Path("-")
 TEXT_COLUMNS = ("output", "program")
@@ -36,7 +36,7 @@ class About(msgspec.Struct, frozen=True, kw_only=True):
 
     format: Literal[1]
     content: Content
-    kind: Kind
+    kind: TableKind
     alphabet: tuple[str, ...]
     machine: dict[str, Any]  # `load_machine` takes this back
     budgets: dict[str, dict[str, int]]  # for each member

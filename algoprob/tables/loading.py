@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from algoprob.core.errors import InputError
 from algoprob.sequences.numerals import THOUSANDS, grouped_among
-from algoprob.tables.formats import Columns, Kind, read_table
+from algoprob.tables.formats import Columns, TableKind, read_table
 from algoprob.tables.table import OutputTable, separator_of
 
 SHIPPED = {2: "d5", 4: "d4x4"}  # by the size of the alphabet
@@ -73,7 +73,9 @@ def _from_file(path: Path) -> OutputTable:
     )
     if (probabilities > 1 + 1e-9).any():
         raise InputError(f"{path} has the probability {probabilities.max()}, which is above 1")
-    kind: Kind = about.kind if about else "exact" if counts.dtype == np.int64 and not given else "estimate"
+    kind: TableKind = (
+        about.kind if about else "exact" if counts.dtype == np.int64 and not given else "estimate"
+    )
     alphabet = about.alphabet if about else _inferred(outputs)
     if strange := _symbols(outputs, separator_of(alphabet)) - set(alphabet):
         raise InputError(f"{path} has the symbol {min(strange)!r}, which is not in its alphabet")

@@ -12,7 +12,8 @@ import msgspec
 import numpy as np
 from numpy.lib import format as npy
 
-from algoprob.tables.samples import STATUSES, Batch
+from algoprob.families.programs import STATUSES
+from algoprob.tables.samples import Batch
 
 FORMAT = 1
 SPOOLED = {"lengths": np.int32, "bits": np.float64, "status": np.uint8, "code": np.uint8, "offsets": np.int64}

@@ -8,10 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algoprob.core.arrays import Cells, Counts, Floats
+from algoprob.families.programs import STATUSES
 from algoprob.search.draws import Bytes
-from algoprob.search.events import FATES, MATCHED
-
-STATUSES = tuple("output_limit" if fate == MATCHED else name for fate, name in enumerate(FATES))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from algoprob.core.arrays import Floats
 from algoprob.core.errors import InputError, optional
-from algoprob.tables.formats import About, Columns, Kind, write_table
+from algoprob.tables.formats import About, Columns, TableKind, write_table
 
 
 class TableRow(NamedTuple):
@@ -48,7 +48,7 @@ class OutputTable:
     outputs: list[str]
     counts: NDArray[Any]  # whole numbers, unless they are estimates
     probabilities: Floats
-    kind: Kind
+    kind: TableKind
     programs: list[str] | None = None
     standard_errors: Floats | None = None
     about: About | None = None

@@ -13,11 +13,10 @@ from algoprob.core.errors import InputError, require_range, require_type, requir
 from algoprob.core.program import Program
 from algoprob.core.workers import Watcher, Workers
 from algoprob.families.definitions import MachineLike, Settings, load_machine
-from algoprob.families.evidence import gather
-from algoprob.families.machine import Machine, Part, TreeMachine
-from algoprob.families.programs import witness
+from algoprob.families.machine import Machine, Part
 from algoprob.families.recurrence import Recurrence
 from algoprob.families.speed_prior import relative_error, sum_of, tightened
+from algoprob.families.tree_machine import TreeMachine
 from algoprob.formulas.evidence import formula_evidence
 from algoprob.search.evidence import LONGEST_COUNTED, Bounds, Evidence, Least, Sum, Task, total
 from algoprob.search.frontier import STRIDE
@@ -80,9 +79,7 @@ def complexity(
     # Past the first stretch, the default keeps the work below about a billion steps.
     max_survivors = max((1 << 27) // max(len(data), 1), 64) if max_survivors is None else max_survivors
     require_whole("max_survivors", max_survivors, 1, 1 << 40)
-    task = Task(
-        data.symbols, len(data.alphabet), side.symbols, Workers(threads, watcher, scheduler), max_survivors
-    )
+    task = Task(data, side.symbols, Workers(threads, watcher, scheduler), max_survivors)
     # Of a time limit, the speed prior's phases get the second half.
     deadlines = [clock.monotonic() + (time or math.inf) * share for share in (0.5 if speed_error else 1, 1)]
 
@@ -158,8 +155,10 @@ def _budgets(machine: Machine, deepening: bool, endless: bool, max_steps: int | 
 def _search(parts: list[Part], data: Sequence, task: Task) -> _Round:
     if isinstance(parts[0].machine, Recurrence) and len(data):
         return _Round(parts, [formula_evidence(parts[0].machine, data)], [])
-    printing = [gather(part, task) for part in parts if len(task.symbols)]
-    return _Round(parts, printing, [gather(part, task, True) for part in parts if part.machine.can_halt])
+    printing = [part.machine.evidence(part, task) for part in parts if len(task.symbols)]
+    return _Round(
+        parts, printing, [part.machine.evidence(part, task, True) for part in parts if part.machine.can_halt]
+    )
 
 
 def _printing(searched: _Round) -> Bounds:
@@ -231,7 +230,7 @@ def _witness(least: Least, data: Sequence, task: Task, halts: bool) -> Program:
     choices = least.witness[1]
     if not isinstance(part.machine, TreeMachine):
         return part.program(choices)
-    return witness(part, choices, data.alphabet, len(data) + halts, task.given)
+    return part.machine.witness(part, choices, data.alphabet, len(data) + halts, task.given)
 
 
 def _normalised(printing: list[Evidence]) -> float | None:

@@ -8,19 +8,18 @@ from typing import Any, Literal, overload
 
 from algoprob.core.errors import InputError, require_range, require_type
 from algoprob.core.workers import Watcher, Workers
+from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike, Settings, load_machine
-from algoprob.families.rado import Rado
 from algoprob.search.shards import SHARDS
 from algoprob.search.tally import Trie
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.tables.checkpoint import Checkpoint
 from algoprob.tables.formats import STANDARD_OUTPUT, About, Content, require_savable
 from algoprob.tables.listing import ProgramTable
-from algoprob.tables.plan import Plan, make_plan
+from algoprob.tables.plan import TablePlan, make_plan
 from algoprob.tables.table import OutputTable, separator_of
 from algoprob.tables.totals import Totals
 from algoprob.tables.walks import cut, require_sample, sample_shard, walk_shard
-from algoprob.verbs.run import output_alphabet
 
 REPLICATES = 16
 MOST_SHARDS = 100_000
@@ -97,14 +96,14 @@ def enumerate(  # type: ignore[misc]
 
 
 class _Run:
-    def __init__(self, plan: Plan, workers: Workers, checkpoint: Checkpoint | None) -> None:
+    def __init__(self, plan: TablePlan, workers: Workers, checkpoint: Checkpoint | None) -> None:
         self.plan, self.workers, self.checkpoint = plan, workers, checkpoint
 
     def exact(self, count: int | None) -> OutputTable:
         count = SHARDS if count is None else count
         require_range("shards", count, 1, MOST_SHARDS)
         pieces = self.plan.pieces(exact=True)
-        about = self.plan.about("exact" if isinstance(self.plan.machine, Rado) else "bound", shards=count)
+        about = self.plan.about(self.plan.census.kind, shards=count)
         tallies, roots, digest = cut(pieces, count, self.workers)
         for tries in self._map(functools.partial(walk_shard, pieces), roots, len(pieces), about, digest):
             for tally, trie in zip(tallies, tries, strict=True):

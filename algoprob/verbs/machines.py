@@ -18,13 +18,14 @@ from algoprob.core.arrays import Floats
 from algoprob.core.codes import prefix_code
 from algoprob.core.errors import InputError
 from algoprob.core.workers import Watcher
+from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike, Settings, definition, load_machine, machine_names
-from algoprob.families.machine import Machine, TreeMachine
+from algoprob.families.machine import Machine
+from algoprob.families.tree_machine import TreeMachine
 from algoprob.families.union import Union
 from algoprob.sequences.many import Many, read_many
 from algoprob.verbs.bounds_result import Complexity, Interval
 from algoprob.verbs.complexity_each import FIGURES, score
-from algoprob.verbs.run import output_alphabet
 
 COMPARED = ("echo", "relay", "tape", "brainfuck", "turing")
 

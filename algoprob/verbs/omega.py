@@ -13,15 +13,15 @@ import numpy as np
 
 from algoprob.core.errors import InputError, require_whole
 from algoprob.core.workers import Watcher, Workers
+from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike, Settings, load_machine
-from algoprob.families.machine import TreeMachine
+from algoprob.families.tree_machine import TreeMachine
 from algoprob.search.events import HALTED, SILENT
 from algoprob.search.frontier import STRIDE
 from algoprob.search.ledger import exact_mass
 from algoprob.search.shards import search
 from algoprob.search.tree import program_tree
 from algoprob.search.walk import Question
-from algoprob.verbs.run import output_alphabet
 
 USUAL_BITS = 26  # no target prunes this walk, so it stops short of a machine's own budget
 

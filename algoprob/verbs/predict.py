@@ -13,7 +13,7 @@ from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor, likeliest, normalised
 from algoprob.core.program import Program
 from algoprob.families.definitions import MachineLike
-from algoprob.families.machine import LARGEST_ALPHABET, Machine
+from algoprob.families.machine import MOST_OUTPUT_SYMBOLS, Machine
 from algoprob.families.recurrence import Recurrence, literal_code
 from algoprob.families.search import Search, SearchOptions
 from algoprob.formulas.finders.fits import MOST_TERMS
@@ -167,7 +167,7 @@ def _wants_numbers(data: Sequence, model: ModelLike, machine: Machine) -> bool:
     on_formulas = name == "universal" or (name == "solomonoff" and isinstance(machine, Recurrence))
     if data.numbers is None or not on_formulas:
         return False
-    if len(data) > MOST_TERMS and len(data.alphabet) > LARGEST_ALPHABET:
+    if len(data) > MOST_TERMS and len(data.alphabet) > MOST_OUTPUT_SYMBOLS:
         raise InputError(
             f"numbers may have {MOST_TERMS:,} terms, not {len(data):,}; `--model ppm` reads them as symbols"
         )

@@ -16,15 +16,15 @@ import numpy as np
 from algoprob.core.errors import InputError, require_range, require_whole
 from algoprob.core.saving import require_writable, whole_file
 from algoprob.core.workers import Watcher, Workers
+from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike, Settings, definition, load_machine
-from algoprob.families.drawing import machine_drawer
 from algoprob.families.machine import Machine
+from algoprob.families.programs import STATUSES
 from algoprob.search.draws import Drawer
 from algoprob.search.random_words import program_keys
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.tables.sample_files import BYTES_A_ROW, write_lines, write_npz
-from algoprob.tables.samples import STATUSES, Batch
-from algoprob.verbs.run import output_alphabet
+from algoprob.tables.samples import Batch
 
 MOST_SAMPLES = 10**18
 LONGEST_SAMPLE = 1_000_000
@@ -147,7 +147,7 @@ def sample(
         raise InputError(
             "a machine's max_length field limits only the search: to limit samples, give --max-length"
         )
-    drawer = machine_drawer(loaded, len(symbols), length, max_length is not None)
+    drawer = loaded.drawer(len(symbols), length, max_length is not None)
     return Samples(count, length, seed, start, batch_size, max_length, symbols, loaded, drawer, workers)
 
 

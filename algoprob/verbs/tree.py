@@ -15,8 +15,9 @@ from algoprob.core.figure import Figure
 from algoprob.core.report import Grid, Report, printable, read_field, shown_alphabet
 from algoprob.core.result import Panel, Plotted, Tabular
 from algoprob.families.definitions import MachineLike
-from algoprob.families.machine import Machine, Part, TreeMachine
+from algoprob.families.machine import Part
 from algoprob.families.search import Search, SearchOptions
+from algoprob.families.tree_machine import TreeMachine
 from algoprob.search.events import FATES, TOO_LONG
 from algoprob.search.prior import Leaf, bounds, leaves
 from algoprob.search.process import Process
@@ -198,7 +199,7 @@ def tree(
     if machine is None:  # a Search brings its own
         machine = "echo" if searching.get("search") is None else "default"
     search = Search.of(machine, **searching)
-    member = _one_tree(search.machine)
+    member = search.machine.one_tree()
     if sequence is None:
         data = read_sequence(alphabet="01" if alphabet is None else alphabet)
         free = require_whole("length", USUAL_OUTPUT if length is None else length, 1, LONGEST_FREE_OUTPUT)
@@ -238,14 +239,6 @@ def tree(
         member.unit,
         data.alphabet,
         data.reading,
-    )
-
-
-def _one_tree(machine: Machine) -> TreeMachine:
-    if isinstance(machine, TreeMachine) and machine.monotone:
-        return machine
-    raise InputError(
-        f"machine {machine.name} is not one tree of monotone programs: choose one such as echo or tape"
     )
 
 

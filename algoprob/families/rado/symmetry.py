@@ -11,9 +11,7 @@ from collections.abc import Callable, Iterator
 from itertools import permutations
 from operator import itemgetter
 
-from algoprob.families.rado import Rado
-
-_IN_ORDER = bytes(range(10))
+_IN_ORDER = bytes(range(10))  # a machine has at most ten symbols
 
 
 def _renamed(output: bytes) -> tuple[bytes, bytes]:
@@ -23,20 +21,22 @@ def _renamed(output: bytes) -> tuple[bytes, bytes]:
 
 
 def orbit_name(output: bytes) -> bytes:
+    """The first string of the orbit in alphabetical order."""
     return min(_renamed(output)[0], _renamed(output[::-1])[0])
 
 
 def orbit_size(name: bytes, symbols: int) -> int:
+    """The ways to rename the symbols that it uses, doubled unless its mirror image is one of those."""
     return math.perm(symbols, max(name) + 1) * (1 if _renamed(name[::-1])[0] == name else 2)
 
 
-def orbit(machine: Rado, output: bytes, program: str) -> Iterator[tuple[bytes, str]]:
+def orbit(states: int, symbols: int, output: bytes, program: str) -> Iterator[tuple[bytes, str]]:
     """Each string of the orbit of `output`, with the image of `program` that leaves it."""
     name, used = _renamed(output)
     sides = [(output, program)]
     if _renamed(output[::-1])[0] != name:
         sides.append((output[::-1], program.translate(_MIRROR).replace("LZ", "RZ")))
-    for names, relabel in _renamings(machine.states, machine.symbols, used):
+    for names, relabel in _renamings(states, symbols, used):
         for text, table in sides:
             yield text.translate(names), relabel(table)
 

@@ -10,15 +10,15 @@ import re
 from collections.abc import Sequence
 from itertools import product
 from string import ascii_uppercase
-from typing import Any, NamedTuple, Self
-
-import msgspec
+from typing import NamedTuple, Self
 
 from algoprob.core.arrays import Cells
 from algoprob.core.compiling import inline, unsigned, wide
 from algoprob.core.errors import InputError, require_range
-from algoprob.families.machine import TreeMachine
-from algoprob.families.rado_screen import (
+from algoprob.families.diagram import Arrow, Box
+from algoprob.families.machine import Part
+from algoprob.families.rado.census import RadoCensus
+from algoprob.families.rado.screen import (
     BACKWARD,
     HALTS,
     NEXT_SHIFT,
@@ -29,6 +29,7 @@ from algoprob.families.rado_screen import (
     packed,
     screen,
 )
+from algoprob.families.tabulating import TableRequest, Tabulator
 from algoprob.families.tape import (
     HEAD,
     HIGH,
@@ -43,7 +44,8 @@ from algoprob.families.tape import (
     move,
     show_tape,
 )
-from algoprob.search.engine import Choice, Engine, Node
+from algoprob.families.tree_machine import TreeMachine
+from algoprob.search.engine import Choice, Engine
 from algoprob.search.events import (
     CHOOSE,
     HALTED,
@@ -119,9 +121,24 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
     def alphabet_size(self) -> int:
         return self.symbols
 
-    def build(self, alphabet_size: int, max_length: int) -> Engine:
+    def code_tables(self, name: str) -> dict[str, dict[str, str]]:
+        return {}  # all values of an entry are equally likely
+
+    def census(self, by_program: bool) -> RadoCensus:
+        machine = self.within(min(self.max_length, self.entries))
+        return RadoCensus(machine if by_program else machine.with_fields(blank=0))
+
+    def tabulator(self, part: Part, request: TableRequest) -> Tabulator:
+        """A count is exact only if the walk reads whole tables, so it does not stop at the usual length."""
+        self._require_symbols(request.alphabet_size)
+        return super().tabulator(part, request._replace(names_length=True))
+
+    def _require_symbols(self, alphabet_size: int) -> None:
         if alphabet_size != self.symbols:
             raise InputError(f"this machine has {self.symbols} symbols, not {alphabet_size}: set `symbols`")
+
+    def build(self, alphabet_size: int, max_length: int) -> Engine:
+        self._require_symbols(alphabet_size)
         tape, start = blank_tape(
             TABLE + self.entries, min(self.max_steps + 1, MOST_TAPE_CELLS), LINE, self.symbols
         )
@@ -167,13 +184,8 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
 
     def for_program(self, text: str) -> Self:
         rows, blank = _rows(text)
-        fields: dict[str, Any] = {
-            "normal_form": False,
-            "states": len(rows),
-            "symbols": len(rows[0]),
-            "blank": self.blank if blank is None else blank,
-        }
-        return type(self)(**(msgspec.structs.asdict(self) | fields))
+        blank = self.blank if blank is None else blank
+        return self.with_fields(normal_form=False, states=len(rows), symbols=len(rows[0]), blank=blank)
 
     def words(self, text: str) -> list[str]:
         """An entry halts if it is `---`, or names a state that the table lacks."""
@@ -193,22 +205,20 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
         )
         return "_".join(rows) + (f"@{self.blank}" if self.blank else "")
 
-    def flowchart(self, engine: Engine, state: Cells, alphabet: Sequence[str]) -> list[Node]:
-        nodes = [Node(f"state {letter}", {}) for letter in ascii_uppercase[: self.states]]
-        nodes.append(Node("halt", {}))
-        for place, entry in enumerate(state[TABLE : TABLE + self.entries].tolist()):
-            read, written = (
-                alphabet[self._swapped(value)]
-                for value in (place % self.symbols, entry >> WRITE_SHIFT & WRITE_MASK)
-            )
-            label = f"{read}: write {written}," + (
-                "" if entry & HALTS else " left," if entry & BACKWARD else " right,"
-            )
-            if entry:
-                nodes[place // self.symbols].edges[label] = (
-                    self.states if entry & HALTS else (entry >> NEXT_SHIFT) // self.symbols
-                )
-        return nodes
+    def diagram(self, engine: Engine, state: Cells, alphabet: Sequence[str]) -> list[Box]:
+        table = state[TABLE : TABLE + self.entries].reshape(self.states, self.symbols).tolist()
+        boxes = [
+            Box(f"state {letter}", tuple(self._arrow(*cell, alphabet) for cell in enumerate(row) if cell[1]))
+            for letter, row in zip(ascii_uppercase, table, strict=False)
+        ]
+        return [*boxes, Box("halt", ())]
+
+    def _arrow(self, value: int, entry: int, alphabet: Sequence[str]) -> Arrow:
+        read, written = (alphabet[self._swapped(one)] for one in (value, entry >> WRITE_SHIFT & WRITE_MASK))
+        if entry & HALTS:
+            return Arrow(read, self.states, f"write {written}")
+        side = "left" if entry & BACKWARD else "right"
+        return Arrow(read, (entry >> NEXT_SHIFT) // self.symbols, f"write {written}, {side}")
 
     def describe(self, engine: Engine, state: Cells) -> str:
         shown = show_tape(state).translate(str.maketrans(f"0{self.blank}", f"{self.blank}0"))

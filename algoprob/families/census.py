@@ -1,0 +1,60 @@
+"""How a table counts a machine's programs.
+
+Here each program p counts once, and adds its mass 2^-ℓ(p) to the probability of its output. A family may
+count in another way: Radó's machines, in rado/census.py, are run one for each class under symmetry.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from algoprob.search.events import HALTED
+
+if TYPE_CHECKING:
+    from algoprob.families.machine import Machine, Part
+    from algoprob.search.engine import Choice
+
+# The usual and the longest output in a table of halting outputs or of programs. Choices, not tuned.
+USUAL_ROW_LENGTH, LONGEST_ROW = 32, 256
+
+
+@dataclass(frozen=True)
+class Census:
+    machine: Machine  # as the table runs it
+
+    kind: ClassVar[Literal["exact", "bound"]] = "bound"  # more programs could only add to a probability
+    halting_fates: ClassVar[tuple[int, ...]] = (HALTED,)
+
+    @property
+    def lengths(self) -> tuple[int, int]:
+        """The usual length of the longest output, and the most that it may be."""
+        return USUAL_ROW_LENGTH, LONGEST_ROW
+
+    @property
+    def copies(self) -> int:
+        """How many runs each run of the walk stands for."""
+        return 1
+
+    def worth(self, max_length: int, exact: bool) -> list[int]:
+        """What a program of each length adds to a count."""
+        return [1] * (max_length + 1)
+
+    def share(self, count: Any, mass: float) -> Any:
+        """What some programs add to a probability, before it is divided by `whole`."""
+        return mass
+
+    def whole(self, shares: Iterator[Any]) -> Any:
+        return 1
+
+    def class_of(self, output: bytes, length: int) -> bytes | None:
+        """A name that outputs with one count share. None if it gets no row in a table up to `length`."""
+        return output
+
+    def class_size(self, name: bytes) -> int:
+        return 1
+
+    def rows(self, output: bytes, part: Part, choices: Sequence[Choice]) -> Iterator[tuple[bytes, str]]:
+        """Each output of the class of `output`, with a program's text, given a program for `output`."""
+        yield output, part.program(choices).text

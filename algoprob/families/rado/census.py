@@ -1,0 +1,69 @@
+"""How a table counts Radó's machines.
+
+A probability is an output's count over that of all halting runs, and a run is a whole table on one blank.
+The walk runs far fewer: it reads only the entries that are used, on one blank, and one machine of each mirror
+pair. So a leaf counts for every way to fill its unread entries, and outputs are added up by orbit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from algoprob.core.errors import InputError
+from algoprob.families.census import Census
+from algoprob.families.rado.symmetry import orbit, orbit_name, orbit_size
+from algoprob.families.tape import MOST_TAPE_CELLS
+from algoprob.search.events import HALTED, MATCHED
+
+if TYPE_CHECKING:
+    from algoprob.families.machine import Part
+    from algoprob.families.rado.machine import Rado
+    from algoprob.search.engine import Choice
+
+WIDEST_TAPE = 2 * MOST_TAPE_CELLS + 1
+
+
+@dataclass(frozen=True)
+class RadoCensus(Census):
+    machine: Rado
+
+    kind = "exact"
+    halting_fates = (HALTED, MATCHED)  # MATCHED has halted with a longer output, and counts in the total
+
+    @property
+    def lengths(self) -> tuple[int, int]:
+        return min(self.machine.max_steps, WIDEST_TAPE), WIDEST_TAPE
+
+    @property
+    def copies(self) -> int:
+        return self.machine.symbols  # one for each blank
+
+    def worth(self, max_length: int, exact: bool) -> list[int]:
+        machine = self.machine
+        tables = machine.radix**machine.entries
+        if exact and machine.symbols * tables > np.iinfo(np.int64).max:
+            raise InputError(
+                f"{machine.states} states and {machine.symbols} symbols make "
+                f"{tables:.1e} machines, too many to count: estimate with --sample N"
+            )
+        return [machine.radix ** (machine.entries - length) for length in range(max_length + 1)]
+
+    def share(self, count: Any, mass: float) -> Any:
+        return count
+
+    def whole(self, shares: Iterator[Any]) -> Any:
+        return sum(shares)
+
+    def class_of(self, output: bytes, length: int) -> bytes | None:
+        return orbit_name(output) if len(output) <= length else None
+
+    def class_size(self, name: bytes) -> int:
+        return orbit_size(name, self.machine.symbols)
+
+    def rows(self, output: bytes, part: Part, choices: Sequence[Choice]) -> Iterator[tuple[bytes, str]]:
+        table = self.machine.text([choice.name for choice in choices])
+        return orbit(self.machine.states, self.machine.symbols, output, table)
