@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import algoprob
 from algoprob.cli.main import main
-from algoprob.formulas import evaluation
+from algoprob.formulas import values
 
 PRIMES = [n for n in range(2, 3700) if all(n % d for d in range(2, int(n**0.5) + 1))]
 
@@ -36,7 +36,7 @@ def test_squaring_stops_at_the_largest_product():
 
 
 def test_a_formula_for_symbols_stops_too(monkeypatch):
-    monkeypatch.setattr(evaluation, "LARGEST_BITS", 400)  # 2^399 is the last power of 2 within it
+    monkeypatch.setattr(values, "LARGEST_BITS", 400)  # 2^399 is the last power of 2 within it
     symbols = [str(2**n // (n + 1) % 7) for n in range(400)]
     result = algoprob.predict(symbols[:40], 500, alphabet="0123456", max_length=12)
     assert result.continuation == symbols[40:]

@@ -9,16 +9,24 @@ import numpy as np
 import pytest
 
 import algoprob
-from algoprob.families.recurrence import Rule, output_of
-from algoprob.formulas.finders.fits import fits, proposals
-from algoprob.formulas.grammar import CODEWORDS, notation
+from algoprob.formulas.decoding import output_of
+from algoprob.formulas.encoding import program_of
+from algoprob.formulas.finders import proposals
+from algoprob.formulas.finders.puzzle import Puzzle
+from algoprob.formulas.fits import fits
+from algoprob.formulas.notation import notation
+from algoprob.formulas.operators import OPERATORS
+from algoprob.formulas.rules import Rule
 
-MACHINE = algoprob.load_machine("recurrence")
+GRAMMAR = algoprob.load_machine("recurrence").grammar
 
 
 def test_the_operators_code_is_complete():
-    assert sum(Fraction(1, 2 ** len(word)) for word in CODEWORDS.values()) == 1
-    assert CODEWORDS.keys() == naive.ARITY.keys()
+    assert sum(Fraction(1, 2 ** len(word)) for word in GRAMMAR.codewords.values()) == 1
+
+
+def test_the_naive_evaluator_knows_every_operator():
+    assert {name: operator.arity for name, operator in OPERATORS.items()} == naive.ARITY
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -27,7 +35,7 @@ def test_values_are_the_naive_evaluators(seed):
     for _ in range(150):
         formula, padded, start = naive.random_formula(rng, 3), rng.random() < 0.5, rng.randrange(7)
         terms = [rng.randint(-3, 6) for _ in range(7)]
-        values, prints = Rule(formula, padded).apply(np.array(terms, object), start, 7, None)
+        values, prints = Rule(GRAMMAR, formula, padded).apply(np.array(terms, object), start, 7, None)
         for n in range(start, 7):
             try:
                 expected = naive.value(formula, n, terms, padded)
@@ -41,9 +49,9 @@ def test_random_bits_run_and_encode_back(modulus):
     rng, finished = random.Random(modulus), 0
     for _ in range(200):
         bits = format(rng.getrandbits(120), "0120b")
-        rule, terms = output_of(bits, 6, modulus)
+        rule, terms, _ = output_of(GRAMMAR, bits, 6, modulus)
         if rule is not None:
-            program = MACHINE.program(rule, terms, modulus)
+            program = program_of(rule, terms, modulus)
             assert bits.startswith(program.code)
             options = {"length": max(len(terms), 1), "alphabet_size": modulus}
             rerun = algoprob.run(program.text, "recurrence", **options)
@@ -57,12 +65,12 @@ def test_random_bits_run_and_encode_back(modulus):
 )
 def test_fits_are_distinct_programs_at_their_real_length(terms, modulus):
     terms = np.array(terms, object)
-    found = fits(proposals(terms, modulus, 5000), terms, modulus)
-    codes = sorted(MACHINE.program(fit.rule, terms, modulus).code for fit in found)
+    found = fits(proposals(Puzzle(terms, modulus, GRAMMAR, 5000)), terms, modulus, GRAMMAR)
+    codes = sorted(program_of(fit.rule, terms, modulus).code for fit in found)
     assert len(codes) > 10
     assert sorted(map(len, codes)) == [fit.length for fit in found]
     assert not any(longer.startswith(shorter) for shorter, longer in zip(codes, codes[1:], strict=False))
-    assert all(output_of(code, len(terms), modulus)[1].tolist() == terms.tolist() for code in codes)
+    assert all(output_of(GRAMMAR, code, len(terms), modulus)[1].tolist() == terms.tolist() for code in codes)
 
 
 def change(count, coins):

@@ -49,6 +49,13 @@ class Explanation(NamedTuple):
     program: Callable[[Sequence[str]], "Program"]  # lists it for an alphabet, which takes a run
 
 
+class Found(NamedTuple):
+    """What a look at the symbols x has found: a semimeasure ν to take into a mixture."""
+
+    predictor: "Predictor"  # has taken in x
+    log_mass: float  # log2 ν(x)
+
+
 def normalised(weights: Floats) -> Floats:
     """Each row scaled to sum to 1; a row of zeros becomes uniform."""
     total = weights.sum(axis=-1, keepdims=True)

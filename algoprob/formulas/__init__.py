@@ -1,1 +1,6 @@
-"""Formulas for a term in n and earlier terms: their language, their values, and how they are found."""
+"""Programs that are formulas for a term a(n), in n and earlier terms.
+
+Read `operators` first: it is the language. A `grammar` gives the operators their codes, and `rules` makes
+programs of formulas. The `finders` propose formulas for a sequence, and `fits` keeps those that print it.
+`predictor` and `evidence` turn these into predictions and bounds.
+"""

@@ -1,98 +1,91 @@
-"""Formulas for a term a(n), in n and earlier terms: their code and their notation.
+"""Which operators a machine has, and what each costs.
 
-A formula is a tuple of an operator, its number if it takes one, and its operands. Its code is the operator's
-codeword, the number in Elias's gamma code, and the operands' codes.
+A formula's code is its operator's codeword, the operator's number in Elias's gamma code, and the codes of its
+operands. The codewords are a prefix code, so the formulas' codes are one too, and Σ 2^-length is at most 1.
 """
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Protocol
 
 from algoprob.core.codes import gamma, prefix_code
+from algoprob.core.errors import InputError
+from algoprob.formulas.operators import LITERAL, OPERATORS, Formula, operands_of
 
-Formula = tuple[Any, ...]
-
-
-class Operator(NamedTuple):
-    bits: int
-    operands: int
-    notation: str
-    binding: int = 9  # the higher, the tighter
-    numbered: bool = False
+UNAFFORDABLE = 1 << 30  # the bits of an operator that the machine lacks, so that it loses every comparison
 
 
-OPERATORS = {
-    "number": Operator(2, 0, "{k}", numbered=True),
-    "n": Operator(3, 0, "{n}"),
-    "back": Operator(3, 0, "a({n}-{k})", numbered=True),
-    "+": Operator(3, 2, "{} + {}", 2),
-    "-": Operator(4, 2, "{} - {}", 2),
-    "*": Operator(4, 2, "{}*{}", 3),
-    "n+1": Operator(5, 0, "{n} + 1", 2),
-    "div": Operator(5, 2, "floor({}/{})"),
-    "mod": Operator(5, 2, "{} mod {}", 1),
-    "sum": Operator(5, 1, "sum({} for {i} = {n}, {n}-{k}, … ≥ 0)", numbered=True),
-    "^": Operator(6, 2, "{}^{}", 4),
-    "at": Operator(6, 1, "a({})"),
-    "if": Operator(7, 3, "({1} if {0} else {2})"),
-    "sqrt": Operator(7, 1, "floor(sqrt({}))"),
-    "=": Operator(6, 2, "[{} = {}]"),
-    "<": Operator(7, 2, "[{} < {}]"),
-    "gcd": Operator(9, 2, "gcd({}, {})"),
-    "zero": Operator(8, 0, "0"),
-    "change": Operator(7, 1, "change({} from {i} = {n}-{k} to {n})", numbered=True),
-    "product": Operator(9, 1, "product({} for {i} = 0 to {n})"),
-    "abs": Operator(9, 1, "|{}|"),
-    "divisors": Operator(6, 1, "sum({} for {i} + 1 dividing {n} + 1)"),
-    "undivisors": Operator(7, 1, "sum(μ(({n} + 1)/({i} + 1))*({}) for {i} + 1 dividing {n} + 1)"),
-    "where": Operator(8, 1, "({i} + 1 for the {i} numbered {n}, from 0, of those with {} ≠ 0)"),
-    "row": Operator(8, 1, "row({})"),
-    "column": Operator(8, 1, "column({})"),
-    "?": Operator(9, 0, "?"),
-}
-CODEWORDS = prefix_code({name: one.bits for name, one in OPERATORS.items()})
-ALONG = ("sum", "change", "product", "divisors", "undivisors")  # these use their operand at other n
+class Grammar:
+    """The operators' `codes`, as lengths or as bits, on the machine of this name.
 
-N, ZERO, LITERAL = ("n",), ("zero",), ("?",)
+    >>> grammar = Grammar({"n": 1, "+": 2, "?": 2}, "sums")
+    >>> grammar.codewords
+    {'n': '0', '+': '10', '?': '11'}
+    >>> grammar.length_of(("+", ("n",), ("n",)))
+    4
+    """
+
+    def __init__(self, codes: Mapping[str, str | int], machine_name: str) -> None:
+        for name in codes:
+            if name not in OPERATORS:
+                raise InputError(f"codes: no operator is called {name!r}; there are {', '.join(OPERATORS)}")
+        if LITERAL[0] not in codes:
+            raise InputError("codes: a recurrence machine needs `?`, which gives every sequence a program")
+        self.codewords, self.machine_name = prefix_code(codes), machine_name
+        self._bits = {name: len(word) for name, word in self.codewords.items()}
+        self._synonyms: dict[str, Formula] = {}
+        for name, operator in OPERATORS.items():
+            if name not in codes and operator.synonym and self.allows(operator.synonym):
+                self._synonyms[name], self._bits[name] = operator.synonym, self.length_of(operator.synonym)
+
+    def allows(self, formula: Formula) -> bool:
+        """Whether the machine has each of its operators."""
+        return formula[0] in self.codewords and all(map(self.allows, operands_of(formula)))
+
+    def translated(self, formula: Formula) -> Formula | None:
+        """The formula with synonyms for the operators that the machine lacks; None if that is not enough."""
+        if self._synonyms:
+            formula = self._with_synonyms(formula)
+        return formula if self.allows(formula) else None
+
+    def _with_synonyms(self, formula: Formula) -> Formula:
+        parts = [self._with_synonyms(part) if isinstance(part, tuple) else part for part in formula]
+        return self._synonyms.get(formula[0], tuple(parts))
+
+    def length_of(self, formula: Formula) -> int:
+        """The bits of its code, once it is translated."""
+        bits = self._bits.get(formula[0], UNAFFORDABLE)
+        if OPERATORS[formula[0]].numbered:
+            gamma_bits: int = 2 * formula[1].bit_length() - 1
+            return bits + gamma_bits + sum(map(self.length_of, formula[2:]))
+        return bits + sum(map(self.length_of, formula[1:]))
+
+    def shortest_first(self, formulas: set[Formula]) -> list[Formula]:
+        """Ties go by spelling, so that no result depends on the order of a set."""
+        return sorted(formulas, key=lambda formula: (self.length_of(formula), repr(formula)))
+
+    @property
+    def shortest_formula(self) -> Formula:
+        """Every formula ends in an operator with no operands, so it is one of those."""
+        leaves = [OPERATORS[name] for name in self.codewords if not OPERATORS[name].operands]
+        return min(((leaf.name, 1) if leaf.numbered else (leaf.name,) for leaf in leaves), key=self.length_of)
+
+    def words_of(self, formula: Formula) -> Iterator[tuple[str, str]]:
+        """The text and the code of each operator with its number, in prefix order."""
+        name = formula[0]
+        if OPERATORS[name].numbered:
+            yield f"{name}:{formula[1]}".removeprefix("number:"), self.codewords[name] + gamma(formula[1])
+        else:
+            yield name, self.codewords[name]
+        for operand in operands_of(formula):
+            yield from self.words_of(operand)
 
 
-def number(value: int) -> Formula:
-    return ("number", value) if value > 0 else ("-", ZERO, ("number", -value)) if value else ZERO
+class FormulaMachine(Protocol):
+    """What a search for formulas needs to know of a machine."""
 
+    @property
+    def grammar(self) -> Grammar: ...
 
-def operands(formula: Formula) -> Formula:
-    return formula[1 + OPERATORS[formula[0]].numbered :]
-
-
-def symbols_of(formula: Formula) -> Iterator[tuple[str, str]]:
-    """The name and the code of each operator, in prefix order."""
-    name = formula[0]
-    if OPERATORS[name].numbered:
-        yield f"{name}:{formula[1]}".removeprefix("number:"), CODEWORDS[name] + gamma(formula[1])
-    else:
-        yield name, CODEWORDS[name]
-    for operand in operands(formula):
-        yield from symbols_of(operand)
-
-
-def length_of(formula: Formula) -> int:
-    one = OPERATORS[formula[0]]
-    own = one.bits + (2 * formula[1].bit_length() - 1 if one.numbered else 0)
-    return int(own + sum(map(length_of, operands(formula))))
-
-
-def notation(formula: Formula, binding: int = 0, depth: int = 0) -> str:
-    """`depth` is how many sums stand around it, each with a variable of its own."""
-    name, one = formula[0], OPERATORS[formula[0]]
-    n, i = ("nijkl"[level] if level < 5 else f"i{level}" for level in (depth, depth + 1))
-    if formula[:2] == ("-", ZERO):
-        text = "-" + notation(formula[2], 3, depth)
-    else:
-        needs = {"+": (2, 2), "-": (2, 3), "*": (3, 3), "div": (3, 4), "mod": (3, 4), "^": (5, 5)}.get(
-            name, (0,) * 3
-        )
-        inner = (
-            notation(operand, need, depth + (name in (*ALONG, "where")))
-            for operand, need in zip(operands(formula), needs, strict=False)
-        )
-        text = one.notation.format(*inner, k=formula[1] if one.numbered else None, n=n, i=i)
-    return f"({text})" if one.binding < binding else text
+    @property
+    def formulas(self) -> int:
+        """How many with different values to enumerate."""

@@ -8,22 +8,16 @@ predictions never fall more than one bit further behind it than its prior says.
 import math
 from collections.abc import Callable, Mapping
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 
 from algoprob.core.arrays import Floats, Symbols, grown
 from algoprob.core.mixture import BLOCK, Mixture
-from algoprob.core.predictor import BlockPredictor, Predictor, Scores
+from algoprob.core.predictor import BlockPredictor, Found, Predictor, Scores
 from algoprob.models.uniform import Uniform
 
 FIRST_LOOK = 16
 SPARE_BITS = 0.999
-
-
-class Found(NamedTuple):
-    predictor: Predictor  # has taken in the symbols so far
-    log_mass: float  # log2 ν(x)
 
 
 # Given the symbols so far, and whether it is the last look. None keeps what it found before.

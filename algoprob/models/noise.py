@@ -13,13 +13,12 @@ import numpy as np
 
 from algoprob.core.arrays import Counts, Floats, Symbols, grown
 from algoprob.core.outlook import Outlook
-from algoprob.core.predictor import BlockPredictor, Explanation, Scores
+from algoprob.core.predictor import BlockPredictor, Explanation, Found, Scores
 from algoprob.core.program import Program
 from algoprob.core.workers import Workers
 from algoprob.families.machine import Part
 from algoprob.families.tree_machine import TreeMachine
 from algoprob.models.channel import flip_chance, log_chance
-from algoprob.models.discovering import Found
 from algoprob.search.decoding import Decoder
 from algoprob.search.frontier import Frontier
 from algoprob.search.policies import AllowErrors, KeepLikeliest

@@ -14,9 +14,10 @@ from algoprob.core.predictor import Predictor, likeliest, normalised
 from algoprob.core.program import Program
 from algoprob.families.definitions import MachineLike
 from algoprob.families.machine import MOST_OUTPUT_SYMBOLS, Machine
-from algoprob.families.recurrence import Recurrence, literal_code
+from algoprob.families.recurrence import Recurrence
 from algoprob.families.search import Search, SearchOptions
-from algoprob.formulas.finders.fits import MOST_TERMS
+from algoprob.formulas.fits import MOST_TERMS
+from algoprob.formulas.rules import literal_code
 from algoprob.models.discovering import DiscoveringMixture
 from algoprob.models.forecasts import fresh_model
 from algoprob.models.loss_files import LossLike, read_losses
@@ -193,7 +194,7 @@ def _predict_numbers(data: Sequence, ahead: int, model: str, search: Search) -> 
             pattern = _explained(predictor, data)
         mixture = NumberMixture(hypotheses(terms, machine, symbolic))
     bits, posterior = -mixture.log_mass, mixture.posterior()
-    program, length = best_formula(mixture, terms, machine) or (None, math.inf)
+    program, length = best_formula(mixture, terms) or (None, math.inf)
     explained = _Explained(program, length, float(sum(len(literal_code(term, None)) for term in terms)))
     if pattern and pattern.bits < explained.bits - FORMULA_BONUS:
         explained = pattern

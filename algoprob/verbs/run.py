@@ -10,13 +10,13 @@ from algoprob.core.program import Program
 from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike, Settings, load_machine
 from algoprob.families.programs import Reader
-from algoprob.families.recurrence import Recurrence, assembled, output_of
+from algoprob.families.recurrence import Recurrence
+from algoprob.formulas.decoding import run_program
 from algoprob.search.engine import Node
 from algoprob.search.events import HALTED, MATCHED, SILENT, TIMEOUT
 from algoprob.sequences import SequenceLike, read_sequence, read_text
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.files import checked_text
-from algoprob.sequences.numerals import Terms
 
 if TYPE_CHECKING:
     import networkx
@@ -25,7 +25,6 @@ STATUSES = {MATCHED: "output_limit", HALTED: "halted", SILENT: "silent", TIMEOUT
 DEFAULT_STEPS = 1_000_000
 LONGEST_PROGRAM = 20_000
 LONGEST_OUTPUT = 10_000_000
-MOST_TERMS = 2000
 LONGEST_TRACE = 100_000
 TYPOGRAPHY = str.maketrans("\r\xa0“”‘’，", "\n \"\"'',", "\u200b")  # what editors put in a program
 
@@ -89,25 +88,9 @@ def run(
     if isinstance(program, Path) and not reader.unread:
         raise InputError(f"{program} holds no program")
     if isinstance(loaded, Recurrence):
-        return _run_recurrence(
-            loaded, reader, () if alphabet is None and alphabet_size is None else symbols, length
-        )
+        named = () if alphabet is None and alphabet_size is None else symbols
+        output, status, read, unread = run_program(loaded.grammar, reader.bits or reader.names, length, named)
+        return Run(output, len(output), status, read, unread)
     ran = loaded.run(text, symbols, length, read_sequence(given, alphabet=symbols).symbols, trace)
     nodes = tuple(box.as_node() for box in ran.boxes)
     return Run([symbols[place] for place in ran.output], *ran[1:5], nodes, ran.trace, ran.truncated)
-
-
-def _run_recurrence(machine: Recurrence, reader: Reader, alphabet: tuple[str, ...], length: int) -> Run:
-    """With no alphabet, it prints whole numbers."""
-    require_whole("length", length, 1, MOST_TERMS)
-    modulus = len(alphabet) or None
-    bits = assembled(reader.names, modulus) if reader.bits is None else reader.bits
-    rule, terms = output_of(bits, length, modulus)
-    program = (
-        Program(bits, bits, len(bits), len(bits))
-        if rule is None
-        else machine.program(rule, terms, modulus, alphabet)
-    )
-    status = STATUSES[MATCHED] if len(terms) == length else machine.at_end_of_program
-    output = [alphabet[term] for term in terms] if alphabet else Terms(terms.tolist())
-    return Run(output, len(terms), status, program, len(bits) - program.length)

@@ -1,149 +1,150 @@
 """A bank of formulas, built shortest first, with one for each list of values on the first terms.
 
-It works in 64 bits and takes terms before the start as 0, so it only proposes: the machine has the last word.
+The formulas of each length are seeds, or an operator applied to shorter formulas in the bank. One whose
+values have been seen is dropped, and with it all that could be built on it. That keeps the bank small.
 """
 
-import math
-from itertools import count
+from collections.abc import Iterator
 from typing import NamedTuple
+
+import numpy as np
 
 from algoprob.core.arrays import Cells, Counts
 from algoprob.core.compiling import inline, kernel, unsigned
-from algoprob.formulas.evaluation import Integers, evaluate
-from algoprob.formulas.grammar import OPERATORS, Formula, length_of
+from algoprob.formulas.evaluation import evaluate, stands_alone
+from algoprob.formulas.grammar import Grammar
+from algoprob.formulas.operators import OPERATORS, Formula, Operator
+from algoprob.formulas.rows import switch
+from algoprob.formulas.values import KNOWN, Integers
 
-# Commutative operators come first, and those with one operand last.
-NAMES = ["+", "*", "=", "gcd", "-", "div", "mod", "^", "<"]
-NAMES += ["at", "sqrt", "abs", "product", "sum", "divisors", "undivisors"]
-ADD, TIMES, EQUAL, GCD, MINUS, DIV, MOD, POWER, LESS, AT, SQRT, ABS, PRODUCT, SUM = range(14)
-DIVISORS, UNDIVISORS = range(14, 16)
+COMPILED = [operator for operator in OPERATORS.values() if operator.row_form]
+SEEDS = [seed for operator in OPERATORS.values() for seed in operator.seeds]
+IS_SEED = -1  # stands in `parts` in place of an operator
 
-LARGE = 1 << 55  # so that a sum along a row cannot overflow
+LONGEST_BANKED = 32  # bits; this ends the filling where few terms leave few different rows
+MOST_START_VALUES = 4  # terms that a formula may get wrong, and at most a third of them: a choice, not tuned
+
+_apply = switch([operator.row_form for operator in COMPILED if operator.row_form])
 
 
-class Bank(NamedTuple):
-    values: Counts  # [formula, n]; the last column is for the term that comes next
-    parts: Cells  # [formula]: operator, left and right
-    seen: Counts  # a hash set of rows
-    salts: Counts  # [n]; a row's hash is linear in its values, so that of a difference is a difference
+class FormulaBank(NamedTuple):
+    values: Counts  # [row, n]; the last column is for the term that comes next
+    parts: Cells  # [row]: a place in COMPILED and the operands' rows, or IS_SEED and a place in SEEDS
+    seen: Counts  # a hash set of the rows' keys, with 0 for a free slot
+    salts: Counts  # [n]: random odd numbers, for `row_key`
     terms: Counts
-    size: Counts  # one number
+    size: Counts  # one number: how many rows are filled
     first: int  # terms before this one may be start values
 
 
-def fill(bank: Bank, terms: Integers, with_terms: bool) -> list[Formula]:
-    """Fill the bank, one length at a time. Returns the formulas that it starts from."""
-    atoms: list[Formula] = [
-        ("n",),
-        ("n+1",),
-        ("row", ("n",)),
-        ("column", ("n",)),
-        *(("number", k) for k in range(1, 32)),
-    ]
-    atoms += [("back", k) for k in range(1, min(len(bank.terms), 16)) if with_terms]
-    levels: dict[int, tuple[int, int]] = {}
-    for length in count(1):
+def filled_bank(terms: Integers, grammar: Grammar, size: int, reads_terms: bool = True) -> FormulaBank:
+    """Up to `size` formulas, with their values at each of the `terms` and at the next.
+
+    Unless it `reads_terms`, they are formulas in n alone.
+    """
+    bank, operators = _empty_bank(terms, size), list(_usable_operators(grammar, reads_terms))
+    seeds = list(_usable_seeds(terms, grammar, reads_terms))
+    rows_by_length: dict[int, range] = {}
+    for length in range(1, LONGEST_BANKED + 1):
         start = int(bank.size[0])
-        for place, atom in enumerate(atoms):
-            if length_of(atom) == length and bank.size[0] < len(bank.values):
-                bank.values[bank.size[0]] = evaluate(atom, terms, 0, len(bank.salts))[0]
-                _combine(bank, -1, place, place + 1, 0, 1)
-        for code, name in enumerate(NAMES):
-            if code == AT and not with_terms:
-                continue
-            rest = length - OPERATORS[name].bits - (code == SUM)
-            splits = [(rest, 0)] if code >= AT else [(left, rest - left) for left in range(1, rest)]
-            for left, right in splits:
-                if left in levels and (code >= AT or right in levels) and (code > GCD or left >= right):
-                    _combine(bank, code, *levels[left], *levels.get(right, (0, 1)))
-        if bank.size[0] > start:
-            levels[length] = start, int(bank.size[0])
-        if bank.size[0] == len(bank.values) or length == 32:
+        for place, seed_length, values in seeds:
+            if seed_length == length and bank.size[0] < size:
+                bank.values[bank.size[0]] = values
+                _add_rows(bank, IS_SEED, place, place + 1, 0, 1)
+        for place, operator, own_length in operators:
+            for lefts, rights in _operand_rows(operator, length - own_length, rows_by_length):
+                _add_rows(bank, place, lefts.start, lefts.stop, rights.start, rights.stop)
+        if bank.size[0] == size:
             break
-    return atoms
+        if bank.size[0] > start:
+            rows_by_length[length] = range(start, int(bank.size[0]))
+    return bank
+
+
+def formula_in(bank: FormulaBank, row: int) -> Formula:
+    place, left, right = bank.parts[row].tolist()
+    if place == IS_SEED:
+        return SEEDS[int(left)]
+    operator = COMPILED[place]
+    return (*_head(operator), *(formula_in(bank, operand) for operand in (left, right)[: operator.arity]))
+
+
+def _head(operator: Operator) -> Formula:
+    """The start of a formula in the bank, where a numbered operator always has the number 1."""
+    return (operator.name, 1) if operator.numbered else (operator.name,)
+
+
+def _empty_bank(terms: Integers, size: int) -> FormulaBank:
+    columns = len(terms) + 1
+    return FormulaBank(
+        values=np.empty((size, columns), np.int64),
+        parts=np.empty((size, 3), np.int32),
+        seen=np.zeros(1 << (2 * size).bit_length(), np.int64),  # a power of 2, and never half full
+        salts=np.random.default_rng(0).integers(0, 1 << 62, columns) * 2 + 1,
+        terms=terms.astype(np.int64),
+        size=np.zeros(1, np.int64),
+        first=min(len(terms) // 3, MOST_START_VALUES),
+    )
+
+
+def _usable_operators(grammar: Grammar, reads_terms: bool) -> Iterator[tuple[int, Operator, int]]:
+    """Each with its place in COMPILED, and the bits that it adds to its operands'."""
+    for place, operator in enumerate(COMPILED):
+        if operator.name in grammar.codewords and (reads_terms or operator.stands_alone):
+            yield place, operator, grammar.length_of(_head(operator))
+
+
+def _usable_seeds(
+    terms: Integers, grammar: Grammar, reads_terms: bool
+) -> Iterator[tuple[int, int, Integers]]:
+    """Each one's place in SEEDS, length and values. A seed that reaches past all the terms says nothing."""
+    for place, seed in enumerate(SEEDS):
+        if grammar.allows(seed) and (reads_terms or stands_alone(seed)):
+            values, flags = evaluate(seed, terms, 0, len(terms) + 1)
+            if flags[len(terms) - 1] == KNOWN:
+                yield place, grammar.length_of(seed), values
+
+
+def _operand_rows(
+    operator: Operator, length: int, rows_by_length: dict[int, range]
+) -> Iterator[tuple[range, range]]:
+    """The rows for its left and right operands, in each way that their lengths add up to `length`."""
+    for left_length, lefts in rows_by_length.items():
+        right_length = length - left_length
+        if operator.arity == 1:
+            if right_length == 0:
+                yield lefts, range(1)  # any one row will do, as it is not read
+        elif right_length in rows_by_length and not (operator.commutes and left_length < right_length):
+            yield lefts, rows_by_length[right_length]
 
 
 @kernel
-def _combine(
-    bank: Bank, code: int, left_start: int, left_stop: int, right_start: int, right_stop: int
+def _add_rows(
+    bank: FormulaBank, operator: int, left_start: int, left_stop: int, right_start: int, right_stop: int
 ) -> None:
-    """Add each pair that gives new values. With no `code`, the values are in place already."""
+    """Apply an operator to each pair of rows, and keep what is new. A seed's values are in place already."""
     for left in range(left_start, left_stop):
         for right in range(right_start, right_stop):
             row = bank.size[0]
             if row == len(bank.values):
                 return
             values = bank.values[row]
-            if code >= 0 and not _apply(bank, code, bank.values[left], bank.values[right], values):
+            if operator != IS_SEED and not _apply(
+                operator, bank.values[left], bank.values[right], bank.terms, bank.first, values
+            ):
                 continue
-            key = row_hash(bank, values, 0, len(values)) | 1
+            key = row_key(bank, values, 0, len(values)) | 1  # never 0, which marks a free slot
             slot = slot_of(key, len(bank.seen))
             while bank.seen[slot] != 0 and bank.seen[slot] != key:
                 slot = (slot + 1) & (len(bank.seen) - 1)
             if bank.seen[slot] == 0:
                 bank.seen[slot], bank.size[0] = key, row + 1
-                bank.parts[row, 0], bank.parts[row, 1], bank.parts[row, 2] = code, left, right
+                bank.parts[row, 0], bank.parts[row, 1], bank.parts[row, 2] = operator, left, right
 
 
 @inline
-def _apply(bank: Bank, code: int, lefts: Counts, rights: Counts, values: Counts) -> bool:
-    """False if a value is too large, or is missing past the start values."""
-    if code >= DIVISORS:
-        return _over_divisors(code, lefts, values)
-    running = 1 if code == PRODUCT else 0
-    for n in range(len(values)):
-        left, right, missing = lefts[unsigned(n)], rights[unsigned(n)], False
-        if code == ADD:
-            value = left + right
-        elif code == MINUS:
-            value = left - right
-        elif code == TIMES or code == PRODUCT:  # noqa: SIM109
-            right = running if code == PRODUCT else right
-            value = running = left * right if abs(float(left) * right) < LARGE else LARGE
-        elif code == DIV or code == MOD:  # noqa: SIM109
-            missing = right == 0
-            value = 0 if missing else left // right if code == DIV else left % right
-        elif code == POWER:
-            missing = right < 0
-            value = (
-                0
-                if missing
-                else left**right
-                if abs(left) < 2 or abs(float(left)) ** min(right, 64) < LARGE
-                else LARGE
-            )
-        elif code == AT:
-            missing = left >= n
-            value = bank.terms[left] if 0 <= left < n else 0
-        elif code == SQRT:
-            missing = left < 0
-            value = 0 if missing else int(math.sqrt(left))
-        elif code == SUM:
-            value = running = running + left
-        elif code == GCD:
-            value = math.gcd(left, right)
-        else:
-            value = abs(left) if code == ABS else int(left == right) if code == EQUAL else int(left < right)
-        if abs(value) >= LARGE or (missing and n >= bank.first):
-            return False
-        values[unsigned(n)] = value
-    return True
-
-
-@inline
-def _over_divisors(code: int, lefts: Counts, values: Counts) -> bool:
-    for n in range(len(values)):
-        values[n] = lefts[n]
-    for n in range(len(values)):
-        if abs(values[n]) >= LARGE:
-            return False
-        for multiple in range(2 * n + 1, len(values), n + 1):
-            values[multiple] += lefts[n] if code == DIVISORS else -values[n]
-    return True
-
-
-@inline
-def row_hash(bank: Bank, values: Counts, start: int, stop: int) -> int:
+def row_key(bank: FormulaBank, values: Counts, start: int, stop: int) -> int:
+    """A hash, Σ value × salt modulo 2^64. It is linear: the key of f - g is that of f minus that of g."""
     key = 0
     for n in range(unsigned(start), unsigned(stop)):
         key += values[n] * bank.salts[n]
@@ -152,4 +153,5 @@ def row_hash(bank: Bank, values: Counts, start: int, stop: int) -> int:
 
 @inline
 def slot_of(key: int, slots: int) -> int:
+    """Where a table of 2^k slots looks first. A shift and a large odd factor mix the key's bits."""
     return ((key ^ key >> 29) * 0x2545F4914F6CDD1D >> 32) & (slots - 1)

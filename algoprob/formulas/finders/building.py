@@ -1,16 +1,29 @@
-"""Short formulas for sums and polynomials."""
+"""Short formulas for numbers, sums and polynomials."""
 
 from collections.abc import Iterable, Sequence
 
 from flint import fmpz_poly
 
-from algoprob.formulas.grammar import ZERO, Formula, N, length_of, number
+from algoprob.formulas.grammar import Grammar
+from algoprob.formulas.operators import ONE, ZERO, Formula, N
 
-ONE = number(1)
+
+def number(value: int) -> Formula:
+    """Any whole number, though the operator `number` has only those from 1 on."""
+    if value < 0:
+        return "-", ZERO, ("number", -value)
+    return ("number", value) if value else ZERO
+
+
+def backs(count: int, stride: int = 1) -> list[Formula]:
+    """a(n - stride), a(n - 2 stride), and so on."""
+    return [("back", stride * step) for step in range(1, count + 1)]
 
 
 def times(left: Formula, right: Formula) -> Formula:
-    return right if left == ONE else left if right == ONE else ("*", left, right)
+    if left == ONE:
+        return right
+    return left if right == ONE else ("*", left, right)
 
 
 def over(top: Formula, bottom: Formula) -> Formula:
@@ -18,12 +31,14 @@ def over(top: Formula, bottom: Formula) -> Formula:
 
 
 def combination(terms: Iterable[tuple[int, Formula]]) -> Formula:
-    """Σ coefficient × formula."""
-    total = ZERO
+    """Σ coefficient × formula. The negative terms come last, so that they can be subtracted."""
+    total: Formula = ZERO
     for coefficient, formula in sorted(terms, key=lambda term: term[0] < 0):
-        if coefficient:
-            term = times(number(abs(coefficient)), formula)
-            total = ("-", total, term) if coefficient < 0 else term if total == ZERO else ("+", total, term)
+        if coefficient < 0:
+            total = "-", total, times(number(-coefficient), formula)
+        elif coefficient > 0:
+            term = times(number(coefficient), formula)
+            total = term if total == ZERO else ("+", total, term)
     return total
 
 
@@ -31,22 +46,23 @@ def plus(formula: Formula, constant: int) -> Formula:
     return ("n+1",) if (formula, constant) == (N, 1) else combination([(1, formula), (constant, ONE)])
 
 
-def polynomial(coefficients: Sequence[int]) -> tuple[int, Formula]:
-    """A sign and a formula whose product is Σ coefficients[j] n^j, by Horner's rule or in factors."""
+def polynomial(coefficients: Sequence[int], grammar: Grammar) -> tuple[int, Formula]:
+    """A number and a formula whose product is Σ coefficients[j] n^j: in factors, if that is shorter."""
     whole = fmpz_poly(list(coefficients))
     if whole.degree() < 1:
         return int(whole[0]), ONE
     content, factors = whole.factor()
-    product = ONE
+    product: Formula = ONE
     for factor, power in factors:
         base = _horner(factor.coeffs())
         product = times(product, base if power == 1 else ("^", base, number(int(power))))
     sign = 1 if whole.coeffs()[-1] > 0 else -1
     options = [(int(content), product), (sign, _horner((sign * whole).coeffs()))]
-    return min(options, key=lambda option: length_of(times(number(abs(option[0])), option[1])))
+    return min(options, key=lambda option: grammar.length_of(times(number(abs(option[0])), option[1])))
 
 
 def _horner(coefficients: Sequence[int]) -> Formula:
+    """(c2 n + c1) n + c0, and so on."""
     formula = number(int(coefficients[-1]))
     for coefficient in reversed(coefficients[:-1]):
         formula = plus(times(formula, N), int(coefficient))

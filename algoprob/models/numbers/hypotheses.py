@@ -11,9 +11,9 @@ from algoprob.core.arrays import Floats, grown
 from algoprob.core.codes import delta, gamma, natural
 from algoprob.core.outlook import GUESSING, Outlook
 from algoprob.core.predictor import Predictor
-from algoprob.families.recurrence import Rule, literal_code
-from algoprob.formulas.evaluation import Integers
-from algoprob.formulas.grammar import LITERAL
+from algoprob.formulas.operators import LITERAL
+from algoprob.formulas.rules import Rule, literal_code
+from algoprob.formulas.values import Integers
 from algoprob.models.channel import flip_chance, log_chance
 from algoprob.models.numbers.statistics import NumberStatistics
 

@@ -6,27 +6,35 @@ terms after it are predicted.
 
 import math
 from collections import defaultdict
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from algoprob.core.outlook import Outlook
 from algoprob.core.program import Program
-from algoprob.families.recurrence import Recurrence, Rule, literal_code
-from algoprob.formulas.evaluation import Integers
-from algoprob.formulas.finders.fits import fits, proposals
-from algoprob.formulas.finders.linear import Fitter, recurrences
-from algoprob.formulas.grammar import LITERAL, Formula, symbols_of
+from algoprob.formulas.explaining import most_readable, with_corrections
+from algoprob.formulas.finders import early_recurrences, proposals
+from algoprob.formulas.finders.puzzle import Puzzle
+from algoprob.formulas.fits import fits
+from algoprob.formulas.grammar import FormulaMachine
+from algoprob.formulas.operators import LITERAL
+from algoprob.formulas.rules import Rule
+from algoprob.formulas.values import Integers
 from algoprob.models.numbers.hypotheses import Exact, Hypothesis, Noisy, Statistical, Symbolic, repaired
 from algoprob.models.numbers.statistics import NumberStatistics
-from algoprob.sequences.numerals import name_of
 
 # -log2 of the weight of each kind of hypothesis in `universal`.
 PRIOR_BITS = {Symbolic.kind: 1, Exact.kind: 2, Noisy.kind: 3, Statistical.kind: 6}
 MOST_HYPOTHESES = 96
-MOST_TYPOS = 8
 FAIR_SHARE = 0.1  # of the posterior; formulas with less are not what the prediction follows
+
+# When to look for typos, and how hard. These are choices, not tuned.
+FEWEST_FOR_TYPOS = 6  # terms
+TELLING_SKIP = 2  # the best rule may be hiding a typo if it skips so many terms,
+TELLING_BITS = 100  # or if it is so long
+MOST_SUSPECTS = 16  # of the rules that fit, that are also tried with typos
+TERMS_PER_TYPO = 8
+MOST_TYPOS = 8
 
 
 class Step(NamedTuple):
@@ -73,28 +81,28 @@ class NumberMixture:
         return Step({term: 2.0 ** chances[term] for term in ranked}, outlook.obstacle)
 
 
-def programs(terms: Integers, machine: Recurrence) -> list[Exact]:
-    found = fits(proposals(terms, None, machine.formulas), terms, None)
+def programs(terms: Integers, machine: FormulaMachine) -> list[Exact]:
+    grammar = machine.grammar
+    found = fits(proposals(Puzzle(terms, None, grammar, machine.formulas)), terms, None, grammar)
     kept = found[:MOST_HYPOTHESES] + [fit for fit in found[MOST_HYPOTHESES:] if fit.rule.formula == LITERAL]
     return [Exact(fit.rule, terms, -fit.length) for fit in kept]
 
 
-def hypotheses(terms: Integers, machine: Recurrence, symbolic: Symbolic | None) -> list[Hypothesis]:
+def hypotheses(terms: Integers, machine: FormulaMachine, symbolic: Symbolic | None) -> list[Hypothesis]:
     """All that `universal` mixes."""
-    statistics = NumberStatistics()
+    statistics, grammar = NumberStatistics(), machine.grammar
     log_chances = np.array([statistics.update(term) for term in terms])
     exact = programs(terms, machine)
     rules = [one.rule for one in exact if one.rule.formula != LITERAL]
     noisy = [Noisy(rule, terms, [], statistics, log_chances) for rule in rules]
 
-    # A typo hides a recurrence from a fit to the last terms, but not from one that stops before it.
-    if len(terms) >= 6 and not any(rule.skip < 2 and rule.length < 100 for rule in rules[:1]):
-        suspects: set[Formula | None] = {rule.formula for rule in rules[:16]}
-        for end in {len(terms) - 1, 3 * len(terms) // 4, len(terms) // 2}:
-            suspects |= set(recurrences(Fitter(terms[:end]), strides=2))
-        for formula in sorted(filter(None, suspects), key=repr):
-            for own, typos in repaired(Rule(formula), terms, min(len(terms) // 8 + 1, MOST_TYPOS)):
-                noisy.append(Noisy(Rule(formula), own, typos, statistics, log_chances))
+    explained = bool(rules) and rules[0].skip < TELLING_SKIP and rules[0].length < TELLING_BITS
+    if len(terms) >= FEWEST_FOR_TYPOS and not explained:
+        suspects = {rule.formula for rule in rules[:MOST_SUSPECTS]} | early_recurrences(terms, grammar)
+        most_typos = min(len(terms) // TERMS_PER_TYPO + 1, MOST_TYPOS)
+        for rule in (Rule(grammar, formula) for formula in sorted(suspects, key=repr)):
+            for own, typos in repaired(rule, terms, most_typos):
+                noisy.append(Noisy(rule, own, typos, statistics, log_chances))
 
     everything = [*exact, *noisy, Statistical(statistics, log_chances.sum()), *filter(None, [symbolic])]
     for one in everything:
@@ -102,20 +110,11 @@ def hypotheses(terms: Integers, machine: Recurrence, symbolic: Symbolic | None) 
     return everything
 
 
-def best_formula(
-    mixture: NumberMixture, terms: Integers, machine: Recurrence
-) -> tuple[Program, float] | None:
+def best_formula(mixture: NumberMixture, terms: Integers) -> tuple[Program, float] | None:
     """The likeliest formula and its bits with any corrections, if the formulas carry a fair share."""
     formulas = [one for one in mixture.hypotheses if isinstance(one, Exact) and one.rule.formula != LITERAL]
     share = np.logaddexp2.reduce([one.log_mass for one in formulas], initial=-math.inf) - mixture.log_mass
     if share < math.log2(FAIR_SHARE):
         return None
-    # Of those that say the same at nearly the same length, the one with fewest operators reads best.
-    near = [one for one in formulas if one.log_mass > formulas[0].log_mass - 5]
-    alike = [one for one in near if one.forecast().terms.keys() == near[0].forecast().terms.keys()]
-    best = min(alike, key=lambda one: (len(list(symbols_of(one.rule.formula))), one.rule.padded))
-    program = machine.program(best.rule, best.terms, None)
-    typos = best.typos if isinstance(best, Noisy) else []
-    lines = [f"but a({n}) is {name_of(terms[n])}, where this gives {name_of(best.terms[n])}" for n in typos]
-    corrections = sum(math.log2(len(terms)) + len(literal_code(terms[n], None)) for n in typos)
-    return replace(program, listing=(*program.listing, *lines)), program.bits + corrections
+    best = most_readable(formulas, lambda one: one.forecast().terms.keys())
+    return with_corrections(best.rule, best.terms, terms, best.typos if isinstance(best, Noisy) else [])

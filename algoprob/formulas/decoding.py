@@ -1,0 +1,114 @@
+"""Running a program from its bits."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from algoprob.core.errors import require_range, require_whole
+from algoprob.core.program import Program
+from algoprob.formulas.encoding import assembled, program_of
+from algoprob.formulas.grammar import Grammar
+from algoprob.formulas.operators import OPERATORS, Formula
+from algoprob.formulas.rules import Rule
+from algoprob.formulas.values import Integers
+from algoprob.sequences.numerals import Terms
+
+MOST_OPERATORS = 400  # each may nest two calls, and Python allows 1,000
+MOST_RUN_TERMS = 2000  # a sum starts afresh for each term, so time can grow as the square of this
+
+
+class FormulaRun(NamedTuple):
+    output: list[str] | list[int]
+    status: str  # output_limit, needs_more_program, or silent after bits that are no operator's codeword
+    program: Program  # as much of it as was read
+    unread: int  # bits
+
+
+def run_program(
+    grammar: Grammar, source: str | Sequence[str], length: int, alphabet: Sequence[str] = ()
+) -> FormulaRun:
+    """Run a program, given as bits or as a list of names. With no alphabet, it prints whole numbers.
+
+    >>> grammar = Grammar({"n": 1, "*": 2, "?": 2}, "products")
+    >>> run_program(grammar, ["*", "n", "n", "bare", "skip:0"], 5).output
+    [0, 1, 4, 9, 16]
+    """
+    require_whole("length", length, 1, MOST_RUN_TERMS)
+    modulus = len(alphabet) or None
+    bits = source if isinstance(source, str) else assembled(grammar, source, modulus)
+    rule, terms, status = output_of(grammar, bits, length, modulus)
+    program = (
+        program_of(rule, terms, modulus, alphabet) if rule else Program(bits, bits, len(bits), len(bits))
+    )
+    output = [alphabet[term] for term in terms] if alphabet else Terms(terms.tolist())
+    return FormulaRun(output, status, program, len(bits) - program.length)
+
+
+def output_of(
+    grammar: Grammar, bits: str, most: int, modulus: int | None
+) -> tuple[Rule | None, Integers, str]:
+    """A program's rule, or None if that is unfinished; up to `most` of its terms; and its status."""
+    reader, terms, rule, count = _BitReader(grammar, bits), np.zeros(most, object), None, 0
+    try:
+        rule = reader.rule()
+        while count < most:
+            values, prints = rule.apply(terms, count, count + 1, modulus)
+            terms[count] = values[0] if prints[0] else reader.literal(modulus)
+            count += 1
+    except _Stopped as stop:
+        return rule, terms[:count], stop.status
+    return rule, terms, "output_limit"
+
+
+class _Stopped(Exception):
+    def __init__(self, status: str) -> None:
+        self.status = status
+
+
+class _BitReader:
+    """Each method undoes one code, and moves past it."""
+
+    def __init__(self, grammar: Grammar, bits: str) -> None:
+        self.grammar, self.bits, self.place, self.operators = grammar, bits, 0, 0
+
+    def rule(self) -> Rule:
+        return Rule(self.grammar, self.formula(), padded=bool(self.take(1)), skip=self.gamma() - 1)
+
+    def formula(self) -> Formula:
+        self.operators += 1
+        require_range("the number of operators in a formula", self.operators, 1, MOST_OPERATORS)
+        operator = OPERATORS[self.name()]
+        number = [self.gamma()] if operator.numbered else []
+        return (operator.name, *number, *[self.formula() for _ in range(operator.arity)])
+
+    def name(self) -> str:
+        for name, word in self.grammar.codewords.items():
+            if self.bits.startswith(word, self.place):
+                self.place += len(word)
+                return name
+        rest = self.bits[self.place :]
+        unfinished = any(word.startswith(rest) for word in self.grammar.codewords.values())
+        raise _Stopped("needs_more_program" if unfinished else "silent")
+
+    def take(self, count: int) -> int:
+        if self.place + count > len(self.bits):
+            raise _Stopped("needs_more_program")
+        self.place += count
+        return int("0" + self.bits[self.place - count : self.place], 2)
+
+    def gamma(self) -> int:
+        """As many zeros as the number has bits after its leading 1, and then the number."""
+        zeros = 0
+        while not self.take(1):
+            zeros += 1
+        return 1 << zeros | self.take(zeros)
+
+    def literal(self, modulus: int | None) -> int:
+        if modulus:  # truncated binary: the first `short` symbols take `width` bits, and the others one more
+            width = modulus.bit_length() - 1
+            value, short = self.take(width), (2 << width) - modulus
+            return value if value < short else 2 * value + self.take(1) - short
+        width = self.gamma() - 1  # Elias's delta: the count of bits, and then all but the leading 1
+        rank = 1 << width | self.take(width)
+        return -(rank // 2) if rank % 2 else rank // 2  # 1, 2, 3, 4, 5, … stand for 0, 1, -1, 2, -2, …

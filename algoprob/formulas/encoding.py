@@ -1,0 +1,102 @@
+"""Writing a program down: from a rule to its text, bits and listing, and from its text to its bits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from algoprob.core.codes import gamma
+from algoprob.core.errors import InputError
+from algoprob.core.program import Program
+from algoprob.formulas.grammar import Grammar
+from algoprob.formulas.notation import notation
+from algoprob.formulas.operators import LITERAL, OPERATORS
+from algoprob.formulas.rules import Rule, literal_code
+from algoprob.formulas.values import Integers
+from algoprob.sequences.numerals import name_of
+
+PADDING_CODES = {"bare": "0", "padded": "1"}
+
+# So that each line of a listing stays readable:
+MOST_LISTED_LITERALS = 12
+MOST_LISTED_SYMBOLS = 8
+
+
+def program_of(rule: Rule, terms: Integers, modulus: int | None, alphabet: Sequence[str] = ()) -> Program:
+    """The whole program for `terms`, which `rule` must fit."""
+    _, prints = rule.apply(terms, 0, len(terms), modulus)
+    literals = {n: terms[n] for n in np.flatnonzero(~prints).tolist()}
+    padding = "padded" if rule.padded else "bare"
+    names, codewords = zip(
+        *rule.grammar.words_of(rule.formula),
+        (padding, PADDING_CODES[padding]),
+        (f"skip:{rule.skip}", gamma(rule.skip + 1)),
+        *((f"term:{name_of(term)}", literal_code(term, modulus)) for term in literals.values()),
+        strict=True,
+    )
+    lines = _listing(rule, literals, modulus, alphabet)
+    if rule.formula != LITERAL and len(terms) >= rule.skip and (why := rule.obstacle(terms, len(terms))):
+        lines.append(why)
+    code = "".join(codewords)
+    return Program(" ".join(names), code, len(code), len(code), tuple(lines), rule.grammar.machine_name)
+
+
+def _listing(rule: Rule, literals: dict[int, int], modulus: int | None, alphabet: Sequence[str]) -> list[str]:
+    formula = ("mod", rule.formula, ("number", modulus)) if modulus else rule.formula
+    given = [f"a({n}) = {name_of(term)}" for n, term in literals.items()]
+    if len(given) > MOST_LISTED_LITERALS:
+        given = [*given[: MOST_LISTED_LITERALS // 2], "…", *given[-2:]]
+    lines = [
+        f"a(n) = {notation(formula)}",
+        "given " + ", ".join(given) if given else "the first term is a(0)",
+    ]
+    if rule.padded:
+        lines.append("terms before a(0) count as 0")
+    if any(symbol != str(place) for place, symbol in enumerate(alphabet)):
+        symbols = enumerate(alphabet[:MOST_LISTED_SYMBOLS])
+        lines.append("where " + ", ".join(f"{place} is {symbol}" for place, symbol in symbols))
+    return lines
+
+
+def assembled(grammar: Grammar, names: Sequence[str], modulus: int | None) -> str:
+    """The bits of a program that is written as `program_of` writes it. It may break off anywhere."""
+    codewords: list[str] = []
+    lacking, after_formula = 1, 0  # operands that the formula still needs, and items read since its end
+    for place, name in enumerate(names, 1):
+        key, argument, number = _split(name)
+        word, expected = None, "an operator or a number"
+        if lacking:
+            if key in OPERATORS and key not in grammar.codewords:
+                expected = f"one of its own operators: {' '.join(grammar.codewords)}"
+            elif key in OPERATORS:
+                if not OPERATORS[key].numbered and not argument:
+                    word = grammar.codewords[key]
+                elif OPERATORS[key].numbered and number is not None and number > 0:
+                    word = grammar.codewords[key] + gamma(number)
+                lacking += OPERATORS[key].arity - 1
+        else:
+            word, expected = _after_formula(after_formula, name, modulus)
+            after_formula += 1
+        if word is None:
+            raise InputError(f"item {place} of the program is {name!r}, where the machine takes {expected}")
+        codewords.append(word)
+    return "".join(codewords)
+
+
+def _after_formula(place: int, name: str, modulus: int | None) -> tuple[str | None, str]:
+    """The code of an item, or None if it may not stand so many items past the formula; and what may."""
+    key, _, number = _split(name)
+    if place == 0:
+        return PADDING_CODES.get(name.lower()), "bare or padded"
+    if place == 1:
+        return gamma(
+            number + 1
+        ) if key == "skip" and number is not None and number >= 0 else None, "skip:COUNT"
+    if key == "term" and number is not None and (not modulus or 0 <= number < modulus):
+        return literal_code(number, modulus), "term:VALUE"
+    return None, "term:VALUE"
+
+
+def _split(name: str) -> tuple[str, str, int | None]:
+    """`back:2` as its key, the text after the colon, and that as a number. A bare 2 is `number:2`."""
+    key, _, argument = (f"number:{name}" if name.isdecimal() else name.lower()).partition(":")
+    return key, argument, int(argument) if argument.removeprefix("-").isdecimal() else None

@@ -1,0 +1,48 @@
+"""Which of the formulas that fit a sequence to show, and how."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Protocol, TypeVar
+
+from algoprob.core.program import Program
+from algoprob.formulas.encoding import program_of
+from algoprob.formulas.operators import Formula, operands_of
+from algoprob.formulas.rules import Rule, literal_code
+from algoprob.formulas.values import Integers
+from algoprob.sequences.numerals import name_of
+
+READABLE_BITS = 5  # what an easier formula may cost beyond the best: about one operator. A choice, not tuned.
+
+
+class WeightedRule(Protocol):
+    rule: Rule
+    log_mass: float  # log2 of its prior times its probability of the terms
+
+
+Weighted = TypeVar("Weighted", bound=WeightedRule)
+
+
+def most_readable(ranked: Sequence[Weighted], next_term: Callable[[Weighted], object]) -> Weighted:
+    """Of those nearly as likely as the first that go on as it does, the one with fewest operators."""
+    near = [one for one in ranked if one.log_mass > ranked[0].log_mass - READABLE_BITS]
+    expected = next_term(ranked[0])
+    alike = [one for one in near if next_term(one) == expected]
+    return min(alike, key=lambda one: (_operator_count(one.rule.formula), one.rule.padded))
+
+
+def _operator_count(formula: Formula) -> int:
+    return 1 + sum(map(_operator_count, operands_of(formula)))
+
+
+def with_corrections(
+    rule: Rule, own: Integers, terms: Integers, typos: Sequence[int]
+) -> tuple[Program, float]:
+    """The program that prints its `own` terms, which differ from `terms` at the `typos`, and its bits.
+
+    The bits count the corrections too: each says where it is, and gives the term as a literal.
+    """
+    program = program_of(rule, own, None)
+    lines = [f"but a({n}) is {name_of(terms[n])}, where this gives {name_of(own[n])}" for n in typos]
+    corrections = sum(math.log2(len(terms)) + len(literal_code(terms[n], None)) for n in typos)
+    return replace(program, listing=(*program.listing, *lines)), program.bits + corrections

@@ -1,0 +1,30 @@
+"""What every finder is given."""
+
+from dataclasses import dataclass, field
+
+from algoprob.formulas.evaluation import evaluate
+from algoprob.formulas.grammar import Grammar
+from algoprob.formulas.operators import Formula
+from algoprob.formulas.values import KNOWN, Integers
+
+RECENT_TERMS = 256  # that a relation is fitted to: far more than any has unknowns
+
+
+@dataclass(frozen=True, eq=False)
+class Puzzle:
+    """A sequence to find formulas for."""
+
+    terms: Integers
+    modulus: int | None  # the size of its alphabet, or None for whole numbers
+    grammar: Grammar
+    bank_size: int  # how many formulas to enumerate
+    _recent: dict[Formula, dict[int, int]] = field(default_factory=dict, init=False, repr=False)
+
+    def recent_values(self, formula: Formula) -> dict[int, int]:
+        """Its value for each of the last n at which it has one. Finders ask for many of the same."""
+        if formula not in self._recent:
+            start = max(len(self.terms) - RECENT_TERMS, 0)
+            values, flags = evaluate(formula, self.terms, start, len(self.terms))
+            known = (flags == KNOWN).nonzero()[0].tolist()
+            self._recent[formula] = {start + place: values[place] for place in known}
+        return self._recent[formula]

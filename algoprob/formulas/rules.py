@@ -1,0 +1,80 @@
+"""Rules: the part of a program that says how terms are computed.
+
+A program is a rule, and then literals. A rule is a formula, a bit that says whether terms before the start
+count as 0, and how many terms to skip before the formula applies. A term that is skipped, or for which the
+formula has no value, is read from the program as a literal. So every sequence has a program.
+
+A `modulus` is the size of an alphabet, modulo which values are printed, or None for whole numbers.
+"""
+
+import functools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from algoprob.core.arrays import Counts
+from algoprob.core.codes import delta, gamma, natural, truncated_binary
+from algoprob.formulas.evaluation import evaluate
+from algoprob.formulas.grammar import Grammar
+from algoprob.formulas.operators import Formula
+from algoprob.formulas.values import KNOWN, PADDED, REASONS, Flags, Integers, Mask
+
+
+class Rule(NamedTuple):
+    """A program but for its literals."""
+
+    grammar: Grammar
+    formula: Formula
+    padded: bool = False  # whether terms before a(0) count as 0
+    skip: int = 0
+
+    @property
+    def length(self) -> int:
+        """The bits of the formula, one for `padded`, and those of `skip`."""
+        return self.grammar.length_of(self.formula) + 1 + len(gamma(self.skip + 1))
+
+    def apply(self, terms: Integers, start: int, stop: int, modulus: int | None) -> tuple[Integers, Mask]:
+        """Its value at each place after the `terms` before, and whether it prints that or reads a literal."""
+        values, flags = evaluate(self.formula, terms, start, stop)
+        prints = _has_value(flags, self.padded) & (np.arange(start, stop) >= self.skip)
+        return values % modulus if modulus else values, prints
+
+    def obstacle(self, terms: Integers, n: int) -> str:
+        """Why the formula has no value for a(n); empty if it has one."""
+        _, flags = evaluate(self.formula, terms, n, n + 1)
+        if _has_value(flags, self.padded)[0]:
+            return ""
+        return f"the formula has no value for a({n}): {REASONS[int(flags[0])]}"
+
+
+def _has_value(flags: Flags, padded: bool) -> Mask:
+    return flags <= (PADDED if padded else KNOWN)
+
+
+def fitted(
+    grammar: Grammar, formula: Formula, terms: Integers, modulus: int | None
+) -> Iterator[tuple[Rule, Mask]]:
+    """The rules with this formula that print `terms` and skip least, each with where it reads a literal.
+
+    A rule must skip past the last term that its formula gets wrong. It is padded only to save a literal.
+    """
+    values, flags = evaluate(formula, terms, 0, len(terms))
+    wrong = (values % modulus if modulus else values) != terms
+    for padded in (False, True):
+        prints = _has_value(flags, padded)
+        skip = int(np.flatnonzero(prints & wrong).max(initial=-1)) + 1
+        prints[:skip] = False
+        if not padded or (prints & (flags == PADDED)).any():
+            yield Rule(grammar, formula, padded, skip), ~prints
+
+
+def literal_code(term: int, modulus: int | None) -> str:
+    """Symbols cost about the same each. Whole numbers cost more the further they are from 0."""
+    return truncated_binary(term, modulus) if modulus else delta(natural(term))
+
+
+@functools.lru_cache(maxsize=8)
+def literal_lengths(modulus: int) -> Counts:
+    """The bits of each symbol as a literal."""
+    return np.array([len(literal_code(symbol, modulus)) for symbol in range(modulus)])
