@@ -1,6 +1,7 @@
 import sys
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
@@ -23,19 +24,7 @@ from .options import (
     take_sequence,
     take_source,
 )
-
-if TYPE_CHECKING:
-    from algoprob import Complexity
-
-LABELS = {
-    "prior_bits": "-log2 M",
-    "km_bounds": "Km",
-    "halting_prior_bits": "-log2 m",
-    "k_bounds": "K",
-    "kt_bounds": "Kt",
-    "speed_prior_bits": "-log2 S",
-    "speed_kt_bits": "-log2 S_Kt",
-}
+from .runner import show
 
 
 @click.command(cls=TakesText)
@@ -105,31 +94,16 @@ def _search(options: Options, plot: Path | None, as_json: bool) -> None:
         sequence, options["given"] = read_with_given(source, given, **reading)
     else:
         sequence = take_sequence(options)
-    from .output import print_fields, print_json, shown_interval, working
-    from .rerun import rerun_command
 
-    if plot:
-        from algoprob.core.plotting import require_plottable
+    def search(watcher: Any, **options: Any) -> Any:
+        def say(stage: Any) -> None:
+            watcher.say(f"Length {stage.max_length}: -log2 M {stage.prior_bits.shown()}")
 
-        from .plots.complexity import plot_bounds
-
-        require_plottable(plot)
-    with working("Searching") as bar:
-        result = algoprob.complexity(
-            sequence,
-            history=plot is not None,
-            watcher=bar,
-            on_stage=lambda stage: bar.say(
-                f"Length {stage.max_length}: -log2 M {shown_interval(stage.prior_bits)}"
-            ),
-            **options,
+        return algoprob.complexity(
+            sequence, history=plot is not None, watcher=watcher, on_stage=say, **options
         )
-    if as_json:
-        print_json(result)
-    else:
-        print_fields(_fields(result, options["speed_error"], rerun_command(result, len(sequence), options)))
-    if plot:
-        plot_bounds(result, plot)
+
+    show(search, options | {"plot": plot, "as_json": as_json}, "Searching")
 
 
 def _each_line(method: str, options: Options, out: Path | None, overwrite: bool, as_json: bool) -> None:
@@ -146,61 +120,14 @@ def _each_line(method: str, options: Options, out: Path | None, overwrite: bool,
 
         save_scores(many, method, reading | options, out, overwrite)
         return
-    from algoprob.core.report import printable
+    from .output import working
 
-    from .output import print_json, working
-
+    verb = algoprob.complexity_each if method == "search" else partial(algoprob.estimate_each, method=method)
     with working("Scoring") as bar:
-        if method == "search":
-            from algoprob.verbs.complexity_each import as_csv
-
-            bounds = algoprob.complexity_each(many, watcher=bar, **reading, **options)
-            scores = [{"sequence": one.text, "length": one.length} | vars(one.complexity) for one in bounds]
-            table = "" if as_json else as_csv(bounds)
-        else:
-            estimates = algoprob.estimate_each(many, method, watcher=bar, **reading, **options)
-            table = estimates.to_json() if as_json else estimates.to_csv()
+        scores = verb(many, watcher=bar, **reading, **options)
     if as_json:
-        print_json(scores) if method == "search" else click.echo(table)
+        click.echo(scores.to_json())
     elif sys.stdout.isatty():
-        click.echo("\n".join(map(printable, table.split("\n"))), nl=False)
-    else:
-        click.echo(table.encode(errors="backslashreplace"), nl=False)
-
-
-def _fields(result: "Complexity", speed_error: float | None, rerun: str) -> list[tuple[str, str | list[str]]]:
-    from algoprob.core.report import shown_alphabet
-
-    from .output import shown_interval
-
-    fields: list[tuple[str, str | list[str]]] = [
-        ("Read", f"{result.reading}, over {shown_alphabet(result.alphabet)}"),
-        ("Machine", f"{result.machine}; all figures are in bits"),
-    ]
-    for name, label in LABELS.items():
-        if name in result.kinds:
-            fields.append((label, shown_interval(getattr(result, name), result.kinds[name])))
-    if result.normalised_prior_bits is not None:
-        fields.append(("-log2 M_norm", f"{result.normalised_prior_bits:,.3f} (estimate)"))
-    if speed_error:
-        reached = "unbounded" if result.speed_error is None else f"at most {result.speed_error:.3g}"
-        met = result.speed_error is not None and result.speed_error <= speed_error
-        fields.append(
-            ("Error of S", reached + ("" if met else "; for less, raise --max-length or give --time"))
-        )
-    for name, program in result.witnesses.items():
-        repeated = name != "km" and program == result.witnesses.get("km")
-        fields.append((f"{name.title()} witness", "the same" if repeated else program.lines()))
-    return [*fields, ("Rerun Km", rerun), ("Budgets", budget_lines(result.budgets, result.unit))]
-
-
-def budget_lines(budgets: dict[str, dict[str, int]], unit: str) -> list[str]:
-    return [_budget(name, unit, **own) for name, own in budgets.items()]
-
-
-def _budget(
-    name: str, unit: str, max_length: int, max_steps: int, steps_per_symbol: int, max_survivors: int = 0
-) -> str:
-    more = f" and {steps_per_symbol} more a symbol" if steps_per_symbol else ""
-    survivors = f", {max_survivors:,} survivors" if max_survivors else ""
-    return f"{name}: {max_length} {unit}, {max_steps:,} steps{more}{survivors}"
+        click.echo(str(scores))
+    else:  # a pipe gets the cells as they are, with nothing escaped for a terminal
+        click.echo(scores.to_csv().encode(errors="backslashreplace"), nl=False)

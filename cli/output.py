@@ -1,6 +1,5 @@
 """How results look. Results go to standard output and progress to standard error."""
 
-import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -38,19 +37,6 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         table.add_row(*(Text(printable(str(cell))) for cell in row))
     console = Console()
     console.print(table) if console.is_terminal else Console(width=LONGEST_LINE).print(table)
-
-
-def shown_interval(interval: tuple[float | None, float | None], kind: str = "bounds") -> str:
-    """Bounds in bits, rounded outward so that they stay true."""
-    low, high = interval
-    if low is None:
-        return "no program (exact)"
-    if kind == "exact":
-        return f"{round(low, 3):,} (exact)".replace(".0 ", " ")
-    below = f"{math.floor(low * 1000) / 1000:,}".removesuffix(".0")
-    if high is None:
-        return f"at least {below} (bound; no program found)"
-    return f"{below} to {math.ceil(high * 1000) / 1000:,}".removesuffix(".0") + " (bounds)"
 
 
 class Bar:

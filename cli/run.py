@@ -15,14 +15,7 @@ from .options import (
     settings_option,
     take_given,
 )
-
-STATUSES = {
-    "output_limit": "printed as many symbols as --length allows",
-    "halted": "halted",
-    "silent": "stopped, and will never print again",
-    "timeout": "ran out of steps or tape",
-    "needs_more_program": "needs more program",
-}
+from .runner import show
 
 
 @click.command(cls=TakesText)
@@ -38,31 +31,20 @@ STATUSES = {
 @click.option("--trace", is_flag=True, help="Show each step.")
 @click.option("--draw", "--plot", type=FILE, help="Draw the flowchart to this SVG, PNG, PDF or DOT file.")
 @json_option
-def run(words: tuple[str, ...], file: Path | None, draw: Path | None, as_json: bool, **options: Any) -> None:
+def run(words: tuple[str, ...], file: Path | None, draw: Path | None, **options: Any) -> None:
     """Run one program, written as names or as bits."""
     if bool(words) == bool(file):
         raise click.UsageError("give a program, or --file")
-    from .output import print_fields, print_json
-
     if draw:
-        from .plots.flowchart import draw_flowchart, require_drawable
+        from algoprob.verbs.run_plot import draw_flowchart, require_drawable
 
         require_drawable(draw)
+
+    def run_and_draw(**options: Any) -> "algoprob.Run":
+        result = algoprob.run(file or " ".join(words), **options)
+        if draw:
+            draw_flowchart(result.graph(), draw)
+        return result
+
     options["given"] = take_given(options) or ""
-    result = algoprob.run(file or " ".join(words), **options)
-    if draw:
-        draw_flowchart(result, draw)
-    if as_json:
-        print_json(result)
-        return
-    separator = "" if all(isinstance(symbol, str) and len(symbol) == 1 for symbol in result.output) else " "
-    print_fields(
-        [
-            ("Trace", result.trace),
-            ("Output", separator.join(map(str, result.output)) or "(none)"),
-            ("Truncated", "the output is longer: raise --length" if result.truncated else ""),
-            ("Status", f"{STATUSES[result.status]}, after exactly {result.steps:,} steps"),
-            ("Program", result.program.lines()),
-            ("Unread", f"the last {result.unread:,} of the program" if result.unread else ""),
-        ]
-    )
+    show(run_and_draw, options)

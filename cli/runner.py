@@ -13,8 +13,11 @@ from algoprob.core.report import LONGEST_LINE, as_text
 from .options import Options, take_sequence
 
 
-def show(verb: Callable[..., Any], options: Options, doing: str | None = None) -> None:
-    """Call `verb` with a command's options. With `doing`, a progress bar of that label is its watcher."""
+def show(verb: Callable[..., Any], options: Options, doing: str | None = None, quiet: bool = False) -> None:
+    """Call `verb` with a command's options. With `doing`, a progress bar of that label is its watcher.
+
+    `quiet` prints nothing, for a verb that has written its data to standard output.
+    """
     as_json, plot = options.pop("as_json"), options.pop("plot", None)
     if "words" in options:
         options["sequence"] = take_sequence(options)
@@ -29,6 +32,8 @@ def show(verb: Callable[..., Any], options: Options, doing: str | None = None) -
 
         with working(doing) as bar:
             result = verb(watcher=bar, **options)
+    if quiet:
+        return
     panels = result.plot_panels() if plot else []  # if there is nothing to draw, nothing is printed either
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else LONGEST_LINE
     click.echo(

@@ -1,4 +1,3 @@
-import math
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +6,7 @@ import click
 import algoprob
 
 from .options import FILE, alphabet_option, json_option, search_options
+from .runner import show
 
 
 @click.command()
@@ -20,23 +20,10 @@ from .options import FILE, alphabet_option, json_option, search_options
 @click.option("--alphabet-size", type=int, help="The number of symbols.  [default: 2]")
 @search_options
 @json_option
-def sample(out: Path, overwrite: bool, as_json: bool, **options: Any) -> None:
+def sample(out: Path, overwrite: bool, **options: Any) -> None:
     """Draw sequences from a machine's prior, with their programs."""
-    from .output import print_fields, print_json, working
 
-    with working("Sampling") as bar:
-        saved = algoprob.sample(watcher=bar, **options).save(out, overwrite)
-    if out == Path("-"):
-        return
-    if as_json:
-        print_json(saved)
-        return
-    mean_bits = math.ceil(saved.bits / saved.count * 1000) / 1000
-    print_fields(
-        [
-            ("Wrote", f"{saved.count:,} samples to {saved.path}; the counts below are exact"),
-            ("Symbols", f"{saved.symbols:,} in all; {saved.empty:,} samples have none"),
-            ("Log-loss", f"-log2 M is at most {mean_bits:,} bits a sample, on average (bound)"),
-            ("Status", [f"{name}: {many:,}" for name, many in saved.statuses.items()]),
-        ]
-    )
+    def draw_and_save(**options: Any) -> Any:
+        return algoprob.sample(**options).save(out, overwrite)
+
+    show(draw_and_save, options, "Sampling", quiet=out == Path("-"))

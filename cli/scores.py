@@ -9,6 +9,7 @@ from typing import Any
 import click
 from numpy.typing import NDArray
 
+from algoprob.core.errors import InputError
 from algoprob.core.report import printable
 from algoprob.core.saving import require_writable, whole_file
 from algoprob.core.sources import FINGERPRINT
@@ -23,9 +24,12 @@ from .output import Bar, working
 Lines = list[tuple[str, Sequence]]
 
 CHANGE_NO_ROW = ("threads", "scheduler")
+CSV_SUFFIXES = (".csv", ".txt", "")  # any other would tell a reader to expect another format
 
 
 def save_scores(many: Many, method: str, options: Options, out: Path, overwrite: bool) -> None:
+    if out.suffix.lower() not in CSV_SUFFIXES:
+        raise InputError(f"--each-line writes CSV, so the name must end in .csv, unlike {out}")
     require_writable(out, overwrite)
     alphabet = options["alphabet"]
     lines = read_many(many, options)
@@ -60,10 +64,12 @@ def _scores(
         return estimate(lines, method, bar, options, done), lambda rows: TableEstimates(
             method, tuple(rows)
         ).to_csv()
-    from algoprob.verbs.complexity_each import as_csv, score
+    from algoprob.families.search import Search
+    from algoprob.verbs.complexity_each import Complexities, score
 
-    rest = dict(options)
-    return score(lines[done:], rest.pop("machine"), rest.pop("settings"), bar, rest), as_csv
+    rest: Options = options | {"watcher": bar}
+    search = Search.taken(rest.pop("machine"), rest)
+    return score(lines[done:], search, rest), lambda rows: Complexities(tuple(rows)).to_csv()
 
 
 def _question(lines: Lines, method: str, options: Options) -> bytes:

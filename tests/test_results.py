@@ -28,6 +28,7 @@ from algoprob.core.result import Plotted, Tabular
 MARKUP, MATHEMATICS = "<b>x", "$x^$"
 WORDS = " ".join([MARKUP, MATHEMATICS, MATHEMATICS] * 3)
 ROOMS = f'[rooms]\n"{MARKUP}" = {{kind = "noise"}}\n"{MATHEMATICS}" = {{kind = "repeat", word = "01"}}'
+SYMBOLS = f"{MARKUP},{MATHEMATICS}"
 QUOTED = shlex.quote(WORDS)
 
 # A command, and the call that gives the same result.
@@ -49,6 +50,29 @@ CASES = {
     "explore --world rooms.toml --steps 90": lambda: algoprob.explore("rooms.toml", steps=90),
     "explore --world rooms.toml --steps 90 --seeds 2": lambda: algoprob.explore_seeds(
         "rooms.toml", steps=90, seeds=2
+    ),
+    f"complexity {QUOTED} --max-length 18": lambda: algoprob.complexity(WORDS, max_length=18),
+    "complexity 2,4,8,16": lambda: algoprob.complexity("2,4,8,16"),
+    f"complexity {QUOTED} {QUOTED} --each-line --max-length 12": lambda: algoprob.complexity_each(
+        [WORDS] * 2, max_length=12
+    ),
+    f"run print:0 read print:1 --machine echo --alphabet {shlex.quote(SYMBOLS)}": lambda: algoprob.run(
+        "print:0 read print:1", "echo", alphabet=SYMBOLS
+    ),
+    "run 1RB1LB_1LA1RZ --machine rado": lambda: algoprob.run("1RB1LB_1LA1RZ", "rado"),
+    f"enumerate --machine rado --alphabet {shlex.quote(SYMBOLS)}": lambda: algoprob.enumerate(
+        "rado", alphabet=SYMBOLS
+    ),
+    "enumerate --by program --max-length 6 --length 2": lambda: algoprob.enumerate(
+        by="program", max_length=6, length=2
+    ),
+    "sample --count 5 --out s.jsonl --overwrite": lambda: algoprob.sample(5).save("s.jsonl", overwrite=True),
+    "machines": lambda: algoprob.list_machines(),
+    "machines show": lambda: algoprob.show_machine(),
+    "machines check tape": lambda: algoprob.check_machine("tape"),
+    "machines omega --max-length 12": lambda: algoprob.omega(max_length=12),
+    f"machines compare {QUOTED} '{MARKUP} {MARKUP}' --machines echo,literal --max-length 14": lambda: (
+        algoprob.compare_machines([WORDS, f"{MARKUP} {MARKUP}"], "echo,literal", max_length=14)
     ),
     "experiment": lambda: algoprob.list_experiments(),
     "experiment gap --set n=20": lambda: algoprob.experiment("gap", n=20),
@@ -202,6 +226,15 @@ def test_a_plot_names_what_it_needs():
         algoprob.ctm("0110").plot()
     with pytest.raises(InputError, match="Axes"):
         Nested().plot("plot.png")
+
+
+def test_samples_pickle_without_their_watcher_and_draw_the_same():
+    samples = algoprob.sample(6, length=5, seed=3, watcher=lambda *_: None)
+    again = pickle.loads(pickle.dumps(samples))
+    assert again == samples != algoprob.sample(6, length=5, seed=4)
+    assert again.columns()["program"] == samples.whole().programs
+    assert algoprob.sample(**json.loads(samples.to_json())).whole().programs == samples.whole().programs
+    assert "6, of up to 5 symbols" in str(samples)
 
 
 def test_collections_work_as_a_list_and_a_dict():

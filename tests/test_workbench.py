@@ -17,7 +17,7 @@ import algoprob
 from algoprob.cli.main import main
 from algoprob.families import definitions as files
 from algoprob.verbs import complexity_each as each
-from algoprob.verbs.machines import rank_correlation
+from algoprob.verbs.machines_compare import rank_correlation
 
 PAGE = (Path(__file__).parent.parent / "docs" / "machines.md").read_text(encoding="utf-8")
 PNG = b"\x89PNG"
@@ -113,7 +113,7 @@ def test_the_union_on_the_page_loads():
 def test_the_family_on_the_page(monkeypatch, capsys):
     monkeypatch.setattr(files, "_families", dict(files._families))
     names = {"__name__": "example"}
-    exec(block("python", "register_family"), names)
+    exec(block("python", "class Periodic"), names)
     witness, continuation, printed = capsys.readouterr().out.splitlines()
     assert "print:0 print:1 print:1 repeat" in witness
     assert (continuation, printed) == (str(list("01101101")), str(list("010101")))
@@ -220,7 +220,7 @@ def test_each_line_searches_the_machine_that_complexity_does():
     for line, (_, _, result) in zip(lines[:3], scores, strict=False):
         alone = algoprob.complexity(line, alphabet=result.alphabet or None, max_length=12)
         assert (result.machine, result.prior_bits) == (alone.machine, alone.prior_bits)
-    rows = list(csv.DictReader(io.StringIO(each.as_csv(scores))))
+    rows = list(csv.DictReader(io.StringIO(scores.to_csv())))
     assert [bool(row["k_kind"]) for row in rows] == [False, True, False, True]
 
 
@@ -240,7 +240,7 @@ def test_a_comparison_searches_the_machine_that_complexity_does():
 
 
 def test_each_line_keeps_formulas_as_text():
-    (row,) = csv.DictReader(io.StringIO(each.as_csv(algoprob.complexity_each(["=a=a"], "literal"))))
+    (row,) = csv.DictReader(io.StringIO(algoprob.complexity_each(["=a=a"], "literal").to_csv()))
     assert row["sequence"] == "'=a=a"
     row = next(csv.DictReader(io.StringIO(output("complexity --each-line 11 --machine brainphoque"))))
     assert row["km_witness"] in ("'+..", "'-..")
@@ -300,6 +300,8 @@ def test_flowchart():
         ("machines compare 01 --figure k", "echo has no halt"),
         ("machines compare 01 --plot plot.gif", ".png"),
         ("complexity 01 --out scores.csv", "--each-line"),
+        ("complexity 01 --each-line --out scores.xlsx", "must end in .csv"),
+        ("complexity 01 --each-line --method ctm --out scores.csv.gz", "must end in .csv"),
         ("complexity 01 --each-line --plot plot.png", "one sequence"),
         ("complexity '' --each-line", "no sequence"),
         ("run --machine literal 0110 --draw chart.svg", "no flowchart"),

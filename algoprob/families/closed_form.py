@@ -24,7 +24,7 @@ from algoprob.core.predictor import Predictor
 from algoprob.core.workers import Workers
 from algoprob.families.machine import Machine, Part, data_bits
 from algoprob.families.programs import STATUSES, Execution, Reader, RunRequest
-from algoprob.families.tabulating import MOST_ROWS, USUAL_BITS, Ending, TableRequest, Tabulator
+from algoprob.families.tabulating import MOST_TABLE_ROWS, USUAL_BITS, Ending, TableRequest, Tabulator
 from algoprob.search.draws import Bytes, Drawer, Draws, ascii_of
 from algoprob.search.engine import Choice
 from algoprob.search.events import MATCHED
@@ -203,7 +203,7 @@ class ClosedForm(Machine, frozen=True, kw_only=True):
     def tabulator(self, part: Part, request: TableRequest) -> Tabulator:
         size, longest = request.alphabet_size, longest_listed(request) - part.length
         has_rows = request.prefixes or self.least_bits(request.length, size) <= longest
-        if has_rows and size**request.length > MOST_ROWS // 2:
+        if has_rows and size**request.length > MOST_TABLE_ROWS // 2:
             raise InputError(
                 f"machine {self.name} prints over a million such strings: choose a smaller --length"
             )

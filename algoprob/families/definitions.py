@@ -1,4 +1,4 @@
-"""Machine definition files."""
+"""From a name, a TOML file or a dict to a `Machine`. The field `family` picks its class."""
 
 import functools
 import os
@@ -14,10 +14,10 @@ from algoprob.core.errors import InputError, require_type
 from algoprob.core.options import built
 from algoprob.families.brainfuck import Brainfuck
 from algoprob.families.flowchart import Flowchart
-from algoprob.families.formula_family import FormulaFamily
 from algoprob.families.literal import Literal
 from algoprob.families.machine import Machine
 from algoprob.families.rado.machine import Rado
+from algoprob.families.recurrence import Recurrence
 from algoprob.families.turing import Turing
 from algoprob.families.union import Union
 from algoprob.sequences import read_toml
@@ -26,17 +26,29 @@ MachineLike = str | Path | Mapping[str, Any] | Machine
 Settings = Mapping[str, Any]
 
 SHIPPED = Path(str(files("algoprob.machines")))
-DEEPEST_UNION = 8
+DEEPEST_UNION = 8  # deeper nesting is taken for a file that contains itself
 
 _families: dict[str, type[Machine]] = {}
 
 
 def register_family(family: type[Machine]) -> None:
-    """Let definitions name `family` by its tag."""
+    """Let definitions name a family by its tag. docs/machines.md has two whole examples.
+
+    Parameters
+    ----------
+    family
+        A subclass of `Machine` with a `tag`. It takes the place of any earlier one with that tag.
+
+    Examples
+    --------
+    >>> register_family(Literal)
+    >>> load_machine({"family": "literal", "name": "plain"}).name
+    'plain'
+    """
     _families[str(family.__struct_config__.tag)] = family
 
 
-for _family in (Brainfuck, Flowchart, Literal, Rado, FormulaFamily, Turing, Union):
+for _family in (Brainfuck, Flowchart, Literal, Rado, Recurrence, Turing, Union):
     register_family(_family)
 
 
@@ -52,7 +64,19 @@ def load_machine(
 ) -> Machine:
     """A shipped machine by name, or one from a TOML file or a mapping of fields.
 
-    `settings` overrides fields; a key such as "codes.read" reaches into a table.
+    Parameters
+    ----------
+    source
+        A shipped machine's name, the path of a file, a dict of fields, or a `Machine`.
+    settings
+        Fields to override. A key such as "codes.read" reaches into a table.
+    max_length, max_steps
+        Budgets in place of the machine's own, as in `Budget`.
+
+    Examples
+    --------
+    >>> load_machine("tape", {"tape": "ring", "cells": 4}, max_length=20).limits.max_length
+    20
     """
     require_type("settings", settings, Mapping | None, "a dict of fields")
     for name, budget in (("max_length", max_length), ("max_steps", max_steps)):
@@ -69,7 +93,7 @@ def load_machine(
                     raise InputError(f"cannot set {key}: machine {machine.name} has no table {name!r}")
             table[last] = value
         machine = _load(fields, Path(), 0)
-    return machine if max_length is max_steps is None else machine.within(max_length, max_steps)
+    return machine if max_length is None and max_steps is None else machine.within(max_length, max_steps)
 
 
 def definition(machine: Machine) -> dict[str, Any]:

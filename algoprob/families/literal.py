@@ -20,8 +20,8 @@ from algoprob.families.machine import Part
 from algoprob.search.draws import Bytes, Drawer, Draws
 from algoprob.search.random_words import WORD_BITS, words
 
-FEW_DIGITS = 64  # for so few, a loop over Python's integers does; a choice, not tuned
-SPARE_BITS = 48  # the programs that are longer than the shortest by more than this have a mass below 2^-47
+FEW_DIGITS = 64  # for so few, Python's integers are quicker than flint's; a choice, not tuned
+POINT_EXTRA_BITS = 48  # programs longer than the shortest by more than this have a mass below 2^-47
 
 
 class Literal(ClosedForm, frozen=True, kw_only=True, tag="literal"):
@@ -29,10 +29,11 @@ class Literal(ClosedForm, frozen=True, kw_only=True, tag="literal"):
         return [1] * alphabet_size
 
     def span(self, symbols: list[int], alphabet_size: int) -> Span:
-        return Span(_value(symbols, alphabet_size), 1, fmpz(alphabet_size) ** len(symbols))
+        base = alphabet_size if len(symbols) <= FEW_DIGITS else fmpz(alphabet_size)
+        return Span(_value(symbols, alphabet_size), 1, base ** len(symbols))
 
     def log_masses(self, symbols: list[int], alphabet_size: int) -> Floats:
-        return np.arange(len(symbols) + 1) * -math.log2(alphabet_size)
+        return np.arange(len(symbols) + 1, dtype=np.float64) * -math.log2(alphabet_size)
 
     def least_bits(self, length: int, alphabet_size: int) -> int:
         return int(alphabet_size**length - 1).bit_length()
@@ -72,7 +73,7 @@ def _draws(alphabet_size: int, length: int, keys: Counts) -> Draws:
     drawn = words(keys, 1, length + 1)
     outputs = (drawn[:, 1:] % alphabet_size).astype(np.uint8)
     scale = fmpz(alphabet_size) ** length
-    width, programs = (scale - 1).bit_length() + SPARE_BITS, []
+    width, programs = (scale - 1).bit_length() + POINT_EXTRA_BITS, []
     for value, offset in zip(_values(outputs, alphabet_size), drawn[:, 0].tolist(), strict=True):
         # Points are whole numbers of `width` bits after a leading 1, which keeps their leading zeros.
         start = (value + scale) << width
@@ -84,13 +85,13 @@ def _draws(alphabet_size: int, length: int, keys: Counts) -> Draws:
     return full_draws(outputs, programs)
 
 
-def _value(digits: list[int], base: int) -> fmpz:
+def _value(digits: list[int], base: int) -> int | fmpz:
     """By halves, since digit by digit would take quadratic time."""
     if len(digits) <= FEW_DIGITS:
         value = 0
         for digit in digits:
             value = value * base + digit
-        return fmpz(value)
+        return value
     half = len(digits) // 2
     return _value(digits[:-half], base) * fmpz(base) ** half + _value(digits[-half:], base)
 

@@ -11,7 +11,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
 
 import msgspec
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from fractions import Fraction
 
     from algoprob.core.arrays import Symbols
-    from algoprob.core.predictor import Predictor
+    from algoprob.core.predictor import Found, Predictor
     from algoprob.core.workers import Workers
     from algoprob.families.recurrence import Recurrence
     from algoprob.families.tabulating import TableRequest, Tabulator
@@ -242,8 +242,10 @@ class Machine(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         """Bounds on Ω. A program that prints `output_length` symbols is left undecided."""
         raise self.unable("has no Ω here")
 
-    def predictor(self, part: Part, alphabet_size: int, workers: Workers) -> Predictor | Callable[..., Any]:
-        """Its prior M, or the part of M that it finds, without the bits that pick the member."""
+    def predictor(
+        self, part: Part, alphabet_size: int, workers: Workers
+    ) -> Predictor | Callable[[Symbols, bool], Found]:
+        """Its M without the bits that pick the member; or a finder, which looks for part of M."""
         raise self.unable("does not predict")
 
     def phase_predictor(self, part: Part, alphabet_size: int, workers: Workers, phase: int) -> Predictor:

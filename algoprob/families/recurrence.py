@@ -5,12 +5,19 @@ A variant is a choice of operators and of their codes; docs/numbers.md lists the
 
 import tomllib
 from importlib.resources import files
+from typing import Self
 
 import msgspec
 
 from algoprob.core.errors import require_range
-from algoprob.families.machine import Machine
+from algoprob.core.workers import Workers
+from algoprob.families.machine import Machine, Part
+from algoprob.families.programs import Execution, Reader, RunRequest
+from algoprob.formulas.decoding import run_program
+from algoprob.formulas.evidence import formula_evidence
 from algoprob.formulas.grammar import Grammar
+from algoprob.formulas.predictor import RecurrenceFinder
+from algoprob.search.evidence import Evidence, Task
 
 LARGEST_BANK = 4_000_000  # formulas, which take up to 2 GB
 
@@ -26,6 +33,8 @@ class Recurrence(Machine, frozen=True, kw_only=True, tag="recurrence"):
     formulas: int = 200_000  # how many with different values to enumerate
     codes: dict[str, str | int] = msgspec.field(default_factory=_shipped_codes)
 
+    exhaustive = False  # finders propose formulas, and prove nothing about the rest
+
     def __post_init__(self) -> None:
         require_range("formulas", self.formulas, 0, LARGEST_BANK)
         Grammar(self.codes, self.name)  # checks them
@@ -36,3 +45,17 @@ class Recurrence(Machine, frozen=True, kw_only=True, tag="recurrence"):
 
     def code_tables(self, name: str) -> dict[str, dict[str, str]]:
         return {name: self.grammar.codewords}
+
+    def for_numbers(self) -> Self:
+        return self
+
+    def execute(self, part: Part, reader: Reader, request: RunRequest) -> Execution:
+        """A term takes one step. With no alphabet, the terms are whole numbers."""
+        ran = run_program(self.grammar, reader.bits or reader.names, request.length, request.alphabet)
+        return Execution(ran.output, len(ran.output), ran.status, ran.program, ran.unread)
+
+    def evidence(self, part: Part, task: Task, halting: bool = False) -> Evidence:
+        return formula_evidence(self, task.data)
+
+    def predictor(self, part: Part, alphabet_size: int, workers: Workers) -> RecurrenceFinder:
+        return RecurrenceFinder(alphabet_size, self)

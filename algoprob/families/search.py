@@ -5,7 +5,7 @@ Every verb turns its keywords into one of these first, so this is the one place 
 
 import copy
 from dataclasses import dataclass, field, replace
-from typing import Self, TypedDict
+from typing import Any, Self, TypedDict
 
 from algoprob.core.budget import Budget
 from algoprob.core.errors import InputError, require_type
@@ -59,6 +59,7 @@ class Search:
     budget: Budget
     workers: Workers
     settings: Settings = field(repr=False)
+    source: MachineLike = field(repr=False, compare=False)  # the machine as it was named
     is_default: bool = field(repr=False)  # no machine was named, so a verb may pick one that suits its input
 
     def __init__(
@@ -78,6 +79,7 @@ class Search:
             budget=budget,
             workers=Workers(threads, watcher, scheduler),
             settings=dict(settings or {}),
+            source=machine,
             is_default=machine == "default",
         )
 
@@ -112,12 +114,23 @@ class Search:
             )
         return search if watcher is None else search.watched_by(watcher)
 
+    @classmethod
+    def taken(cls, machine: MachineLike, options: dict[str, Any]) -> "Search":
+        """As `of`, for a verb that passes other `options` on. It takes its own keywords out of them."""
+        return cls.of(
+            machine, **{name: options.pop(name) for name in SearchOptions.__annotations__ if name in options}
+        )
+
     @property
     def names_length(self) -> bool:
         """Whether the user chose the length budget, which a verb must then keep to."""
         return self.budget.max_length is not None or any(
             str(key).endswith("max_length") for key in self.settings
         )
+
+    def with_machine(self, machine: MachineLike) -> Self:
+        """The same settings, budget and workers, for another `machine`."""
+        return type(self)(machine, self.budget, settings=self.settings)._on(self.workers)
 
     def watched_by(self, watcher: Watcher | None) -> Self:
         """The same search with another watcher. A verb that counts its own progress gives None."""

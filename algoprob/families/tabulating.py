@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # With no target to prune it, a walk stops here unless the user names a length. A choice, not tuned.
 USUAL_BITS = 26
-MOST_ROWS = 1 << 21  # of a table of outputs, which is held in memory
+MOST_TABLE_ROWS = 1 << 21  # of a table of outputs, which is held in memory
 
 
 class TableRequest(NamedTuple):

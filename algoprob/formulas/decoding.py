@@ -12,14 +12,13 @@ from algoprob.formulas.grammar import Grammar
 from algoprob.formulas.operators import OPERATORS, Formula
 from algoprob.formulas.rules import Rule
 from algoprob.formulas.values import Integers
-from algoprob.sequences.numerals import Terms
 
 MOST_OPERATORS = 400  # each may nest two calls, and Python allows 1,000
 MOST_RUN_TERMS = 2000  # a sum starts afresh for each term, so time can grow as the square of this
 
 
 class FormulaRun(NamedTuple):
-    output: list[str] | list[int]
+    output: list[int]  # the terms, or their places in the alphabet
     status: str  # output_limit, needs_more_program, or silent after bits that are no operator's codeword
     program: Program  # as much of it as was read
     unread: int  # bits
@@ -41,8 +40,7 @@ def run_program(
     program = (
         program_of(rule, terms, modulus, alphabet) if rule else Program(bits, bits, len(bits), len(bits))
     )
-    output = [alphabet[term] for term in terms] if alphabet else Terms(terms.tolist())
-    return FormulaRun(output, status, program, len(bits) - program.length)
+    return FormulaRun(terms.tolist(), status, program, len(bits) - program.length)
 
 
 def output_of(

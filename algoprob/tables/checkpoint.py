@@ -20,7 +20,7 @@ from algoprob.core.workers import Job, Shard, Workers
 from algoprob.search.tally import Trie
 from algoprob.tables.formats import About, note_beside
 
-FORMAT = 1
+CHECKPOINT_FORMAT = 1
 
 
 class Checkpoint:
@@ -30,7 +30,7 @@ class Checkpoint:
 
     def begin(self, about: About, digest: str) -> None:
         """Start afresh, or make sure that the shards on disk are those of this table."""
-        settings = {"checkpoint_format": FORMAT, **msgspec.to_builtins(about), "cut": digest}
+        settings = {"checkpoint_format": CHECKPOINT_FORMAT, **msgspec.to_builtins(about), "cut": digest}
         encoded = msgspec.json.format(msgspec.json.encode(settings))
         if self.manifest.exists():
             self._require_same(msgspec.json.decode(encoded))

@@ -28,7 +28,7 @@ TableKind = Literal["exact", "bound", "estimate"]  # a bound is below the probab
 STANDARD_OUTPUT = Path("-")
 TEXT_COLUMNS = ("output", "program")
 OUR_HEADER = "output,count,probability,bits,program"
-MOST_TEXT = 1 << 30
+MOST_TEXT = 1 << 30  # bytes after unzipping, so that a small file cannot fill the memory
 
 
 class About(msgspec.Struct, frozen=True, kw_only=True):

@@ -1,6 +1,7 @@
 """Output tables from files: ours, the shipped ones, and plain lists of outputs with their counts."""
 
 import functools
+import math
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -17,31 +18,47 @@ from algoprob.sequences.numerals import THOUSANDS, grouped_among
 from algoprob.tables.formats import Columns, TableKind, read_table
 from algoprob.tables.table import OutputTable, separator_of
 
-SHIPPED = {2: "d5", 4: "d4x4"}  # by the size of the alphabet
+SHIPPED_TABLES = {2: "d5", 4: "d4x4"}  # by the size of the alphabet
+# For the command that a message suggests. A table of so many strings is quick to make; a choice, not tuned.
+MOST_TURING_SYMBOLS, SUGGESTED_STRINGS = 10, 160_000
+ROUNDING_ERROR = 1e-9  # by which a sum of floats may pass 1
 
 
 def load_table(source: str | Path | OutputTable) -> OutputTable:
-    """A shipped table by name, or the table in a CSV, JSON Lines or Parquet file."""
+    """A table of outputs.
+
+    Parameters
+    ----------
+    source
+        A shipped table's name, or a CSV, JSON Lines or Parquet file with the columns `output` and `count`.
+
+    Examples
+    --------
+    >>> round(load_table("d5")["0101"].bits, 2)
+    8.26
+    """
     if isinstance(source, OutputTable):
         return source
     if not isinstance(source, str | Path):
         raise InputError(f"a table is a name or a file, not {source!r}")
-    if str(source) in SHIPPED.values():
+    if str(source) in SHIPPED_TABLES.values():
         return _shipped(str(source))
     if not os.path.exists(source):
-        raise InputError(f"no table or file is called {str(source)!r}; try {', '.join(SHIPPED.values())}")
+        raise InputError(
+            f"no table or file is called {str(source)!r}; try {', '.join(SHIPPED_TABLES.values())}"
+        )
     return _from_file(Path(source))
 
 
 def shipped_table(alphabet_size: int) -> OutputTable:
-    if alphabet_size in SHIPPED:
-        return _shipped(SHIPPED[alphabet_size])
-    machine = (
-        f"rado --set states=3 --set symbols={alphabet_size} --max-steps 100 --sample 20000"
-        f" --length {max(int(12 / np.log(max(alphabet_size, 3))), 2)}"
-        if alphabet_size <= 10
-        else f"echo --alphabet-size {alphabet_size} --length 3"
-    )
+    if alphabet_size in SHIPPED_TABLES:
+        return _shipped(SHIPPED_TABLES[alphabet_size])
+    if alphabet_size <= MOST_TURING_SYMBOLS:
+        length = int(math.log(SUGGESTED_STRINGS, max(alphabet_size, 3)))
+        machine = f"rado --set states=3 --set symbols={alphabet_size} --max-steps 100 --sample 20000"
+        machine += f" --length {length}"
+    else:
+        machine = f"echo --alphabet-size {alphabet_size} --length 3"
     raise InputError(
         f"no table is shipped for {alphabet_size:,} symbols: make one with "
         f"`algoprob enumerate --machine {machine} --out table.csv`, and give --table table.csv"
@@ -71,7 +88,7 @@ def _from_file(path: Path) -> OutputTable:
     probabilities = (
         _numbers(columns, "probability", path) * 1.0 if given else counts / counts.sum(dtype=float)
     )
-    if (probabilities > 1 + 1e-9).any():
+    if (probabilities > 1 + ROUNDING_ERROR).any():
         raise InputError(f"{path} has the probability {probabilities.max()}, which is above 1")
     kind: TableKind = (
         about.kind if about else "exact" if counts.dtype == np.int64 and not given else "estimate"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from algoprob.core.arrays import Floats
 from algoprob.core.errors import InputError
 from algoprob.tables import OutputTable, load_table, shipped_table
-from algoprob.tables.loading import SHIPPED
+from algoprob.tables.loading import SHIPPED_TABLES
 from algoprob.tables.partition import Codes, digit_weights
 
 TableLike = OutputTable | str | Path
@@ -96,7 +96,7 @@ class Lookup:
 def lookup_of(table: TableLike) -> Lookup:
     """Each table is read and arranged once, unless its file changes."""
     if isinstance(table, OutputTable):
-        return _of_object(table)
+        return _of_object(id(table), table)  # telling two large tables apart by their rows is slow
     if not isinstance(table, str | Path):
         raise InputError(f"a table is a name, a path or an OutputTable, not {type(table).__name__}")
     status = os.stat(table) if os.path.exists(table) else None
@@ -107,11 +107,11 @@ def lookup_of(table: TableLike) -> Lookup:
 def shipped_lookup(alphabet_size: int) -> Lookup:
     """Three symbols are scored as three of four."""
     size = 4 if alphabet_size == 3 else alphabet_size
-    return Lookup(shipped_table(size), SHIPPED[size])
+    return Lookup(shipped_table(size), SHIPPED_TABLES[size])
 
 
 @lru_cache(8)
-def _of_object(table: OutputTable) -> Lookup:
+def _of_object(identity: int, table: OutputTable) -> Lookup:
     return Lookup(table, repr(table))
 
 

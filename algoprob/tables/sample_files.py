@@ -15,9 +15,10 @@ from numpy.lib import format as npy
 from algoprob.families.programs import STATUSES
 from algoprob.tables.samples import Batch
 
-FORMAT = 1
+SAMPLES_FORMAT = 1
 SPOOLED = {"lengths": np.int32, "bits": np.float64, "status": np.uint8, "code": np.uint8, "offsets": np.int64}
 BYTES_A_ROW = 21  # in the spooled arrays, without the code
+COPIED_BYTES = 1 << 21  # at a time; a choice, not tuned
 
 
 def write_npz(
@@ -38,10 +39,14 @@ def write_npz(
             size = spool.tell() // np.dtype(SPOOLED[name]).itemsize
             with spool, _member(archive, name, SPOOLED[name], (size,)) as member:
                 spool.seek(0)
-                while piece := spool.read(1 << 21):
+                while piece := spool.read(COPIED_BYTES):
                     member.write(piece)
                     _release(file)
-        notes = {"format": FORMAT, "status_names": STATUSES, "about": msgspec.json.encode(about).decode()}
+        notes = {
+            "format": SAMPLES_FORMAT,
+            "status_names": STATUSES,
+            "about": msgspec.json.encode(about).decode(),
+        }
         for name, value in notes.items():
             with archive.open(f"{name}.npy", "w") as member:
                 np.save(member, np.array(value), allow_pickle=False)
@@ -70,7 +75,7 @@ def write_lines(file: IO[bytes], batches: Iterable[Batch]) -> None:
         symbols = batch.outputs if numbered else np.array(batch.alphabet, object)[batch.outputs]
         columns = batch.lengths.tolist(), batch.programs, batch.bits.tolist(), batch.statuses
         lines = (
-            _Line(FORMAT, row[:length].tolist(), length, program, bits, status)
+            _Line(SAMPLES_FORMAT, row[:length].tolist(), length, program, bits, status)
             for row, length, program, bits, status in zip(symbols, *columns, strict=True)
         )
         file.write(encoder.encode_lines(lines))

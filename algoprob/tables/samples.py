@@ -14,7 +14,15 @@ from algoprob.search.draws import Bytes
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Batch:
-    """A row for each sample. A program is cut where it last printed, so an empty output has an empty one."""
+    """A row for each sample. A program is cut where it last printed, so an empty output has an empty one.
+
+    Examples
+    --------
+    >>> import algoprob
+    >>> batch = algoprob.sample(2, length=3, machine="literal").whole()
+    >>> batch.outputs.shape, batch.statuses
+    ((2, 3), ['output_limit', 'output_limit'])
+    """
 
     outputs: Bytes  # [sample, position]: places in the alphabet, padded with 0
     lengths: Cells

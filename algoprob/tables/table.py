@@ -1,17 +1,27 @@
 """A table of outputs. By the coding theorem, -log2 of an output's probability estimates its complexity."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from algoprob.core.arrays import Floats
-from algoprob.core.errors import InputError, optional
+from algoprob.core.errors import InputError
+from algoprob.core.figure import Figure
+from algoprob.core.report import Field, Grid, Report, printable
+from algoprob.core.result import Panel, Plotted, Tabular
+from algoprob.tables.excerpt import SHOWN_ROWS, Excerpt, shown_count, summary_of
 from algoprob.tables.formats import About, Columns, TableKind, write_table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+SHOWN_DIGITS = 5  # of a probability in print
 
 
 class TableRow(NamedTuple):
@@ -40,9 +50,18 @@ def spelled(outputs: Iterable[bytes], alphabet: Sequence[str]) -> list[str]:
     return [output.decode("latin-1").translate(names).removesuffix(mark) for output in outputs]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class OutputTable:
-    """`table["0110"]` is a row. The lists and arrays are columns, all in one order."""
+class OutputTable(Tabular, Plotted):
+    """A table of outputs. `table["0110"]` is a row. The lists and arrays are columns, all in one order.
+
+    It prints its first rows, and `to_json` has the same. `save` and `to_pandas` give all of them.
+
+    Examples
+    --------
+    >>> import algoprob
+    >>> table = algoprob.enumerate("literal", length=2)
+    >>> table["01"].bits, "011" in table
+    (2.0, False)
+    """
 
     alphabet: tuple[str, ...]
     outputs: list[str]
@@ -76,6 +95,7 @@ class OutputTable:
         return [self._places[symbol] for symbol in symbols]
 
     def row(self, number: int) -> TableRow:
+        """The row with this `number`, from 0."""
         return TableRow(
             self.outputs[number],
             self.counts[number].item(),
@@ -117,11 +137,64 @@ class OutputTable:
         }
         return {name: column for name, column in columns.items() if column is not None}
 
-    def to_pandas(self) -> Any:
-        """A DataFrame, whose outputs are text."""
-        return optional("pandas").DataFrame(self.columns())
+    def __hash__(self) -> int:
+        return hash((self.alphabet, len(self)))
+
+    @property
+    def figures(self) -> dict[str, Figure]:
+        return {"rows": Figure.exact(len(self))}
+
+    def excerpt(self, top: int = SHOWN_ROWS, path: str | None = None) -> Excerpt:
+        """What the command prints: the `top` rows, and the `path` that it wrote the table to."""
+        rows, own_file = (
+            list(islice(self, top)),
+            list[Field]([("Table", f"{len(self):,} outputs ({self.kind})")]),
+        )
+        grid = Grid(
+            ["output", "count", "probability", "bits", "shortest program"], list(map(self._cells, rows))
+        )
+        summary = summary_of(self.about) if self.about else own_file
+        return Excerpt(self.about, path, [row._asdict() for row in rows], summary, grid)
+
+    def _cells(self, row: TableRow) -> list[str]:
+        # Bounds are rounded outward, so that they stay true.
+        roundings = (ROUND_FLOOR, ROUND_CEILING) if self.kind == "bound" else (ROUND_HALF_EVEN,) * 2
+        down, up = (Context(SHOWN_DIGITS, rounding).create_decimal for rounding in roundings)
+        error = "" if row.standard_error is None else f" ± {row.standard_error:.1e}"
+        probability, bits = f"{down(row.probability):g}{error}", f"{up(row.bits):g}"
+        return [row.output or "(empty)", shown_count(row.count), probability, bits, row.program or ""]
+
+    def report(self) -> Report:
+        return self.excerpt().report()
+
+    def _json(self) -> Any:
+        return self.excerpt()._json()
+
+    def plot_panels(self) -> list[Panel]:
+        return [self._draw_bits]
+
+    def _draw_bits(self, axes: "Axes") -> None:
+        lengths = [len(self.places(output)) for output in self.outputs]
+        kind = "upper bound" if self.kind == "bound" else self.kind
+        axes.plot(lengths, self.bits, "_", ms=12, alpha=0.4, rasterized=True, label=f"an output ({kind})")
+        longest = max(lengths, default=0)
+        axes.plot([0, longest], [0, longest * np.log2(len(self.alphabet))], "k:", label="written out plainly")
+        axes.set(
+            xlabel="Symbols in the output", ylabel="-log2 probability, bits", title=printable(repr(self))
+        )
+        axes.locator_params(axis="x", integer=True)
+        axes.legend()
 
     def save(self, path: str | Path, overwrite: bool = False) -> None:
+        """Write the table, with a note of how it was made.
+
+        Parameters
+        ----------
+        path
+            A name that ends in .csv or .jsonl, either perhaps with .gz, or in .parquet.
+        overwrite
+            Whether to replace a file that exists.
+        """
         if self.about is None:
             raise InputError("this table does not say how it was made: save it through `to_pandas`")
         write_table(Path(path), self.about, [self.columns()], overwrite)

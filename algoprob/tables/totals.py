@@ -16,7 +16,7 @@ import numpy as np
 from algoprob.core.errors import InputError
 from algoprob.families.closed_form import as_data
 from algoprob.families.machine import Part
-from algoprob.families.tabulating import MOST_ROWS
+from algoprob.families.tabulating import MOST_TABLE_ROWS
 from algoprob.search.engine import Choice
 from algoprob.search.tally import Trie, outputs, require_countable
 from algoprob.tables.formats import About
@@ -125,5 +125,5 @@ class Totals:
 
 
 def _require_few(rows: int) -> None:
-    if rows > MOST_ROWS:
-        raise InputError(f"this table has over {MOST_ROWS:,} rows: choose a smaller --length")
+    if rows > MOST_TABLE_ROWS:
+        raise InputError(f"this table has over {MOST_TABLE_ROWS:,} rows: choose a smaller --length")

@@ -2,20 +2,23 @@
 
 import csv
 import io
+from collections import abc
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from algoprob.core.report import Grid, Report, as_html
+from algoprob.core.result import Tabular
 from algoprob.core.saving import as_text
-from algoprob.core.workers import Watcher
-from algoprob.families.definitions import MachineLike, Settings, load_machine
+from algoprob.families.definitions import MachineLike
+from algoprob.families.search import Search
 from algoprob.sequences import Sequence
 from algoprob.sequences.many import Many, read_many
-from algoprob.verbs.bounds import complexity
-from algoprob.verbs.bounds_result import Complexity
+from algoprob.verbs.complexity import complexity
+from algoprob.verbs.complexity_result import Complexity
 
 # A figure's short name, and the field of `Complexity` that holds its bounds.
-FIGURES = {
+FIGURE_FIELDS = {
     "km": "km_bounds",
     "prior": "prior_bits",
     "kt": "kt_bounds",
@@ -25,10 +28,10 @@ FIGURES = {
     "speed_kt": "speed_kt_bits",
 }
 # The same for every machine, since the rows of one run may come from two.
-COLUMNS = (
+SCORE_COLUMNS = (
     "sequence",
     "length",
-    *(f"{short}_{part}" for short in FIGURES for part in ("bits_low", "bits_high", "kind")),
+    *(f"{short}_{part}" for short in FIGURE_FIELDS for part in ("bits_low", "bits_high", "kind")),
     "normalised_prior_bits_estimate",
     "km_witness",
     "alphabet_size",
@@ -38,64 +41,99 @@ COLUMNS = (
 
 
 class Scored(NamedTuple):
+    """One sequence of `complexity_each`.
+
+    Examples
+    --------
+    >>> text, length, result = complexity_each(["0110"], "literal")[0]
+    >>> text, length, result.km_bits
+    ('0110', 4, 4.0)
+    """
+
     text: str  # the line, or a FASTA record's name
     length: int
     complexity: Complexity
 
 
-def complexity_each(
-    sequences: Many,
-    machine: MachineLike = "default",
-    *,
-    settings: Settings | None = None,
-    watcher: Watcher | None = None,
-    **options: Any,
-) -> list[Scored]:
-    """`complexity` for each line of a text or file, or each item of a list. Equal ones are searched once.
+class Complexities(Tabular, abc.Sequence[Scored]):
+    """What `complexity_each` returns: a list of `Scored`. It has a row for each, and prints as CSV.
 
-    `options` are those of `read_sequence` and `complexity`. `watcher` is told how many searches are done.
+    Examples
+    --------
+    >>> complexity_each(["01", "011"], "literal").columns()["km_bits_high"]
+    [2.0, 3.0]
+    """
+
+    scores: tuple[Scored, ...]
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self.scores[place]
+
+    def columns(self) -> dict[str, list[Any]]:
+        """An unbounded figure is None, and so is one that the machine lacks."""
+        rows = [_row(*scored) for scored in self.scores]
+        return {name: [row.get(name) for row in rows] for name in SCORE_COLUMNS}
+
+    def to_csv(self) -> str:
+        """What the command writes."""
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(SCORE_COLUMNS)
+        for row in zip(*self.columns().values(), strict=True):
+            writer.writerow(as_text(cell) if isinstance(cell, str) else cell for cell in row)
+        return text.getvalue()
+
+    def report(self) -> Report:
+        return [self.to_csv().removesuffix("\n")]
+
+    def _repr_html_(self) -> str:
+        return as_html([Grid(SCORE_COLUMNS, zip(*self.columns().values(), strict=True))])
+
+    def _json(self) -> object:
+        return [{"sequence": text, "length": length, **own._json()} for text, length, own in self.scores]
+
+
+def complexity_each(sequences: Many, machine: MachineLike = "default", **options: Any) -> Complexities:
+    """`complexity` for many sequences. Equal ones are searched once.
+
+    Parameters
+    ----------
+    sequences
+        A list, or a text or file with a sequence on each line or in each record.
+    machine, **options
+        Those of `read_sequence` and `complexity`. A `watcher` is told how many searches are done.
+
+    Examples
+    --------
+    >>> [scored.complexity.km_bits for scored in complexity_each(["0000", "0101"], "echo", max_length=12)]
+    [4.0, 7.0]
     """
     lines = read_many(sequences, options)
-    return list(score(lines, machine, settings, watcher, options))
+    return Complexities(tuple(score(lines, Search.taken(machine, options), options)))
 
 
-def score(
-    lines: list[tuple[str, Sequence]],
-    machine: MachineLike,
-    settings: Settings | None,
-    watcher: Watcher | None,
-    options: dict[str, Any],
-) -> Iterator[Scored]:
+def score(lines: list[tuple[str, Sequence]], search: Search, options: dict[str, Any]) -> Iterator[Scored]:
     """Each line's result, in order, as soon as it is known."""
-    if machine != "default":  # there, `complexity` picks the machine by the sequence
-        machine, settings = load_machine(machine, settings), None
     # 123 and 1,2,3 have the same symbols, but only the second is numbers.
     keys = [(sequence.symbols.tobytes(), sequence.numbers) for _, sequence in lines]
     results, distinct = dict[object, Complexity](), len(set(keys))
 
     def report(*_: int) -> None:
-        if watcher:
-            watcher(len(results), distinct)
+        search.workers.report(len(results), distinct)
 
     for key, (text, sequence) in zip(keys, lines, strict=True):
         if key not in results:
-            results[key] = complexity(sequence, machine, settings=settings, watcher=report, **options)
+            results[key] = complexity(sequence, search=search, watcher=report, **options)
             report()
         yield Scored(text, len(sequence), replace(results[key], reading=sequence.reading))
 
 
-def as_csv(scores: list[Scored]) -> str:
-    """A row for each sequence. An unbounded figure is an empty cell, and so is one that the machine lacks."""
-    text = io.StringIO()
-    writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(_row(*scored) for scored in scores)
-    return text.getvalue()
-
-
 def _row(text: str, length: int, result: Complexity) -> dict[str, object]:
-    row: dict[str, object] = {"sequence": as_text(text), "length": length}
-    for short, name in FIGURES.items():
+    row: dict[str, object] = {"sequence": text, "length": length}
+    for short, name in FIGURE_FIELDS.items():
         if name in result.kinds:
             row[f"{short}_bits_low"], row[f"{short}_bits_high"] = getattr(result, name)
             row[f"{short}_kind"] = result.kinds[name]
@@ -106,8 +144,8 @@ def _row(text: str, length: int, result: Complexity) -> dict[str, object]:
     )
     return row | {
         "normalised_prior_bits_estimate": result.normalised_prior_bits,
-        "km_witness": as_text(witness.text) if witness else "",
+        "km_witness": witness.text if witness else "",
         "alphabet_size": len(result.alphabet),
-        "machine": as_text(result.machine),
-        "budgets": as_text("; ".join(budgets)),
+        "machine": result.machine,
+        "budgets": "; ".join(budgets),
     }

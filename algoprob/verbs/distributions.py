@@ -12,13 +12,13 @@ from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.errors import InputError, require_range
 from algoprob.core.predictor import Predictor, normalised
 from algoprob.core.workers import Workers
+from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
 from algoprob.models.registry import ModelLike, make_model
 from algoprob.sequences import read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.tables.samples import Batch
-from algoprob.verbs.run import output_alphabet
 
 LARGEST_TABLE = 1 << 29
 

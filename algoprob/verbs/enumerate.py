@@ -4,12 +4,13 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 from numbers import Real
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import Any, Literal, Unpack, overload
 
 from algoprob.core.errors import InputError, require_range, require_type
-from algoprob.core.workers import Watcher, Workers
+from algoprob.core.workers import Workers
 from algoprob.families.alphabet import output_alphabet
-from algoprob.families.definitions import MachineLike, Settings, load_machine
+from algoprob.families.definitions import MachineLike
+from algoprob.families.search import Search, SearchOptions
 from algoprob.search.shards import SHARDS
 from algoprob.search.tally import Trie
 from algoprob.sequences.alphabets import AlphabetLike
@@ -21,8 +22,8 @@ from algoprob.tables.table import OutputTable, separator_of
 from algoprob.tables.totals import Totals
 from algoprob.tables.walks import cut, require_sample, sample_shard, walk_shard
 
-REPLICATES = 16
-MOST_SHARDS = 100_000
+REPLICATES = 16  # of a sample: enough for their spread to estimate its error
+MOST_SHARDS = 100_000  # each is a file of the checkpoint; a choice, not tuned
 
 
 @overload
@@ -42,34 +43,49 @@ def enumerate(  # type: ignore[misc]
     overwrite: bool = False,
     alphabet: AlphabetLike | None = None,
     alphabet_size: int | None = None,
-    settings: Settings | None = None,
-    max_length: int | None = None,
-    max_steps: int | None = None,
-    threads: int | None = None,
-    scheduler: str | None = None,
-    watcher: Watcher | None = None,
+    **searching: Unpack[SearchOptions],
 ) -> OutputTable | ProgramTable:
     """Run every program within the budgets, and add them up by output or list them.
 
-    Outputs have up to `length` symbols. They are those of halting programs, or with `prefixes`, all that
-    programs start with. `sample` estimates the table from so many programs of each length in each shard.
-    With `out`, the table is saved, and a table of outputs keeps a checkpoint beside it until then.
+    Parameters
+    ----------
+    machine, **searching
+        A `search`, or the keywords of `Search.of`. Unless a length is named, each member stops at 26 bits.
+    by
+        What a row is: an `output` or a `program`.
+    prefixes
+        Whether to count all that programs start with, or only what they leave when they halt. By default
+        the latter, if the machine can halt.
+    length
+        The longest output.
+    sample, seed
+        Estimate the table, from so many programs of each length in each shard.
+    shards
+        How many pieces to work and checkpoint in.
+    out, overwrite
+        A file to save the table to. Until then a table of outputs keeps a checkpoint beside it.
+    alphabet, alphabet_size
+        The symbols, or how many. By default 0 and 1.
+
+    Examples
+    --------
+    >>> enumerate("rado", settings={"states": 2})["0"].count
+    2000
     """
+    search = Search.of(machine, **searching)
+    loaded, workers = search.machine, search.workers
     if by not in ("output", "program"):
         raise InputError(f"a table is by output or by program, not by {by!r}")
-    if by == "program" and any(option is not None for option in (prefixes, sample, shards, scheduler)):
+    if by == "program" and any(
+        option is not None for option in (prefixes, sample, shards, workers.scheduler)
+    ):
         raise InputError("--by program takes no --prefixes, --halting, --sample, --shards or --scheduler")
     length, sample, shards = _whole("length", length), _whole("sample", sample), _whole("shards", shards)
-    loaded, workers = (
-        load_machine(machine, settings, max_length, max_steps),
-        Workers(threads, watcher, scheduler),
-    )
     symbols = output_alphabet(alphabet, loaded.alphabet_size if alphabet_size is None else alphabet_size)
     separator_of(symbols)
     halting = loaded.can_halt if prefixes is None else not prefixes
     content: Content = "programs" if by == "program" else "halting outputs" if halting else "prefixes"
-    named_length = max_length is not None or any(key.endswith("max_length") for key in settings or ())
-    plan = make_plan(loaded, symbols, content, length, _whole("max_length", max_length), named_length)
+    plan = make_plan(loaded, symbols, content, length, search.budget.max_length, search.names_length)
     require_type("out", out, str | Path | None, "the name of a file")
     path = None if out is None else Path(out)
     if path:
@@ -80,22 +96,24 @@ def enumerate(  # type: ignore[misc]
         if path:
             programs.save(path, overwrite)
         return programs
-    run = _Run(plan, workers, Checkpoint(path) if path and path != STANDARD_OUTPUT else None)
+    builder = _Builder(plan, workers, Checkpoint(path) if path and path != STANDARD_OUTPUT else None)
     try:
-        table = run.exact(shards) if sample is None else run.sampled(sample, _whole("seed", seed), shards)
+        table = (
+            builder.exact(shards) if sample is None else builder.sampled(sample, _whole("seed", seed), shards)
+        )
         if path:
             table.save(path, overwrite)
     except OSError as error:
-        if not (run.checkpoint and run.checkpoint.manifest.exists()):
+        if not (builder.checkpoint and builder.checkpoint.manifest.exists()):
             raise
         kept = f"{error.strerror}. Finished shards are kept, and the same command resumes."
         raise OSError(error.errno, kept, error.filename) from None
-    if run.checkpoint:
-        run.checkpoint.remove()
+    if builder.checkpoint:
+        builder.checkpoint.remove()
     return table
 
 
-class _Run:
+class _Builder:
     def __init__(self, plan: TablePlan, workers: Workers, checkpoint: Checkpoint | None) -> None:
         self.plan, self.workers, self.checkpoint = plan, workers, checkpoint
 

@@ -6,29 +6,33 @@ One walk with no target gives both sides. The programs seen to halt are the lowe
 adds all that were not proved silent: those out of steps or length, and those still printing.
 """
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import field
 from fractions import Fraction
+from typing import Any, Unpack
 
-import numpy as np
-
-from algoprob.core.errors import InputError, require_whole
-from algoprob.core.workers import Watcher, Workers
+from algoprob.core.errors import require_whole
+from algoprob.core.figure import Figure
+from algoprob.core.report import Report
+from algoprob.core.result import Result
 from algoprob.families.alphabet import output_alphabet
-from algoprob.families.definitions import MachineLike, Settings, load_machine
-from algoprob.families.tree_machine import TreeMachine
-from algoprob.search.events import HALTED, SILENT
+from algoprob.families.definitions import MachineLike
+from algoprob.families.search import Search, SearchOptions
+from algoprob.families.tabulating import USUAL_BITS
 from algoprob.search.frontier import STRIDE
-from algoprob.search.ledger import exact_mass
-from algoprob.search.shards import search
-from algoprob.search.tree import program_tree
-from algoprob.search.walk import Question
+from algoprob.verbs.complexity_result import budget_lines
 
-USUAL_BITS = 26  # no target prunes this walk, so it stops short of a machine's own budget
+OMEGA_PLACES = 9  # of the decimals that stand beside the exact fractions
 
 
-@dataclass(frozen=True)
-class Omega:
-    """Ω is proved to lie between `low` and `high`."""
+class Omega(Result):
+    """What `omega` returns. Ω is proved to lie between `low` and `high`.
+
+    Examples
+    --------
+    >>> omega("tape", max_length=10).figures["omega"].kind
+    'bounds'
+    """
 
     low: Fraction
     high: Fraction
@@ -39,43 +43,79 @@ class Omega:
     output_length: int = field(repr=False)  # a program that prints so many symbols is undecided
     budgets: dict[str, dict[str, int]] = field(repr=False)  # for each member that can halt
 
+    @property
+    def figures(self) -> dict[str, Figure]:
+        scale = 10**OMEGA_PLACES  # the decimals are rounded outward, so that they stay true
+        low, high = math.floor(self.low * scale) / scale, math.ceil(self.high * scale) / scale
+        omega = (
+            Figure(float(self.low), low, high, "exact")
+            if self.low == self.high
+            else Figure.between(low, high)
+        )
+        return {"omega": omega, "halting_programs": Figure.exact(self.halting_programs)}
+
+    def report(self) -> Report:
+        exact = self.low == self.high
+        return [
+            [
+                ("Machine", f"{self.machine}, over {self.alphabet_size} symbols"),
+                ("Ω", f"{self.low} (exact)" if exact else self.figures["omega"].shown(OMEGA_PLACES)),
+                ("As fractions", "" if exact else f"{self.low} to {self.high}"),
+                ("Halting", f"{self.halting_programs:,} programs (exact for the budgets)"),
+                (
+                    "Budgets",
+                    [*budget_lines(self.budgets, self.unit), f"{self.output_length:,} symbols of output"],
+                ),
+            ]
+        ]
+
+    def _json(self) -> Any:
+        """Fractions are written as text, such as "3/8", so that they stay exact."""
+        omega = self.figures["omega"]
+        fractions = {"low": str(self.low), "high": str(self.high)}
+        return super()._json() | fractions | {"omega": [omega.low, omega.high], "kind": omega.kind}
+
 
 def omega(
     machine: MachineLike = "default",
     *,
     alphabet_size: int = 2,
     output_length: int = 32,
-    settings: Settings | None = None,
-    max_length: int | None = None,
-    max_steps: int | None = None,
-    threads: int | None = None,
-    watcher: Watcher | None = None,
+    **searching: Unpack[SearchOptions],
 ) -> Omega:
-    """Certified bounds on the probability that a random program halts, as exact fractions."""
+    """Proved bounds on the probability that a random program halts, as exact fractions.
+
+    Parameters
+    ----------
+    machine, **searching
+        A `search`, or the keywords of `Search.of`. Unless a length is named, each member stops at 26 bits.
+    alphabet_size
+        How many symbols the machine prints.
+    output_length
+        A program that prints so many symbols is left undecided.
+
+    Examples
+    --------
+    >>> result = omega("tape", max_length=10)
+    >>> 0 < result.low < result.high < 1
+    True
+    """
     require_whole("output_length", output_length, 1, STRIDE)
-    size, workers = len(output_alphabet(None, alphabet_size)), Workers(threads, watcher)
-    loaded = load_machine(machine, settings, max_length, max_steps)
-    if not loaded.monotone:
-        raise InputError(f"machine {loaded.name} is not monotone: it makes tables, and has no Ω here")
+    size, search = len(output_alphabet(None, alphabet_size)), Search.of(machine, **searching)
+    loaded = search.machine
     if not loaded.can_halt:
-        raise InputError(f"machine {loaded.name} has no halt, so it has no Ω; `tape` has one")
-    named_length = max_length is not None or any(key.endswith("max_length") for key in settings or ())
+        raise loaded.unable("has no halt, so it has no Ω; `tape` has one")
 
     low, high, halting, budgets = Fraction(0), Fraction(0), 0, {}
     for part in loaded.parts():
-        member, share = part.machine, Fraction(1, 2**part.length)
-        if not isinstance(member, TreeMachine) or not member.can_halt:
-            continue
-        if not named_length:
-            member = member.within(min(member.max_length, int(USUAL_BITS / member.bits(1))))
-        tree, question = program_tree(member, size), Question(np.zeros(0, np.int32), output_length)
-        counts = search(tree, tree.root(output_length), question, workers).ledger.counts.sum(axis=0)
-        low += share * exact_mass(counts[HALTED], member.radix)
-        high += share * (1 - exact_mass(counts[SILENT], member.radix))
-        halting += int(counts[HALTED].sum())
-        budgets[part.name] = {
-            "max_length": part.length + member.max_length,
-            "max_steps": member.max_steps,
-            "steps_per_symbol": member.steps_per_symbol,
-        }
+        if part.machine.can_halt:
+            if not search.names_length:
+                part = part._replace(machine=part.machine.within_bits(USUAL_BITS))
+            own, share = (
+                part.machine.halting(size, output_length, search.workers),
+                Fraction(1, 2**part.length),
+            )
+            low, high, halting = low + share * own.low, high + share * own.high, halting + own.programs
+            if part.limits:
+                budgets[part.name] = part.limits._asdict()
     return Omega(low, high, halting, loaded.name, size, loaded.unit, output_length, budgets)

@@ -14,7 +14,6 @@ from algoprob.core.predictor import Predictor, likeliest, normalised
 from algoprob.core.program import Program
 from algoprob.families.definitions import MachineLike
 from algoprob.families.machine import MOST_OUTPUT_SYMBOLS, Machine
-from algoprob.families.recurrence import Recurrence
 from algoprob.families.search import Search, SearchOptions
 from algoprob.formulas.fits import MOST_TERMS
 from algoprob.formulas.rules import literal_code
@@ -165,7 +164,7 @@ def _explained(predictor: Predictor, data: Sequence) -> _Explained:
 
 def _wants_numbers(data: Sequence, model: ModelLike, machine: Machine) -> bool:
     name = model_name(model).strip().lower() if isinstance(model, str) else None
-    on_formulas = name == "universal" or (name == "solomonoff" and isinstance(machine, Recurrence))
+    on_formulas = name == "universal" or (name == "solomonoff" and machine.for_numbers() is not None)
     if data.numbers is None or not on_formulas:
         return False
     if len(data) > MOST_TERMS and len(data.alphabet) > MOST_OUTPUT_SYMBOLS:

@@ -7,34 +7,41 @@ its log-loss on the samples tends to Solomonoff's normalised M.
 import shutil
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field, replace
+from functools import cached_property
 from pathlib import Path
 from threading import Event
+from typing import Any, Unpack
 
 import numpy as np
 
 from algoprob.core.errors import InputError, require_range, require_whole
+from algoprob.core.figure import Figure
+from algoprob.core.report import Report, shown_alphabet
+from algoprob.core.result import Result, Tabular
 from algoprob.core.saving import require_writable, whole_file
-from algoprob.core.workers import Watcher, Workers
+from algoprob.core.workers import Workers
 from algoprob.families.alphabet import output_alphabet
-from algoprob.families.definitions import MachineLike, Settings, definition, load_machine
+from algoprob.families.definitions import MachineLike, definition
 from algoprob.families.machine import Machine
 from algoprob.families.programs import STATUSES
+from algoprob.families.search import Search, SearchOptions
 from algoprob.search.draws import Drawer
 from algoprob.search.random_words import program_keys
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.tables.sample_files import BYTES_A_ROW, write_lines, write_npz
 from algoprob.tables.samples import Batch
+from algoprob.tables.table import spelled
 
-MOST_SAMPLES = 10**18
+MOST_SAMPLES = 10**18  # so that a start plus a count fits in 64 bits
+# These are choices, not tuned.
 LONGEST_SAMPLE = 1_000_000
 LARGEST_BATCH = 1 << 30  # symbols, padding included
-USUAL_BATCH, USUAL_ROWS = 1 << 21, 8192
+USUAL_BATCH, USUAL_ROWS = 1 << 21, 8192  # a batch has at most so many symbols, and so many samples
 
 
-@dataclass(frozen=True)
-class Saved:
-    """Everything here is exact for the samples that were written."""
+class Saved(Result):
+    """What `Samples.save` returns. Everything here is exact for the samples that were written."""
 
     path: str
     count: int
@@ -43,10 +50,32 @@ class Saved:
     bits: float  # the programs' total length, an upper bound on the total of -log2 M(output)
     statuses: dict[str, int]
 
+    @property
+    def figures(self) -> dict[str, Figure]:
+        return {name: Figure.exact(getattr(self, name)) for name in ("count", "symbols", "empty", "bits")}
 
-@dataclass(frozen=True)
-class Samples:
-    """Iterating draws the samples in batches, and gives the same ones every time."""
+    def report(self) -> Report:
+        mean_bits = Figure.between(None, self.bits / self.count).number(",.3f")
+        return [
+            [
+                ("Wrote", f"{self.count:,} samples to {self.path}; the counts below are exact"),
+                ("Symbols", f"{self.symbols:,} in all; {self.empty:,} samples have none"),
+                ("Log-loss", f"-log2 M is {mean_bits} bits a sample, on average (bound)"),
+                ("Status", [f"{name}: {many:,}" for name, many in self.statuses.items()]),
+            ]
+        ]
+
+
+class Samples(Tabular):
+    """What `sample` returns. Iterating draws the samples in batches, and gives the same ones every time.
+
+    It holds only how to draw them, so it is small to pickle. It has a row for each sample.
+
+    Examples
+    --------
+    >>> [len(batch) for batch in sample(5, length=8, machine="echo", batch_size=2)]
+    [2, 2, 1]
+    """
 
     count: int | None  # None for no end
     length: int
@@ -56,8 +85,39 @@ class Samples:
     max_length: int | None
     alphabet: tuple[str, ...] = field(repr=False)
     machine: Machine = field(repr=False)
-    _drawer: Drawer = field(repr=False, compare=False)
     _workers: Workers = field(repr=False, compare=False)
+
+    @cached_property
+    def _drawer(self) -> Drawer:
+        return self.machine.drawer(len(self.alphabet), self.length, limited=self.max_length is not None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The drawer is made anew, and a watcher belongs to the process that gave it."""
+        state = {name: value for name, value in vars(self).items() if name != "_drawer"}
+        return state | {"_workers": replace(self._workers, watcher=None)}
+
+    def report(self) -> Report:
+        count = "endless" if self.count is None else f"{self.count:,}"
+        return [
+            [
+                (
+                    "Samples",
+                    f"{count}, of up to {self.length:,} symbols over {shown_alphabet(self.alphabet)}",
+                ),
+                ("Machine", self.machine.name),
+                ("Seed", f"{self.seed}, from its sample number {self.start:,}"),
+            ]
+        ]
+
+    def columns(self) -> dict[str, Any]:
+        batch = self.whole()
+        outputs = (row[:length].tobytes() for row, length in zip(batch.outputs, batch.lengths, strict=True))
+        texts = {
+            "output": spelled(outputs, self.alphabet),
+            "length": batch.lengths,
+            "program": batch.programs,
+        }
+        return texts | {"bits": batch.bits, "status": batch.statuses}
 
     def __iter__(self) -> Iterator[Batch]:
         end = self.start + (MOST_SAMPLES if self.count is None else self.count)
@@ -78,7 +138,22 @@ class Samples:
         return Batch(outputs, lengths, bits, status, code, offsets, self.alphabet)
 
     def save(self, path: str | Path, overwrite: bool = False) -> Saved:
-        """Write a .npz or .jsonl file. The path `-` is JSON Lines on standard output."""
+        """Write the samples to a file, a batch at a time.
+
+        Parameters
+        ----------
+        path
+            A name that ends in .npz or .jsonl, or `-` for JSON Lines on standard output.
+        overwrite
+            Whether to replace a file that exists.
+
+        Examples
+        --------
+        >>> from tempfile import TemporaryDirectory
+        >>> with TemporaryDirectory() as folder:
+        ...     sample(3, length=4, machine="literal").save(f"{folder}/samples.npz").symbols
+        12
+        """
         path, count, tally = Path(path), self._finite_count(), _Tally()
         batches, suffix = map(tally.add, self), path.suffix.lower()
         if path == Path("-"):
@@ -89,7 +164,7 @@ class Samples:
             _require_space(path, count * (BYTES_A_ROW + self.length * (suffix == ".npz")))
             with whole_file(path, overwrite) as file:
                 if suffix == ".npz":
-                    write_npz(file, batches, (count, self.length), self._about(), path.parent)
+                    write_npz(file, batches, (count, self.length), self._json(), path.parent)
                 else:
                     write_lines(file, batches)
         else:
@@ -108,7 +183,7 @@ class Samples:
             raise InputError("these samples have no end: give a count")
         return self.count
 
-    def _about(self) -> dict[str, object]:
+    def _json(self) -> dict[str, object]:
         """The arguments of `sample` that give these samples again."""
         names = ("count", "length", "seed", "start", "max_length", "alphabet")
         return {name: getattr(self, name) for name in names} | {"machine": definition(self.machine)}
@@ -122,18 +197,32 @@ def sample(
     *,
     alphabet: AlphabetLike | None = None,
     alphabet_size: int | None = None,
-    settings: Settings | None = None,
-    max_length: int | None = None,
-    max_steps: int | None = None,
     start: int = 0,
     batch_size: int | None = None,
-    threads: int | None = None,
-    watcher: Watcher | None = None,
+    **searching: Unpack[SearchOptions],
 ) -> Samples:
-    """`count` outputs of random programs, of up to `length` symbols; without a count they have no end.
+    """The outputs of random programs, with those programs.
 
-    Sample number i of a seed is always the same, and `start` is the number of the first.
-    Without `max_length`, programs may be far longer than the search can reach.
+    Parameters
+    ----------
+    count
+        How many; None for no end.
+    length
+        Each is stopped after so many symbols.
+    seed, start
+        Sample number i of a seed is always the same, and `start` is the number of the first.
+    machine, **searching
+        A `search`, or the keywords of `Search.of`. Without `max_length`, programs may be far longer than a
+        search can reach.
+    alphabet, alphabet_size
+        The symbols, or how many. By default 0 and 1.
+    batch_size
+        The samples in each batch, which changes none of them.
+
+    Examples
+    --------
+    >>> sample(3, length=4, machine="literal").whole().bits.tolist()
+    [4.0, 4.0, 4.0]
     """
     count = None if count is None else require_whole("count", count, 1, MOST_SAMPLES)
     length = require_whole("length", length, 1, LONGEST_SAMPLE)
@@ -141,14 +230,19 @@ def sample(
     if batch_size is None:
         batch_size = min(USUAL_BATCH // length, USUAL_ROWS)
     batch_size = require_whole("batch_size", batch_size, 1, LARGEST_BATCH // length)
-    symbols, workers = output_alphabet(alphabet, alphabet_size), Workers(threads, watcher)
-    loaded = load_machine(machine, settings, max_length, max_steps)
-    if any(key.rpartition(".")[2] == "max_length" for key in settings or {}):
+    symbols, search = output_alphabet(alphabet, alphabet_size), Search.of(machine, **searching)
+    max_length = search.budget.max_length
+    if search.names_length and max_length is None:
         raise InputError(
             "a machine's max_length field limits only the search: to limit samples, give --max-length"
         )
-    drawer = loaded.drawer(len(symbols), length, max_length is not None)
-    return Samples(count, length, seed, start, batch_size, max_length, symbols, loaded, drawer, workers)
+    if search.workers.scheduler is not None:
+        raise InputError("samples are drawn on threads: to share them out, give each worker its own `start`")
+    samples = Samples(
+        count, length, seed, start, batch_size, max_length, symbols, search.machine, search.workers
+    )
+    _ = samples._drawer  # a machine that cannot be sampled says so now
+    return samples
 
 
 class _Tally:

@@ -1,27 +1,16 @@
 """Machines side by side: each string's figure, and how far the machines agree on the order."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.axes import Axes
 
-from algoprob.core.plotting import figure
 from algoprob.core.report import printable
-from algoprob.verbs.machines import MachineComparison
+from algoprob.verbs.machines_compare import MachineComparison
 
-MOST_NAMED = 40
+MOST_NAMED = 40  # with more strings, their names would overlap
 MARKERS = "osDvP*X"
 
 
-def plot_comparison(result: MachineComparison, label: str, path: Path) -> None:
-    with figure(path, 12, 5.5) as drawing:
-        left, right = drawing.subplots(1, 2, width_ratios=(5, 3))
-        _figures(left, result, label)
-        _correlations(right, result)
-        drawing.legend(loc="outside upper left", ncols=6)
-
-
-def _figures(axes: Axes, result: MachineComparison, label: str) -> None:
+def draw_figures(result: MachineComparison, axes: Axes) -> None:
     bounds = np.array(list(result.bits.values()), float)  # [machine, string, end], with NaN for no bound
     order = np.nan_to_num(np.fmax(bounds[..., 0], bounds[..., 1])).sum(axis=0).argsort(kind="stable")
     few = len(order) <= MOST_NAMED
@@ -35,12 +24,13 @@ def _figures(axes: Axes, result: MachineComparison, label: str) -> None:
     if few:
         texts = [printable(result.strings[place]) for place in order]
         names = [text if len(text) <= 20 else text[:19] + "…" for text in texts]
-        axes.set_xticks(range(len(order)), names, rotation=60, ha="right", family="monospace", size=8)
-    axes.set(xlabel="Strings, simplest first", ylabel=f"{label}, bits")
+        axes.set_xticks(range(len(order)), names, rotation=30, ha="right", family="monospace", size=8)
+    axes.set(xlabel="Strings, simplest first", ylabel=f"{result.label}, bits")
     axes.set_title("Marks are upper bounds, lines reach the lower ones; △ no program found", size=10)
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
 
 
-def _correlations(axes: Axes, result: MachineComparison) -> None:
+def draw_correlations(result: MachineComparison, axes: Axes) -> None:
     names = list(result.bits)
     matrix = np.full((len(names) - 1, len(names) - 1), np.nan)
     for pair in result.correlations:
@@ -49,8 +39,8 @@ def _correlations(axes: Axes, result: MachineComparison) -> None:
         text = "undefined" if value is None else f"{value:.2f}\n{pair.kind}"
         colour = "white" if abs(value or 0) > 0.6 else "black"
         axes.text(column, row, text, ha="center", va="center", color=colour, size=9)
-    axes.imshow(matrix, cmap="RdBu", vmin=-1, vmax=1)
-    axes.set_xticks(range(len(matrix)), map(printable, names[:-1]), rotation=30, ha="right")
+    axes.imshow(matrix, cmap="RdBu", vmin=-1, vmax=1, aspect="auto")
+    axes.set_xticks(range(len(matrix)), map(printable, names[:-1]))
     axes.set_yticks(range(len(matrix)), map(printable, names[1:]))
     axes.set_title("Rank correlation (Spearman)", size=10)
     axes.grid(False)
