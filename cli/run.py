@@ -46,5 +46,5 @@ def run(words: tuple[str, ...], file: Path | None, draw: Path | None, **options:
             draw_flowchart(result.graph(), draw)
         return result
 
-    options["given"] = take_given(options) or ""
+    options["given"] = take_given(options)
     show(run_and_draw, options)

@@ -7,6 +7,7 @@ the bits that pick it. search/evidence.py derives the bounds of one member.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -40,14 +41,14 @@ class Findings:
         halting = [part.machine.evidence(part, task, True) for part in parts if part.machine.can_halt]
         return cls(parts, task, printing, halting)
 
-    @property
+    @cached_property
     def bounds(self) -> Bounds:
         """On M, Km, Kt and the speed priors."""
         if not self.printing:  # the empty program prints the empty sequence at once
             return Bounds(Sum(0), Sum(0), Sum(0), Least(0), Least(0))
         return total([evidence.bounds for evidence in self.printing])
 
-    @property
+    @cached_property
     def halting_bounds(self) -> Bounds:
         """On m and K."""
         return total([evidence.bounds for evidence in self.halting])

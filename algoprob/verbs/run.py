@@ -113,7 +113,7 @@ def run(
     length: int = 64,
     alphabet: AlphabetLike | None = None,
     alphabet_size: int | None = None,
-    given: SequenceLike = "",
+    given: SequenceLike | None = None,
     trace: bool = False,
     **searching: Unpack[SearchOptions],
 ) -> Run:
@@ -155,7 +155,8 @@ def run(
         output = Terms(ran.output)
     else:
         symbols = output_alphabet(alphabet, loaded.alphabet_size if alphabet_size is None else alphabet_size)
-        ran = loaded.run(text, symbols, length, read_sequence(given, alphabet=symbols).symbols, trace)
+        side = NO_SYMBOLS if given is None else read_sequence(given, alphabet=symbols).symbols
+        ran = loaded.run(text, symbols, length, side, trace)
         output = [symbols[place] for place in ran.output]
     nodes = tuple(box.as_node() for box in ran.boxes)
     return Run(
