@@ -1,7 +1,9 @@
 from .core.budget import Budget as Budget
 from .core.errors import InputError as InputError
 from .core.figure import Figure as Figure
+from .core.forecast import Forecast as Forecast
 from .core.mixture import Mixture as Mixture
+from .core.predictor import NumberPredictor as NumberPredictor
 from .core.predictor import Predictor as Predictor
 from .core.program import Program as Program
 from .core.result import Result as Result
@@ -23,7 +25,6 @@ from .models.finite_state import FiniteState as FiniteState
 from .models.losses import LossMatrix as LossMatrix
 from .models.ptw import PTW as PTW
 from .models.registry import make_model as make_model
-from .models.scores import Comparison as Comparison
 from .sequences import Sequence as Sequence
 from .sequences import read_sequence as read_sequence
 from .tables import OutputTable as OutputTable
@@ -36,6 +37,7 @@ from .verbs.bet import Bets as Bets
 from .verbs.bet import bet as bet
 from .verbs.classify import Classification as Classification
 from .verbs.classify import classify as classify
+from .verbs.compare import Comparison as Comparison
 from .verbs.compare import compare as compare
 from .verbs.complexity import complexity as complexity
 from .verbs.complexity_each import Complexities as Complexities

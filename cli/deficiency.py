@@ -10,7 +10,9 @@ from .runner import show
 
 @click.command(cls=TakesText)
 @sequence_options
-@click.option("--source", default="uniform", show_default=True, help="The model μ that is put to the test.")
+@click.option(
+    "--source", help="The model μ that is put to the test.  [default: uniform; for numbers, statistics]"
+)
 @click.option("--model", default="universal", show_default=True, help="The model ξ that tests it, or M.")
 @search_options
 @plot_option

@@ -12,9 +12,11 @@ import click
 
 from algoprob.core.errors import InputError
 
+from .bet import bet
+from .classify import classify
 from .compare import compare
 from .complexity import complexity
-from .decisions import bet, classify, decide
+from .decide import decide
 from .deficiency import deficiency
 from .enumerate import enumerate_command
 from .experiment import experiment

@@ -6,7 +6,7 @@ from test_cli import THUE_MORSE, as_json, invoke, output
 
 import algoprob
 from algoprob import InputError, Mixture, Predictor, compare, deficiency, make_model, theorems
-from algoprob.verbs.compare import named_models
+from algoprob.models.registry import named_models
 
 
 class Sticky(Predictor):

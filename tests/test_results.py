@@ -1,5 +1,6 @@
 """What every result can do. A new kind of result adds a line to CASES."""
 
+import contextlib
 import dataclasses
 import functools
 import io
@@ -29,11 +30,27 @@ MARKUP, MATHEMATICS = "<b>x", "$x^$"
 WORDS = " ".join([MARKUP, MATHEMATICS, MATHEMATICS] * 3)
 ROOMS = f'[rooms]\n"{MARKUP}" = {{kind = "noise"}}\n"{MATHEMATICS}" = {{kind = "repeat", word = "01"}}'
 SYMBOLS = f"{MARKUP},{MATHEMATICS}"
+NUMBERS = "3,5,7,9,11,13,15"
+DAYS = f"{MATHEMATICS},walk\nsun,{MARKUP}\nrain,no\nsun,?\n"
 QUOTED = shlex.quote(WORDS)
 
 # A command, and the call that gives the same result.
 CASES = {
     f"deficiency {QUOTED} --model kt": lambda: algoprob.deficiency(WORDS, model="kt"),
+    f"predict {QUOTED} --model ctw": lambda: algoprob.predict(WORDS, model="ctw"),
+    f"predict {NUMBERS},{10**400} --model statistics": lambda: algoprob.predict(
+        f"{NUMBERS},{10**400}", model="statistics"
+    ),
+    f"compare {QUOTED} --models kt,ctw": lambda: algoprob.compare(WORDS, "kt,ctw"),
+    f"compare {NUMBERS} --models statistics,literal": lambda: algoprob.compare(NUMBERS, "statistics,literal"),
+    "compare --source bernoulli:p=1/4 --models bernoulli-class --length 20 --runs 2": lambda: (
+        algoprob.compare(models="bernoulli-class", source="bernoulli:p=1/4", length=20, runs=2)
+    ),
+    f"decide {QUOTED} --model kt": lambda: algoprob.decide(WORDS, model="kt"),
+    f"decide {NUMBERS} --model statistics": lambda: algoprob.decide(NUMBERS, model="statistics"),
+    f"bet {QUOTED} --model kt": lambda: algoprob.bet(WORDS, model="kt"),
+    f"bet {NUMBERS} --model statistics --odds 9": lambda: algoprob.bet(NUMBERS, 9, "statistics"),
+    "classify days.csv --label walk": lambda: algoprob.classify("days.csv", "walk"),
     f"complexity {QUOTED} --method bdm --block 4": lambda: algoprob.bdm(WORDS, block=4),
     f"complexity {QUOTED} --method bdm --flips": lambda: algoprob.bdm(WORDS, flips=True),
     f"complexity {QUOTED} --method ctm --window 4": lambda: algoprob.ctm(WORDS, window=4),
@@ -87,6 +104,9 @@ CASES = {
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "rooms.toml").write_text(ROOMS)
+    (tmp_path / "days.csv").write_text(DAYS)
+    # A comparison prints its seconds, which differ from run to run.
+    monkeypatch.setattr("algoprob.models.traces.Stopwatch.running", lambda _: contextlib.nullcontext())
 
 
 @pytest.fixture(params=CASES, ids=lambda command: command.replace(QUOTED, "WORDS"))

@@ -9,7 +9,7 @@ import pytest
 
 import algoprob
 from algoprob import Mixture, make_model
-from algoprob.core.predictor import Predictor
+from algoprob.core.predictor import Predictor, Scores
 from algoprob.models.categorical import Categorical
 from algoprob.models.finite_state import random_finite_state
 from algoprob.verbs.experiments import adversaries, individual, learning
@@ -25,8 +25,8 @@ class Stubborn(Mixture):
 
     def _observe(self, symbols, table):
         scores = [member.observe(symbols, table=True) for member in self.members.values()]
-        parts = (np.tensordot(np.exp2(self.log_prior), own, 1) for own in zip(*scores, strict=True))
-        return scores[0]._make(parts)
+        parts = list(zip(*scores, strict=True))[:3]
+        return Scores(*(np.tensordot(np.exp2(self.log_prior), own, 1) for own in parts))
 
 
 class Inflated(Mixture):
@@ -34,7 +34,7 @@ class Inflated(Mixture):
 
     def _observe(self, symbols, table):
         scores = super()._observe(symbols, True)
-        return scores._make(2 * part for part in scores)
+        return Scores(*(2 * part for part in scores[:3]))
 
 
 class Cycle(Predictor):

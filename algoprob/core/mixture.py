@@ -1,31 +1,55 @@
-"""Bayes mixtures.
+"""Bayes mixtures, over symbols or over whole numbers.
 
     ξ(x) = Σ w_ν ν(x),  with w_ν > 0 and Σ w_ν ≤ 1,
 
 so ξ ≥ w_ν ν: the mixture is never more than -log2 w_ν bits behind a member. Members may be semimeasures.
-They are added as they are, and only the sum is normalised.
+They are added as they are, and only the sum is normalised. With a member's share s_ν = w_ν ν(x) / ξ(x),
+
+    ξ(a | x) = Σ s_ν ν(a | x),  and after a the share is s_ν ν(a | x) / ξ(a | x).
+
+That is Bayes's rule, and `Mixture._reweigh` is where it is applied.
 """
 
 import sys
-from collections.abc import Iterable, Mapping
-from itertools import compress
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.errors import InputError
+from algoprob.core.forecast import SUM_TOLERANCE, Forecast, MixedForecast
 from algoprob.core.outlook import GUESSING, Outlook
-from algoprob.core.predictor import BlockPredictor, Explanation, Predictor, Scores, drawn
-from algoprob.models.categorical import Categorical
+from algoprob.core.predictor import BlockPredictor, Explanation, Found, Predictor, Scores, drawn
 
 BLOCK = 1 << 17  # symbols at a time, which bounds memory and rounding error
 MOST_CELLS = 1 << 22  # members × symbols at a time
 FIXED_CELLS = 1 << 15  # the same where a block costs no call to a member, so that it stays in the cache
+NARROW_BITS = 40  # a narrowed mixture of numbers drops what is this far behind; a choice, not tuned
+NEGLIGIBLE_BITS = 100  # a term this far below the largest cannot change a sum of floats
 
 
 class Mixture(BlockPredictor):
-    """Members may be named. Weights are equal, or `weights`, or 2^-length for `lengths` in bits."""
+    """The Bayes mixture of predictors that share an alphabet, which may be the whole numbers.
+
+    Parameters
+    ----------
+    members
+        Predictors, in a list or by name. The mixture updates them.
+    weights
+        Their prior, which adds up to at most 1. By default the weights are equal.
+    lengths
+        In place of `weights`: the bits that pick each member, for a weight of 2^-length.
+
+    Examples
+    --------
+    >>> from algoprob import Categorical
+    >>> mixture = Mixture({"fair": Categorical(2), "ones": Categorical(2, [0, 1])}, weights=[0.5, 0.25])
+    >>> mixture.update(1)
+    >>> mixture.posterior(), mixture.distribution().tolist()
+    ({'fair': 0.5, 'ones': 0.5}, [0.25, 0.75])
+    """
 
     def __init__(
         self,
@@ -41,26 +65,57 @@ class Mixture(BlockPredictor):
             raise InputError("a mixture needs one or more members, all for the same alphabet")
         if len(set(map(id, self.members.values()))) < len(self.members):
             raise InputError("each member of a mixture must be a predictor of its own")
-        super().__init__(sizes.pop())
+        self.alphabet_size = sizes.pop()
         self.log_prior = _log_prior(len(self.members), weights, lengths)
         self._log_shares = self.log_prior.copy()  # log2 of w_ν ν(x) / ξ(x)
+        self._least_log_share = -np.inf  # a member that falls below it is dropped
         # Members without memory are the rows of one matrix, which makes hundreds of them quick.
-        fixed = [member.p for member in self.members.values() if type(member) is Categorical]
+        fixed = [row for member in self.members.values() if (row := member.fixed_chances) is not None]
         self._fixed = np.array(fixed) if len(fixed) == len(self.members) else None
+
+    @classmethod
+    def of_found(cls, found: Mapping[str, Found]) -> tuple[Self, float]:
+        """The mixture of members that have read x, and log2 ξ(x). Each `log_mass` includes its weight."""
+        masses = np.array([own.log_mass for own in found.values()], float)
+        members = {name: own.predictor for name, own in found.items()}
+        return cls(members, lengths=-_log_normalised(masses)), float(np.logaddexp2.reduce(masses))
+
+    @property
+    def searches(self) -> bool:
+        return any(member.searches for member in self.members.values())
 
     def posterior(self) -> dict[str, float]:
         """Each member's share of ξ(x); all 0 if no member allows x."""
         return dict(zip(self.members, np.exp2(_log_normalised(self._log_shares)).tolist(), strict=True))
 
     def posteriors(self, symbols: ArrayLike, table: bool = False) -> tuple[Scores, Floats]:
-        """`observe`, and the posterior before each symbol: a row for each, a column for each member."""
-        checked = self._checked(symbols)
+        """`observe`, and the posterior before each symbol: a row for each, a column for each member.
+
+        Parameters
+        ----------
+        symbols, table
+            As for `observe`.
+
+        Examples
+        --------
+        >>> from algoprob import Categorical
+        >>> Mixture([Categorical(2), Categorical(2, [0, 1])]).posteriors([0, 0])[1].tolist()
+        [[0.5, 0.5], [1.0, 0.0]]
+        """
+        checked = self._checked(symbols, table)
         shares = np.zeros((len(checked), len(self.members)))
         scores = self._mix(checked, table, shares)
         totals = shares.sum(axis=1, keepdims=True)
         return scores, np.divide(shares, totals, out=shares, where=totals > 0)
 
+    def living(self) -> Iterator[tuple[float, Predictor]]:
+        """The members that allow the symbols so far, each after log2 of its share."""
+        for log_share, member in zip(self._log_shares.tolist(), self.members.values(), strict=True):
+            if log_share > -np.inf:
+                yield log_share, member
+
     def conditional(self) -> Floats:
+        self._require_finite("an array")
         if self._fixed is not None:
             return np.asarray(np.exp2(self._log_shares) @ self._fixed)
         row = np.zeros(self.alphabet_size)
@@ -69,9 +124,13 @@ class Mixture(BlockPredictor):
                 row += share * np.asarray(member.conditional())
         return row
 
+    def forecast(self) -> Forecast:
+        if not self.over_numbers:
+            return super().forecast()
+        return MixedForecast([(log_share, member.forecast()) for log_share, member in self.living()])
+
     def explanation(self) -> Explanation | None:
-        alive = compress(self.members.values(), self._log_shares > -np.inf)
-        found = filter(None, (member.explanation() for member in alive))
+        found = filter(None, (member.explanation() for _, member in self.living()))
         return min(found, key=lambda explanation: explanation.bits, default=None)
 
     def outlook(self) -> Outlook:
@@ -80,18 +139,22 @@ class Mixture(BlockPredictor):
         members = zip(np.exp2(self._log_shares).tolist(), self.members.values(), strict=True)
         return Outlook.mixed((share, member.outlook()) for share, member in members if share)
 
-    def conclude(self) -> None:
-        for member in self.members.values():
-            member.conclude()
+    def _reviewed(self, symbols: Symbols) -> Found:
+        found = super()._reviewed(symbols)
+        self.members = {name: own._reviewed(symbols[:0]).predictor for name, own in self.members.items()}
+        return found
 
-    def narrow(self) -> None:
-        for member in self.members.values():
-            member.narrow()
+    def _narrowed(self) -> Predictor:
+        self.members = {name: member._narrowed() for name, member in self.members.items()}
+        if self.over_numbers:  # each formula costs a call at every term, however small its share
+            self._least_log_share = -NARROW_BITS
+        return self
 
     def _generate(self, uniforms: Floats) -> Symbols:
         if self._fixed is None or not len(uniforms) or not self.conditional().any():
             return super()._generate(uniforms)
         # To draw from ξ is to draw a member from the posterior, and then every symbol from that member.
+        # The first uniform number seeds the choice, which so needs no number of its own.
         choice = np.random.default_rng(uniforms[:1].view(np.uint64)).random(1)
         symbols = drawn(self._fixed[drawn(np.exp2(self._log_shares), choice)[0]], uniforms)
         self._observe(symbols, table=False)
@@ -100,54 +163,77 @@ class Mixture(BlockPredictor):
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         return self._mix(symbols, table, None)
 
-    def _mix(self, symbols: Symbols, table: bool, history: Floats | None) -> Scores:
-        """The mixture's scores. `history` receives the members' shares before each symbol."""
-        count, members = len(symbols), list(self.members.values())
-        seen, total = np.zeros((2, count))
-        rows = np.zeros((count, self.alphabet_size)) if table else None
-        size = BLOCK if self._fixed is None else FIXED_CELLS // len(members) + 1
-        size = min(size, MOST_CELLS // len(members) + 1)
+    def _mix(self, symbols: Symbols, table: bool, shares: Floats | None) -> Scores:
+        """The mixture's scores. `shares` receives those of the members before each symbol."""
+        count, size = len(symbols), self._block_size()
+        scores = Scores(
+            np.zeros(count),
+            np.zeros(count),
+            np.zeros((count, self.alphabet_size)) if table else None,
+            np.full(count, -np.inf) if self.over_numbers else None,
+        )
         for start in range(0, count, size):
-            block, alive = slice(start, start + size), np.flatnonzero(self._log_shares > -np.inf)
-            if not len(alive):
-                break
-            if self._fixed is not None:
-                fixed = self._fixed[alive]
-                chances = fixed[:, symbols[block]]
-                shares = self._reweigh(alive, chances)
-                total[block] = shares.sum(axis=0)
-                if rows is not None:
-                    rows[block] = shares.T @ fixed
-            else:
-                scores = [members[number]._observe(symbols[block], table) for number in alive]
-                chances = np.array([own.seen for own in scores])
-                shares = self._reweigh(alive, chances)
-                for share, own in zip(shares, scores, strict=True):
-                    total[block] += share * own.total
-                    if rows is not None and own.table is not None:
-                        rows[block] += share[:, np.newaxis] * own.table
-            seen[block] = (shares * chances).sum(axis=0)
-            if history is not None:
-                history[block, alive] = shares.T
-        return Scores(seen, total, rows)
+            block = slice(start, start + size)
+            self._mix_block(symbols[block], scores.part(block), None if shares is None else shares[block])
+        return scores
 
-    def _reweigh(self, alive: Counts, chances: Floats) -> Floats:
-        """Bayes' rule for the living members, with a row of `chances` each. Returns their earlier shares."""
-        logs = np.empty((len(alive), chances.shape[1] + 1))
-        logs[:, 0] = self._log_shares[alive]
-        with np.errstate(divide="ignore"):
-            np.log2(chances, out=logs[:, 1:])
+    def _block_size(self) -> int:
+        if self.over_numbers:  # nothing is gained by blocks, and a refuted member is dropped at once
+            return 1
+        size = BLOCK if self._fixed is None else FIXED_CELLS // len(self.members) + 1
+        return min(size, MOST_CELLS // len(self.members) + 1)
+
+    def _alive(self) -> Counts:
+        return np.flatnonzero(self._log_shares > -np.inf)
+
+    def _mix_block(self, symbols: Symbols, out: Scores, shares: Floats | None) -> None:
+        """Take in a block, and fill in `out` and `shares`, which come empty."""
+        alive, members = self._alive(), list(self.members.values())
+        if self._fixed is None:
+            scores = [members[place]._observe(symbols, out.table is not None) for place in alive]
+            self._combine(alive, scores, out, shares)
+        elif len(alive):
+            fixed = self._fixed[alive]
+            chances = fixed[:, symbols]
+            with np.errstate(divide="ignore"):
+                before = np.exp2(self._reweigh(alive, np.log2(chances)))
+            out.seen[:], out.total[:] = (before * chances).sum(axis=0), before.sum(axis=0)
+            if out.table is not None:
+                out.table[:] = before.T @ fixed
+            if shares is not None:
+                shares[:, alive] = before.T
+
+    def _combine(self, alive: Counts, scores: list[Scores], out: Scores, shares: Floats | None) -> None:
+        """Add up the `scores` that the members in the places `alive` gave to one block."""
+        if not scores:
+            return
+        log_chances = np.array([own.logs() for own in scores])
+        log_before = self._reweigh(alive, log_chances)
+        before = np.exp2(log_before)
+        for share, own in zip(before, scores, strict=True):
+            out.seen[:] += share * own.seen
+            out.total[:] += share * own.total
+            if out.table is not None and own.table is not None:
+                out.table[:] += share[:, np.newaxis] * own.table
+        if out.log_seen is not None:
+            out.log_seen[:] = np.logaddexp2.reduce(log_before + log_chances, axis=0)
+        if shares is not None:
+            shares[:, alive] = before.T
+
+    def _reweigh(self, alive: Counts, log_chances: Floats) -> Floats:
+        """Bayes's rule along a block, a row for each member. Returns the log shares before each symbol."""
+        logs = np.concatenate([self._log_shares[alive, np.newaxis], log_chances], axis=1)
         logs.cumsum(axis=1, out=logs)
         logs[:, 1:] = _log_normalised(logs[:, 1:])
-        self._log_shares[alive] = logs[:, -1]
-        return np.exp2(logs[:, :-1])
+        self._log_shares[alive] = np.where(logs[:, -1] < self._least_log_share, -np.inf, logs[:, -1])
+        return logs[:, :-1]
 
 
 def _log_normalised(logs: Floats) -> Floats:
     """Each column shifted so that its powers of 2 add up to 1, unless all are 0."""
     logs = logs - np.maximum(logs.max(axis=0), -sys.float_info.max)
-    # Terms below 2^-100 cannot change the sum, and exp2 is slow where it underflows.
-    return np.asarray(logs - np.log2(np.exp2(np.maximum(logs, -100)).sum(axis=0)))
+    # Negligible terms are raised, because exp2 is slow where it underflows.
+    return np.asarray(logs - np.log2(np.exp2(np.maximum(logs, -NEGLIGIBLE_BITS)).sum(axis=0)))
 
 
 def _log_prior(count: int, weights: Iterable[float] | None, lengths: Iterable[float] | None) -> Floats:
@@ -162,6 +248,6 @@ def _log_prior(count: int, weights: Iterable[float] | None, lengths: Iterable[fl
             )
     if logs.shape != (count,) or not np.isfinite(logs).all():
         raise InputError(f"a mixture of {count} members needs {count} weights, each above 0")
-    if np.exp2(logs).sum() > 1 + 1e-9:
+    if np.exp2(logs).sum() > 1 + SUM_TOLERANCE:
         raise InputError(f"a mixture's weights must add up to at most 1, not {np.exp2(logs).sum():g}")
     return logs

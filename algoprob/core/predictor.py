@@ -2,25 +2,31 @@
 
 A predictor is a semimeasure ν, read one symbol at a time. Its `conditional` is ν(xa) / ν(x), which
 may sum to less than 1 over a. Mixtures need it in that form; users get it normalised.
+
+The whole numbers are an alphabet too. It has no end, so the conditional is a `Forecast` in place of an array.
 """
 
 import copy
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.errors import InputError, require_whole
+from algoprob.core.forecast import Forecast
 from algoprob.core.outlook import GUESSING, Outlook
 
 if TYPE_CHECKING:
     from algoprob.core.program import Program
 
-LARGEST_ALPHABET = 1 << 20
-MOST_GENERATED = 10**8
+ENDLESS = 0  # the `alphabet_size` of a predictor for whole numbers, whose alphabet cannot be listed
+MOST_SYMBOLS = 1 << 20  # in an alphabet; one conditional then takes 8 MB
+MOST_GENERATED = 10**8  # symbols; their random numbers take 800 MB
+TIE = 1e-12  # probabilities that differ by less than this part differ only by rounding error
 
 Seed = int | np.random.Generator | None
 
@@ -31,40 +37,67 @@ class Scores(NamedTuple):
     seen: Floats  # ν(x_t | x_<t)
     total: Floats  # Σ_a ν(a | x_<t), which is 1 for a measure
     table: Floats | None  # ν(a | x_<t), a row for each t, if it was asked for
+    log_seen: Floats | None = None  # for whole numbers, where `seen` may be too small for a float
 
-    def losses(self, alphabet_size: int) -> Floats:
-        """The bits that each symbol costs. Where ν has no mass left, every symbol is equally likely."""
-        uniform = np.full(len(self.seen), 1 / alphabet_size)
+    def logs(self) -> Floats:
+        """log2 of `seen`."""
+        with np.errstate(divide="ignore"):
+            return np.log2(self.seen) if self.log_seen is None else self.log_seen
+
+    def losses(self, alphabet_size: int = ENDLESS) -> Floats:
+        """The bits that each symbol costs. Where ν has no mass left, a finite alphabet is uniform."""
+        if self.log_seen is not None:
+            return np.asarray(np.log2(np.where(self.total > 0, self.total, 1)) - self.log_seen)
+        uniform = np.full(len(self.seen), 1 / alphabet_size if alphabet_size else 0.0)
         with np.errstate(divide="ignore"):
             chances = np.divide(self.seen, self.total, out=uniform, where=self.total > 0)
             return np.asarray(0.0 - np.log2(chances))
 
-
-def require_alphabet(size: int) -> None:
-    require_whole("the alphabet size", size, 2, LARGEST_ALPHABET)
+    def part(self, span: slice) -> "Scores":
+        """Those of some of the symbols."""
+        seen, total, table, log_seen = self
+        return Scores(
+            seen[span],
+            total[span],
+            None if table is None else table[span],
+            None if log_seen is None else log_seen[span],
+        )
 
 
 class Explanation(NamedTuple):
+    """A program behind the symbols so far."""
+
     bits: float  # of the program, and of saying where the input differs from its output
     program: Callable[[Sequence[str]], "Program"]  # lists it for an alphabet, which takes a run
+    data_bits: float | None = None  # of the data written out, if it takes numbers as symbols
 
 
 class Found(NamedTuple):
-    """What a look at the symbols x has found: a semimeasure ν to take into a mixture."""
+    """A predictor that has taken in some symbols x, and what it gave them."""
 
-    predictor: "Predictor"  # has taken in x
+    predictor: "Predictor"
     log_mass: float  # log2 ν(x)
 
 
-def normalised(weights: Floats) -> Floats:
-    """Each row scaled to sum to 1; a row of zeros becomes uniform."""
-    total = weights.sum(axis=-1, keepdims=True)
-    uniform = np.full(weights.shape, 1 / weights.shape[-1])
-    return np.asarray(np.divide(weights, total, out=uniform, where=total > 0))
-
-
 class Predictor(ABC):
-    """Predicts the symbols 0 to `alphabet_size` - 1. A new model needs only `conditional` and `update`."""
+    """Predicts the symbols 0 to `alphabet_size` - 1. A new model needs only `conditional` and `update`.
+
+    Parameters
+    ----------
+    alphabet_size
+        How many symbols there are. For whole numbers, see `NumberPredictor`.
+
+    Examples
+    --------
+    >>> class Repeats(Predictor):
+    ...     last = 0
+    ...     def conditional(self):
+    ...         return [0.75, 0.25] if self.last == 0 else [0.25, 0.75]
+    ...     def update(self, symbol):
+    ...         self.last = symbol
+    >>> Repeats(2).code_length([1, 0])
+    4.0
+    """
 
     def __init__(self, alphabet_size: int) -> None:
         require_alphabet(alphabet_size)
@@ -78,36 +111,109 @@ class Predictor(ABC):
     def update(self, symbol: int) -> None:
         """Take in the next symbol."""
 
+    @property
+    def over_numbers(self) -> bool:
+        """Whether its alphabet is all the whole numbers."""
+        return self.alphabet_size == ENDLESS
+
+    @property
+    def searches(self) -> bool:
+        """Whether it sums over the programs that a search found, and so is a lower bound on a prior."""
+        return False
+
+    @property
+    def fixed_chances(self) -> Floats | None:
+        """Its conditional, if that never changes. A mixture of such members is far quicker."""
+        return None
+
+    def forecast(self) -> Forecast:
+        """`conditional` in the form that suits every alphabet, the whole numbers included."""
+        return Forecast(dict(enumerate(np.asarray(self.conditional(), dtype=np.float64).tolist())))
+
     def distribution(self) -> Floats:
         """The probability of each next symbol."""
         return normalised(np.asarray(self.conditional(), dtype=np.float64))
 
     def observe(self, symbols: ArrayLike, table: bool = False) -> Scores:
-        """Predict and take in each symbol in turn."""
-        return self._observe(self._checked(symbols), table)
+        """Predict and take in each symbol in turn.
+
+        Parameters
+        ----------
+        symbols
+            Places in the alphabet, or whole numbers.
+        table
+            Whether to keep every conditional. Only a finite alphabet has such a table.
+
+        Examples
+        --------
+        >>> import algoprob
+        >>> algoprob.KT(2).observe([1, 1], table=True).table.tolist()
+        [[0.5, 0.5], [0.25, 0.75]]
+        """
+        return self._observe(self._checked(symbols, table), table)
 
     def code_length(self, symbols: ArrayLike) -> float:
-        """Take in `symbols`, and return the bits that they cost after those that came before."""
+        """Take in `symbols`, and return the bits that they cost after those that came before.
+
+        Parameters
+        ----------
+        symbols
+            Places in the alphabet, or whole numbers.
+
+        Examples
+        --------
+        >>> import algoprob
+        >>> algoprob.KT(2).code_length([0, 1])
+        3.0
+        """
         return float(self.observe(symbols).losses(self.alphabet_size).sum())
 
     def extend(self, count: int) -> list[int]:
-        """Take in the likeliest symbol `count` times, and return these symbols. Ties go to the first."""
+        """Take in the likeliest symbol again and again, and return these symbols. Ties go to the first.
+
+        Parameters
+        ----------
+        count
+            How many.
+
+        Examples
+        --------
+        >>> import algoprob
+        >>> algoprob.Categorical(2, [0.4, 0.6]).extend(3)
+        [1, 1, 1]
+        """
         symbols = []
         for _ in range(count):
-            symbols.append(int(likeliest(self.distribution())))
+            symbol = self.forecast().likeliest() if self.over_numbers else likeliest(self.distribution())
+            symbols.append(int(symbol))
             self.update(symbols[-1])
         return symbols
 
     def generate(self, count: int, seed: Seed = None) -> Symbols:
-        """Draw `count` symbols, each from `distribution()`, and take them in."""
+        """Draw symbols of a finite alphabet, each from `distribution()`, and take them in.
+
+        Parameters
+        ----------
+        count
+            How many.
+        seed
+            A whole number or a numpy generator, to make the draws repeatable.
+
+        Examples
+        --------
+        >>> import algoprob
+        >>> algoprob.Categorical(2, [0, 1]).generate(3, seed=0).tolist()
+        [1, 1, 1]
+        """
         require_whole("the number of symbols", count, 0, MOST_GENERATED)
+        self._require_finite("drawing")
         return self._generate(generator(seed).random(count))
 
     def copy(self) -> Self:
         """An independent predictor that has taken in the same symbols."""
         return copy.deepcopy(self)
 
-    def explanation(self) -> "Explanation | None":
+    def explanation(self) -> Explanation | None:
         """The best program behind the symbols so far, if the model knows of one."""
         return None
 
@@ -115,11 +221,52 @@ class Predictor(ABC):
         """Whether the next symbol comes from a program."""
         return GUESSING
 
-    def conclude(self) -> None:  # noqa: B027
-        """The input has ended: a model that looks for programs in it takes a last, thorough look."""
+    def reviewed(self, symbols: ArrayLike = (), *, copy: bool = True) -> Found:
+        """A copy for which the input has ended: if it looks for programs, it has had a last, thorough look.
 
-    def narrow(self) -> None:  # noqa: B027
-        """From here on, keep only the likeliest hypotheses, so that looking ahead is fast."""
+        It comes with `log_mass`, which is minus a true code length of `symbols`.
+
+        Parameters
+        ----------
+        symbols
+            The rest of the input.
+        copy
+            False saves memory by using this predictor up. Only the result may be used after that.
+
+        Examples
+        --------
+        >>> import algoprob
+        >>> review = algoprob.make_model("universal", "numbers").reviewed([1, 4, 9, 16, 25, 36])
+        >>> review.predictor.extend(2)
+        [49, 64]
+        """
+        checked = self._checked(symbols)
+        return (self.copy() if copy else self)._reviewed(checked)
+
+    def narrowed(self, *, copy: bool = True) -> "Predictor":
+        """A copy that follows only its likeliest hypotheses, so that looking far ahead is quick.
+
+        Parameters
+        ----------
+        copy
+            As for `reviewed`.
+
+        Examples
+        --------
+        >>> import algoprob
+        >>> model = algoprob.make_model("solomonoff", 2, machine="echo", max_length=16)
+        >>> model.reviewed([0, 1, 0, 1, 0, 1]).predictor.narrowed().extend(4)
+        [0, 1, 0, 1]
+        """
+        return (self.copy() if copy else self)._narrowed()
+
+    # Subclasses override these. Their symbols are checked, and the first two may use `self` up.
+
+    def _reviewed(self, symbols: Symbols) -> Found:
+        return Found(self, -self.code_length(symbols) if len(symbols) else 0.0)
+
+    def _narrowed(self) -> "Predictor":
+        return self
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         seen, total = np.empty(len(symbols)), np.empty(len(symbols))
@@ -142,7 +289,15 @@ class Predictor(ABC):
             self.update(int(symbols[position]))
         return symbols
 
-    def _checked(self, symbols: ArrayLike) -> Symbols:
+    def _require_finite(self, what: str) -> None:
+        if self.over_numbers:
+            raise InputError(f"{what} needs a finite alphabet; a predictor for numbers has a `forecast()`")
+
+    def _checked(self, symbols: ArrayLike, table: bool = False) -> Symbols:
+        if table:
+            self._require_finite("a table")
+        if self.over_numbers:
+            return _whole_numbers(symbols)
         array = np.asarray(symbols)
         if array.ndim != 1 or (array.size and array.dtype.kind not in "biu"):
             raise InputError("a predictor takes a flat sequence of whole numbers")
@@ -153,6 +308,42 @@ class Predictor(ABC):
                 f"0 to {self.alphabet_size - 1}"
             )
         return array.astype(np.int32)
+
+
+class NumberPredictor(Predictor):
+    """Predicts whole numbers of any size and sign. A new model needs only `forecast` and `update`.
+
+    Examples
+    --------
+    >>> class Counts(NumberPredictor):
+    ...     last = 0
+    ...     def forecast(self):
+    ...         return Forecast({self.last + 1: 0.9}, spread=0.1)
+    ...     def update(self, number):
+    ...         self.last = number
+    >>> Counts().reviewed([7]).predictor.extend(2)
+    [8, 9]
+    """
+
+    alphabet_size = ENDLESS
+
+    def __init__(self) -> None:
+        pass
+
+    @abstractmethod
+    def forecast(self) -> Forecast:
+        """ν(a | the numbers so far), for every whole number a."""
+
+    def conditional(self) -> Floats:
+        raise InputError("an array needs a finite alphabet; a predictor for numbers has a `forecast()`")
+
+    def _observe(self, symbols: Symbols, table: bool) -> Scores:
+        logs, total = np.empty(len(symbols)), np.empty(len(symbols))
+        for position, number in enumerate(symbols.tolist()):
+            forecast = self.forecast()
+            logs[position], total[position] = forecast.log_probability(number), forecast.total
+            self.update(number)
+        return Scores(np.exp2(logs), total, None, logs)
 
 
 class BlockPredictor(Predictor):
@@ -170,6 +361,25 @@ class BlockPredictor(Predictor):
         return self._checked([symbol])
 
 
+def require_alphabet(size: int) -> None:
+    require_whole("the alphabet size", size, 2, MOST_SYMBOLS)
+
+
+def _whole_numbers(numbers: Any) -> NDArray[Any]:
+    """An array of Python's integers, which never overflow."""
+    try:
+        return np.array([operator.index(number) for number in numbers], object)
+    except TypeError:
+        raise InputError("a predictor takes a flat sequence of whole numbers") from None
+
+
+def normalised(weights: Floats) -> Floats:
+    """Each row scaled to sum to 1; a row of zeros becomes uniform."""
+    total = weights.sum(axis=-1, keepdims=True)
+    uniform = np.full(weights.shape, 1 / weights.shape[-1])
+    return np.asarray(np.divide(weights, total, out=uniform, where=total > 0))
+
+
 def generator(seed: Seed) -> np.random.Generator:
     try:
         return np.random.default_rng(seed)
@@ -184,6 +394,6 @@ def drawn(weights: Floats, uniforms: Floats) -> Symbols:
 
 
 def likeliest(rows: Floats) -> Symbols:
-    """The likeliest symbol of each row. A difference that is only rounding error counts as a tie."""
-    close = rows >= rows.max(axis=-1, keepdims=True) * (1 - 1e-12)
+    """The likeliest symbol of each row. Ties go to the first."""
+    close = rows >= rows.max(axis=-1, keepdims=True) * (1 - TIE)
     return np.asarray(close.argmax(axis=-1), dtype=np.int32)

@@ -90,6 +90,7 @@ def _element(tag: str, lines: Iterable[str]) -> str:
 
 
 MOST_LISTED_SYMBOLS = 20
+LEAST_SHOWN_SHARE = 0.0005  # of a posterior; less would be printed as 0.0%
 
 
 def read_field(reading: str, alphabet: Sequence[str]) -> Field:

@@ -9,9 +9,10 @@ from functools import partial
 
 import numpy as np
 
-from algoprob.core.arrays import Floats, Symbols, grown
+from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.mixture import Mixture
 from algoprob.core.outlook import GUESSING, Outlook
+from algoprob.core.past import Past
 from algoprob.core.predictor import BlockPredictor, Explanation, Found, Scores
 from algoprob.formulas.encoding import program_of
 from algoprob.formulas.finders import proposals
@@ -33,9 +34,11 @@ HOPELESS_BITS = 24  # a program this much longer than the best has no say in the
 class RulePrior(BlockPredictor):
     """The programs that start with one rule and have printed `terms`. To list those takes `listing_bits`."""
 
+    searches = True
+
     def __init__(self, alphabet_size: int, fit: Fit, terms: Integers, listing_bits: int) -> None:
         super().__init__(alphabet_size)
-        self.rule, self._terms, self._length = fit.rule, terms, len(terms)
+        self.rule, self._past = fit.rule, Past(terms)
         self._bits, self._listing_bits = float(fit.length), listing_bits
         self._next: tuple[int, bool] | None = None
         self._literal_chances: Floats = np.exp2(-literal_lengths(alphabet_size))
@@ -48,27 +51,26 @@ class RulePrior(BlockPredictor):
         if self.rule.formula == LITERAL:
             return GUESSING
         _, prints = self._peek()
-        return Outlook.of_formula("" if prints else self.rule.obstacle(self._terms, self._length))
+        return Outlook.of_formula("" if prints else self.rule.obstacle(self._past.symbols, len(self._past)))
 
     def explanation(self) -> Explanation | None:
         if self._bits >= self._listing_bits:
             return None
-        terms = self._terms[: self._length]
-        return Explanation(self._bits, partial(program_of, self.rule, terms, self.alphabet_size))
+        return Explanation(self._bits, partial(program_of, self.rule, self._past.symbols, self.alphabet_size))
 
     def _peek(self) -> tuple[int, bool]:
         """The rule's next value, and whether it prints that."""
         if self._next is None:
-            values, prints = self.rule.apply(self._terms, self._length, self._length + 1, self.alphabet_size)
+            n = len(self._past)
+            values, prints = self.rule.apply(self._past.symbols, n, n + 1, self.alphabet_size)
             self._next = values[0], prints[0]
         return self._next
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         self._next = None
-        start, self._length = self._length, self._length + len(symbols)
-        self._terms = grown(self._terms, self._length)
-        self._terms[start : self._length] = symbols.tolist()
-        values, prints = self.rule.apply(self._terms, start, self._length, self.alphabet_size)
+        start = len(self._past)
+        self._past.extend(symbols.tolist())
+        values, prints = self.rule.apply(self._past.symbols, start, len(self._past), self.alphabet_size)
         costs = literal_lengths(self.alphabet_size)[symbols]
         self._bits += float(costs[~prints].sum())
         self._listing_bits += int(costs.sum())

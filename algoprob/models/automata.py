@@ -19,11 +19,12 @@ from algoprob.models.batched import BatchedMeasure
 
 MOST_LETTERS = {1: 1, 2: 4, 3: 2, 4: 2}  # by the number of states
 PERIOD = 12  # a multiple of every number of letters
-MOST_COUNTS = 1 << 28
+MOST_COUNTS = 1 << 28  # 1 GB
+BATCH_COST = 64  # a step takes about as long as this many visits to a tree's nodes; a choice, not tuned
 TINY = 2.0**-300  # a weight is `weights` × TINY ** `scales`, so that no automaton is lost by underflow
 
 
-class Bank(NamedTuple):
+class AutomatonBank(NamedTuple):
     """The states of all automata are numbered together."""
 
     successors: Cells  # [symbol % PERIOD, state]
@@ -35,11 +36,24 @@ class Bank(NamedTuple):
 
 
 class Automata(BatchedMeasure):
-    """All automata with at most `states` states."""
+    """All automata with at most `states` states.
+
+    Parameters
+    ----------
+    alphabet_size
+        How many symbols there are.
+    states
+        From 1 to 4.
+
+    Examples
+    --------
+    >>> Automata(2).reviewed([0, 0, 1] * 6).predictor.extend(3)
+    [0, 0, 1]
+    """
 
     def __init__(self, alphabet_size: int, states: int = 3) -> None:
         require_range("states", states, 1, max(MOST_LETTERS))
-        super().__init__(alphabet_size, contexts=64)
+        super().__init__(alphabet_size, contexts=BATCH_COST)
         successors, starts, weights = list[Cells](), list[int](), list[float]()
         for size in range(1, states + 1):
             letters = min(alphabet_size, MOST_LETTERS[size])
@@ -50,7 +64,7 @@ class Automata(BatchedMeasure):
                 weights.append(1 / (states * len(tables)))
         if len(successors) * alphabet_size > MOST_COUNTS:
             raise InputError(f"{len(starts):,} automata are too many for {alphabet_size:,} symbols")
-        self._bank = Bank(
+        self._bank = AutomatonBank(
             np.array(np.transpose(successors), np.int32, order="C"),
             np.zeros((alphabet_size, len(successors)), np.int32),
             np.zeros(len(successors), np.int32),
@@ -78,7 +92,8 @@ def _connected(size: int, letters: int) -> Cells:
 
 
 @kernel
-def _mix(bank: Bank, symbols: Symbols, seen: Floats, rows: Floats, per_count: Floats) -> None:
+def _mix(bank: AutomatonBank, symbols: Symbols, seen: Floats, rows: Floats, per_count: Floats) -> None:
+    """An automaton gives a symbol (count + 1/2) / (total + A/2). `per_count` is weight / divisor."""
     counts, totals, states, weights, scales = bank.counts, bank.totals, bank.states, bank.weights, bank.scales
     for t in range(len(symbols)):
         for number in range(len(states)):

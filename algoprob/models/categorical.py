@@ -9,13 +9,32 @@ from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.errors import InputError, require_range
 from algoprob.core.predictor import BlockPredictor, Scores, drawn
 
+TYPED_ROUNDING = 1e-6  # lets thirds be typed to six places
+
 
 class Categorical(BlockPredictor):
-    """Symbol a has the probability `p[a]`, which may be 0. With no `p`, all are equally likely."""
+    """A source without memory.
+
+    Parameters
+    ----------
+    alphabet_size
+        How many symbols there are.
+    p
+        The probability of each, which may be 0. By default all are equally likely.
+
+    Examples
+    --------
+    >>> Categorical(3, [0.5, 0.25, 0.25]).code_length([0, 2])
+    3.0
+    """
 
     def __init__(self, alphabet_size: int, p: Iterable[float] = ()) -> None:
         super().__init__(alphabet_size)
         self.p = probabilities("p", list(p) or np.full(alphabet_size, 1 / alphabet_size), (alphabet_size,))
+
+    @property
+    def fixed_chances(self) -> Floats | None:
+        return self.p if type(self) is Categorical else None  # a subclass may have memory
 
     def conditional(self) -> Floats:
         return self.p.copy()
@@ -47,6 +66,6 @@ def probabilities(name: str, given: ArrayLike, shape: tuple[int, ...]) -> Floats
     if not (rows >= 0).all():
         raise InputError(f"{name} must hold probabilities, each between 0 and 1")
     totals = rows.sum(axis=-1, keepdims=True)
-    if len(wrong := totals[abs(totals - 1) > 1e-6]):
+    if len(wrong := totals[abs(totals - 1) > TYPED_ROUNDING]):
         raise InputError(f"the probabilities in {name} must add up to 1, not {wrong[0]:.7g}")
     return np.asarray(rows / totals)

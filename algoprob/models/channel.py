@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from algoprob.core.arrays import Floats
 
-FLIPPED, KEPT = 0.25, 8.0
+FLIPPED, KEPT = 0.25, 8.0  # about 1 in 32 is corrupted, and most often none; a choice, not tuned
 
 Number = TypeVar("Number", float, Floats)
 

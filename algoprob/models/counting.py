@@ -25,12 +25,14 @@ from algoprob.models.edges import (
     with_room,
 )
 
-HIGHEST_ORDER = 32
+HIGHEST_ORDER = 32  # even in bits, longer contexts recur only in repeats, which `ppm` handles
 PHRASES = -1  # in place of an order
-COUNT, CHILD = range(2)
+COUNT, CHILD = range(2)  # columns: how often an edge's symbol came, and the node that it leads to
 
 
 class Trie(NamedTuple):
+    """A node for each state that has come."""
+
     order: int
     pseudocount: float
     history: Symbols
@@ -39,6 +41,8 @@ class Trie(NamedTuple):
 
 
 class Counting(BatchedMeasure):
+    """Its states are the last `order` symbols, or PHRASES."""
+
     def __init__(self, alphabet_size: int, order: int, pseudocount: float) -> None:
         super().__init__(alphabet_size, contexts=max(order, 1))
         require_range("pseudocount", pseudocount, 1e-9, 10**9)
@@ -68,7 +72,22 @@ class Counting(BatchedMeasure):
 
 
 class Markov(Counting):
-    """A Markov chain that learns its probabilities. The first `order` symbols are predicted as uniform."""
+    """A Markov chain that learns its probabilities. The first `order` symbols are predicted as uniform.
+
+    Parameters
+    ----------
+    alphabet_size
+        How many symbols there are.
+    order
+        How many of the latest symbols a prediction depends on.
+    pseudocount
+        What is added to each count.
+
+    Examples
+    --------
+    >>> Markov(2, order=1).reviewed([0, 1, 0]).predictor.distribution().tolist()
+    [0.25, 0.75]
+    """
 
     def __init__(self, alphabet_size: int, order: int = 1, pseudocount: float = 0.5) -> None:
         require_range("order", order, 0, HIGHEST_ORDER)
@@ -76,14 +95,36 @@ class Markov(Counting):
 
 
 class Laplace(Counting):
-    """The rule of succession, (n_a + 1) / (n + A)."""
+    """The rule of succession, (n_a + 1) / (n + A).
+
+    Parameters
+    ----------
+    alphabet_size
+        How many symbols there are.
+
+    Examples
+    --------
+    >>> Laplace(2).observe([1, 1, 1]).seen.round(3).tolist()
+    [0.5, 0.667, 0.75]
+    """
 
     def __init__(self, alphabet_size: int) -> None:
         super().__init__(alphabet_size, 0, 1.0)
 
 
 class KT(Counting):
-    """The Krichevsky-Trofimov estimator, (n_a + 1/2) / (n + A/2)."""
+    """The Krichevsky-Trofimov estimator, (n_a + 1/2) / (n + A/2).
+
+    Parameters
+    ----------
+    alphabet_size
+        How many symbols there are.
+
+    Examples
+    --------
+    >>> KT(2).observe([1, 1, 1]).seen.round(3).tolist()
+    [0.5, 0.75, 0.833]
+    """
 
     def __init__(self, alphabet_size: int) -> None:
         super().__init__(alphabet_size, 0, 0.5)
@@ -92,7 +133,17 @@ class KT(Counting):
 class LZ78(Counting):
     """The parse of Ziv and Lempel (1978) as a predictor: a phrase ends at the first symbol that is new to it.
 
-    The pseudocount is 1/(A - 1) by default, which makes all the leaves of the parse tree equally likely.
+    Parameters
+    ----------
+    alphabet_size
+        How many symbols there are.
+    pseudocount
+        By default 1/(A - 1), which makes all the leaves of the parse tree equally likely.
+
+    Examples
+    --------
+    >>> LZ78(2).observe([0, 0, 0]).seen.round(3).tolist()
+    [0.5, 0.667, 0.5]
     """
 
     def __init__(self, alphabet_size: int, pseudocount: float | None = None) -> None:
@@ -129,6 +180,7 @@ def _count(
             seen[t] = (trie.edges[edge, COUNT] + trie.pseudocount) / total
             trie.edges[edge, COUNT] += 1
             trie.totals[state] += 1
+            # The next state is the longer phrase, unless this one was new; or else the latest symbols.
             state = ROOT
             if trie.order == PHRASES and trie.edges[edge, COUNT] > 1:
                 state = _child(trie, edge)

@@ -36,7 +36,7 @@ from algoprob.models.edges import (
 )
 from algoprob.models.prefetching import prefetch
 
-DEEPEST = 1024
+DEEPEST_CONTEXT = 1024  # a repeat takes this many nodes a symbol; a choice, not tuned
 AHEAD = 4  # positions whose nodes are already on their way into the cache
 
 # β = odds × HUGE ** scale. While scale is not 0, odds is beyond HUGE or 1 / HUGE, and can stand for β.
@@ -48,7 +48,9 @@ NODE = np.dtype([("odds", "f8"), ("scale", "i4"), ("total", "i4")], align=True)
 EDGE = np.dtype([("count", "i4"), ("child", "i4")], align=True)
 
 
-class Tree(NamedTuple):
+class Contexts(NamedTuple):
+    """The tree, as kernels take it."""
+
     depth: int
     history: Symbols  # starts with the `depth` zeros, and positions count them
     nodes: NDArray[np.void]
@@ -60,9 +62,9 @@ class ContextTree(BatchedMeasure):
 
     def __init__(self, alphabet_size: int, depth: int) -> None:
         super().__init__(alphabet_size, contexts=depth + 1)
-        require_range("depth", depth, 0, DEEPEST)
+        require_range("depth", depth, 0, DEEPEST_CONTEXT)
         self.depth = depth
-        self._tree = Tree(depth, np.zeros(depth, np.int32), np.zeros(ROOT + 1, NODE), np.zeros(0, EDGE))
+        self._tree = Contexts(depth, np.zeros(depth, np.int32), np.zeros(ROOT + 1, NODE), np.zeros(0, EDGE))
         self._tree.nodes[ROOT] = (1.0, 0, 0) if depth else (HUGE, LEAF_SCALE, 0)
         self._index = empty_index(alphabet_size)
         self._node_count = ROOT + 1
@@ -79,7 +81,7 @@ class ContextTree(BatchedMeasure):
         nodes = self._node_count + visits
         self._index, edge_rows = with_room(self._index, nodes, edges_added(self._index) + 4 * visits)
         old = self._tree
-        self._tree = tree = Tree(
+        self._tree = tree = Contexts(
             self.depth, grown(old.history, stop), grown(old.nodes, nodes), grown(old.edges, edge_rows)
         )
         tree.history[start:stop] = symbols
@@ -91,7 +93,20 @@ class ContextTree(BatchedMeasure):
 
 
 class CTW(ContextTree):
-    """The Bayes mixture of all tree sources whose contexts have at most `depth` symbols."""
+    """The Bayes mixture of all tree sources whose contexts have at most `depth` symbols.
+
+    Parameters
+    ----------
+    alphabet_size
+        How many symbols there are.
+    depth
+        The longest context.
+
+    Examples
+    --------
+    >>> CTW(2, depth=2).reviewed([0, 0, 1] * 4).predictor.extend(3)
+    [0, 0, 1]
+    """
 
     def __init__(self, alphabet_size: int, depth: int = 24) -> None:
         super().__init__(alphabet_size, depth)
@@ -124,7 +139,7 @@ class CTW(ContextTree):
 
 @kernel
 def _find_paths(
-    tree: Tree, index: EdgeIndex, node_count: int, start: int, paths: Cells, lengths: Cells, active: Cells
+    tree: Contexts, index: EdgeIndex, node_count: int, start: int, paths: Cells, lengths: Cells, active: Cells
 ) -> int:
     """List the nodes of each position's contexts, shortest first, and return the new number of nodes.
 
@@ -154,13 +169,13 @@ def _find_paths(
 
 
 @inline
-def _prefetch_edges(tree: Tree, index: EdgeIndex, number: int) -> None:
+def _prefetch_edges(tree: Contexts, index: EdgeIndex, number: int) -> None:
     if index.alphabet_size <= SMALL_ALPHABET:
         prefetch(tree.edges, number * index.alphabet_size)
 
 
 @inline
-def _make_node(tree: Tree, index: EdgeIndex, number: int, level: int, position: int) -> None:
+def _make_node(tree: Contexts, index: EdgeIndex, number: int, level: int, position: int) -> None:
     """Make the node of a context of `level` symbols that has come once, at `position`."""
     node = tree.nodes[number]
     node["total"] = 1
@@ -174,7 +189,7 @@ def _make_node(tree: Tree, index: EdgeIndex, number: int, level: int, position: 
 
 @kernel
 def _weigh_paths(
-    tree: Tree, index: EdgeIndex, start: int, paths: Cells, lengths: Cells, seen: Floats, rows: Floats
+    tree: Contexts, index: EdgeIndex, start: int, paths: Cells, lengths: Cells, seen: Floats, rows: Floats
 ) -> None:
     # With two symbols, learning finds the whole row on its way.
     row_is_learnt = len(rows) > 0 and len(seen) > 0 and index.alphabet_size == 2
@@ -193,7 +208,7 @@ def _weigh_paths(
 
 
 @inline
-def _predict(tree: Tree, index: EdgeIndex, path: Cells, row: Floats) -> None:
+def _predict(tree: Contexts, index: EdgeIndex, path: Cells, row: Floats) -> None:
     """Add the prediction to a row of zeros, touching only the symbols that each node has seen."""
     rest, for_all = 1.0, 0.0
     for number in path:
@@ -211,7 +226,7 @@ def _predict(tree: Tree, index: EdgeIndex, path: Cells, row: Floats) -> None:
 
 
 @inline
-def _learn(tree: Tree, index: EdgeIndex, path: Cells, symbol: int) -> tuple[float, float]:
+def _learn(tree: Contexts, index: EdgeIndex, path: Cells, symbol: int) -> tuple[float, float]:
     """Count the symbol along the path. Return the probability that it had, and that of all the others."""
     half_size, probability = index.alphabet_size / 2, 1 / index.alphabet_size
     others = 1 - probability

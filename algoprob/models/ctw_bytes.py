@@ -15,11 +15,11 @@ import numpy as np
 from algoprob.core.arrays import Cells, Floats, grown
 from algoprob.core.compiling import inline, kernel
 from algoprob.core.errors import InputError, require_range
-from algoprob.models.ctw import ContextTree, Tree
+from algoprob.models.ctw import Contexts, ContextTree
 from algoprob.models.edges import MOST_ROWS, NONE, EdgeIndex, next_edge
 
-DEEPEST = 64
-WIDEST_ODDS = 1e12
+DEEPEST_BYTE_CONTEXT = 64  # each context also holds a trie; a choice, not tuned
+WIDEST_ODDS = 1e12  # so that odds neither overflow nor take long to come back
 
 
 class Tries(NamedTuple):
@@ -33,12 +33,29 @@ class Tries(NamedTuple):
 
 
 class ByteCTW(ContextTree):
-    """Context tree weighting of each binary digit, after the last `depth` symbols."""
+    """Context tree weighting of each binary digit, after the last `depth` symbols.
+
+    Parameters
+    ----------
+    alphabet_size
+        How many symbols there are.
+    depth
+        The longest context, in whole symbols.
+    pseudocount
+        What is added to the count of each digit.
+    power
+        To which a node's odds are raised after each step.
+
+    Examples
+    --------
+    >>> bytes(ByteCTW(256).reviewed(list(b"one two one two one")).predictor.extend(4))
+    b' two'
+    """
 
     def __init__(
         self, alphabet_size: int, depth: int = 8, pseudocount: float = 1 / 16, power: float = 0.98
     ) -> None:
-        require_range("depth", depth, 0, DEEPEST)
+        require_range("depth", depth, 0, DEEPEST_BYTE_CONTEXT)
         require_range("pseudocount", pseudocount, 1e-6, 10**6)
         require_range("power", power, 0, 1)
         super().__init__(alphabet_size, depth)
@@ -61,7 +78,7 @@ class ByteCTW(ContextTree):
 
 @kernel
 def _weigh(
-    tree: Tree,
+    tree: Contexts,
     index: EdgeIndex,
     tries: Tries,
     start: int,
@@ -128,7 +145,7 @@ def _step(tries: Tries, cells: Cells, levels: int, digit: int, learn: bool) -> f
 
 
 @inline
-def _root(tree: Tree, index: EdgeIndex, tries: Tries, context: int) -> int:
+def _root(tree: Contexts, index: EdgeIndex, tries: Tries, context: int) -> int:
     """A context's trie starts with the one symbol that the tree counted when it made the context's node."""
     if tries.roots[context] == NONE:
         cell = tries.roots[context] = _new_cell(tries)

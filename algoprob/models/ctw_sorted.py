@@ -13,7 +13,7 @@ from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.compiling import inline, kernel
 
 WIDEST_SYMBOL = 4  # in bits; the fold's cost for each node grows with the alphabet
-KEYS_PER_CALL = 1 << 19
+KEYS_PER_CALL = 1 << 19  # few enough that Ctrl-C never waits
 LOG_GAMMA_OF_HALVES = np.array([math.inf] + [math.lgamma(halves / 2) for halves in range(1, 512)])
 
 

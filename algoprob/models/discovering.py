@@ -1,124 +1,127 @@
 """A mixture some of whose members are found by looking at the data.
 
-At 16, 32, 64, … symbols, finders look at the symbols so far, and what they find enters at its true posterior.
-Such a jump takes weight from the other members. One of them can be protected: it keeps enough weight that the
-predictions never fall more than one bit further behind it than its prior says.
+At fixed lengths, finders look at the symbols x so far. What one finds replaces what it found before, and
+enters at its true posterior: its mass is m = w ν(x), as if it had been there from the start. The shares are
+the masses over their sum. A look sees only the past, so the predictions still make a semimeasure. Call their
+product so far P. Between looks P keeps step with the sum of the masses, but at a look that sum jumps and P
+does not. So the promise of a plain mixture, that P ≥ m for every member, is lost.
+
+Protection wins it back for one member, but for a factor 2^-SPARE_BITS. A member that has the share s after a
+look gives at least s ν(y | x) to whatever y follows, until the next look. So
+
+    P(xy) ≥ P(x) s ν(y | x) ≥ 2^-SPARE_BITS m(xy),  provided that  s ≥ s* = 2^-SPARE_BITS m(x) / P(x).
+
+The same inequality from the look before says that s* ≤ 1. If the other members have the mass R, the share s*
+takes the mass R s* / (1 - s*). Where m is less than that, it is boosted to it until the next look.
 """
 
 import math
-from collections.abc import Callable, Mapping
-from itertools import compress
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from algoprob.core.arrays import Floats, Symbols, grown
-from algoprob.core.mixture import BLOCK, Mixture
-from algoprob.core.predictor import BlockPredictor, Found, Predictor, Scores
-from algoprob.models.uniform import Uniform
+from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.mixture import Mixture
+from algoprob.core.past import Past
+from algoprob.core.predictor import ENDLESS, Found, Predictor, Scores
+from algoprob.models.uniform import LiteralNumbers, Uniform
 
-FIRST_LOOK = 16
-SPARE_BITS = 0.999
-
+FIRST_LOOK = 16  # symbols; fewer leave a finder nothing to add to the search for programs
+SPARE_BITS = 0.999  # just under 1, so that rounding error never makes it more than a bit
+LEAST_REST = 1e-300  # stands for 1 - s* where that is 0
 
 # Given the symbols so far, and whether it is the last look. None keeps what it found before.
-Finder = Callable[[Symbols, bool], Found | None]
-
-
-class _Replay(BlockPredictor):
-    """Hands out, piece by piece, what a member said about a block."""
-
-    def __init__(self, member: Predictor, symbols: Symbols, table: bool) -> None:
-        self._scores, self._place = member._observe(symbols, table), 0
-
-    def conditional(self) -> Floats:
-        raise NotImplementedError
-
-    def _observe(self, symbols: Symbols, table: bool) -> Scores:
-        (seen, total, rows), piece = self._scores, slice(self._place, self._place + len(symbols))
-        self._place = piece.stop
-        return Scores(seen[piece], total[piece], None if rows is None else rows[piece])
+Finder = Callable[[NDArray[Any], bool], Found | None]
+Members = dict[str, tuple[Predictor | Finder, float]]  # each with the bits that pick it
 
 
 class DiscoveringMixture(Mixture):
-    def __init__(
-        self,
-        alphabet_size: int,
-        members: Mapping[str, tuple[Predictor | Finder, float]],
-        protected: str | None = None,
-    ) -> None:
-        """Each member comes with the bits that pick it."""
+    """Members that are predictors are steady. `protected` names one of those."""
+
+    def __init__(self, alphabet_size: int, members: Members, protected: str | None = None) -> None:
         self._finders = {name: own for name, (own, _) in members.items() if not isinstance(own, Predictor)}
         start = {
-            name: own if isinstance(own, Predictor) else Uniform(alphabet_size)
+            name: own if isinstance(own, Predictor) else _placeholder(alphabet_size)
             for name, (own, _) in members.items()
         }
         super().__init__(start, lengths=[bits for _, bits in members.values()])
-        self._fixed = None  # the placeholders are memoryless, but what is found is not
         self._places = {name: place for place, name in enumerate(members)}
         self._protected = None if protected is None else self._places[protected]
-        self._history, self._length, self._looking = np.zeros(0, np.int32), 0, True
-        self._log_total = 0.0  # a member's mass is its share of this
-        self._log_coded = 0.0  # log2 of the product of the predictions
+        self._past = Past(self._checked([]))
+        self._log_total = 0.0  # log2 of the sum of the masses
+        self._log_coded = 0.0  # log2 P
         self._boost = 0.0  # what protection has added to log2 of its member's mass
         self._log_shares[[self._places[name] for name in self._finders]] = -np.inf
         self._look(last=False)
 
-    def conclude(self) -> None:
-        # A few symbols leave a finder nothing to add, unless it is all there is.
-        if self._length >= FIRST_LOOK or len(self._finders) == len(self.members):
+    @property
+    def searches(self) -> bool:
+        return bool(self._finders) or super().searches
+
+    def _next_look(self, length: int) -> int:
+        """16, 32, 64, …: a look costs time in proportion to the past, so all of them cost twice the last."""
+        return max(1 << length.bit_length(), FIRST_LOOK)
+
+    def _reviewed(self, symbols: Symbols) -> Found:
+        """After the last look, what is left is a plain mixture."""
+        log_mass = super()._reviewed(symbols).log_mass
+        if len(self._past) >= FIRST_LOOK or len(self._finders) == len(self.members):
             self._look(last=True)
-        self._looking = False
+        plain = Mixture(self.members, lengths=-self.log_prior)
+        plain._log_shares = self._log_shares
+        return Found(plain, log_mass)
 
-    def _mix(self, symbols: Symbols, table: bool, history: Floats | None) -> Scores:
-        blocks = [
-            scores
-            for start in range(0, len(symbols), BLOCK)
-            for scores in self._mix_block(
-                symbols[start : start + BLOCK], table, None if history is None else history[start:]
-            )
-        ]
-        if not blocks:
-            return super()._mix(symbols, table, history)
-        seen, total, tables = zip(*blocks, strict=True)
-        return Scores(np.concatenate(seen), np.concatenate(total), np.concatenate(tables) if table else None)
-
-    def _mix_block(self, symbols: Symbols, table: bool, history: Floats | None) -> list[Scores]:
-        first, end, pieces = self._length, self._length + len(symbols), []
-        self._history = grown(self._history, end)
-        self._history[first:end] = symbols
-        # A search is much quicker in one go, so steady members read the block before it is cut at the looks.
-        alive = compress(self.members.items(), self._log_shares > -np.inf)
-        steady = {name: member for name, member in alive if name not in self._finders}
-        self.members |= {name: _Replay(member, symbols, table) for name, member in steady.items()}
-        try:
-            while self._length < end:
-                look = max(1 << self._length.bit_length(), FIRST_LOOK)
-                piece = slice(self._length - first, min(look, end) - first)
-                pieces.append(
-                    super()._mix(symbols[piece], table, None if history is None else history[piece])
-                )
-                with np.errstate(divide="ignore"):
-                    self._log_total += float(np.log2(pieces[-1].seen).sum())
-                self._log_coded -= float(pieces[-1].losses(self.alphabet_size).sum())
-                self._length = min(look, end)
-                if self._length == look and self._looking:
-                    self._look(last=False)
-        finally:
-            self.members |= steady
-        return pieces
+    def _mix_block(self, symbols: Symbols, out: Scores, shares: Floats | None) -> None:
+        names, table = list(self.members), out.table is not None
+        # A search is much quicker in one go, so steady members score the block before it is cut at the looks.
+        steady = {
+            place: self.members[names[place]]._observe(symbols, table)
+            for place in self._alive()
+            if names[place] not in self._finders
+        }
+        start = 0
+        while start < len(symbols):
+            look = self._next_look(len(self._past))
+            piece, alive = slice(start, start := start + look - len(self._past)), self._alive()
+            scores = [
+                steady[place].part(piece)
+                if place in steady
+                else self.members[names[place]]._observe(symbols[piece], table)
+                for place in alive
+            ]
+            mixed = out.part(piece)
+            self._combine(alive, scores, mixed, None if shares is None else shares[piece])
+            self._log_total += float(mixed.logs().sum())
+            self._log_coded -= float(mixed.losses(self.alphabet_size).sum())
+            self._past.extend(symbols[piece])
+            if len(self._past) == look:
+                self._look(last=False)
 
     def _look(self, last: bool) -> None:
-        masses = self._log_shares + self._log_total
+        log_masses = self._log_shares + self._log_total
         for name, finder in self._finders.items():
-            if found := finder(self._history[: self._length], last):
+            if found := finder(self._past.symbols, last):
                 self.members[name] = found.predictor
-                masses[self._places[name]] = self.log_prior[self._places[name]] + found.log_mass
-        if self._protected is not None and self._length:
-            masses[self._protected] -= self._boost
-            own, others = masses[self._protected], np.logaddexp2.reduce(np.delete(masses, self._protected))
-            least_share = own - SPARE_BITS - self._log_coded
-            needed = others + least_share - math.log2(max(1 - 2.0**least_share, 1e-300))
-            self._boost = 0.0 if last else max(needed - own, 0.0)
-            masses[self._protected] += self._boost
-        self._log_total = float(np.logaddexp2.reduce(masses)) if self._length else 0.0
-        self._log_shares = masses - (self._log_total if self._log_total > -math.inf else 0)
+                log_masses[self._places[name]] = self.log_prior[self._places[name]] + found.log_mass
+        if self._protected is not None and len(self._past):
+            log_masses[self._protected] -= self._boost
+            # After the last look nothing more is scored, so the posterior can be the true one.
+            self._boost = 0.0 if last else self._needed_boost(log_masses, self._protected)
+            log_masses[self._protected] += self._boost
+        # Before the first symbol the masses are the weights, which as in any mixture are not normalised.
+        self._log_total = float(np.logaddexp2.reduce(log_masses)) if len(self._past) else 0.0
+        self._log_shares = log_masses - (self._log_total if self._log_total > -math.inf else 0)
+
+    def _needed_boost(self, log_masses: Floats, protected: int) -> float:
+        """log2 of R s* / (1 - s*) over m, or 0 if m is enough."""
+        log_own, log_others = log_masses[protected], np.logaddexp2.reduce(np.delete(log_masses, protected))
+        log_share = log_own - SPARE_BITS - self._log_coded
+        log_needed = log_others + log_share - math.log2(max(1 - 2.0**log_share, LEAST_REST))
+        return float(max(log_needed - log_own, 0.0))
+
+
+def _placeholder(alphabet_size: int) -> Predictor:
+    """It stands, with no share, for what a finder has yet to find."""
+    return LiteralNumbers() if alphabet_size == ENDLESS else Uniform(alphabet_size)

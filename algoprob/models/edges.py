@@ -14,7 +14,7 @@ from algoprob.core.compiling import inline, kernel
 from algoprob.core.errors import InputError
 
 NONE, ROOT = 0, 1  # node 0 and row 0 are never used, so that zeroed memory is an empty graph
-SMALL_ALPHABET = 4
+SMALL_ALPHABET = 4  # a row for each of so few symbols takes less memory than hashing does
 MOST_ROWS = np.iinfo(np.int32).max
 
 NODE, SYMBOL, NEXT_OF_NODE, NEXT_IN_BUCKET = range(4)
@@ -54,6 +54,7 @@ def with_room(index: EdgeIndex, nodes: int, edges: int) -> tuple[EdgeIndex, int]
 
 @inline
 def _bucket(index: EdgeIndex, node: int, symbol: int) -> int:
+    # Large multipliers scatter neighbouring keys, and the shift brings their high bits down.
     mixed = np.int64(node) * 0x9E3779B1 + np.int64(symbol) * 0x3C6EF372FE9
     return (mixed ^ mixed >> 23) & (len(index.buckets) - 1)  # type: ignore[return-value]
 

@@ -10,11 +10,24 @@ from algoprob.core.predictor import generator, require_alphabet
 from algoprob.models.batched import BatchedMeasure, draw
 from algoprob.models.categorical import probabilities
 
-MOST_TRANSITIONS = 1 << 24
+MOST_TRANSITIONS = 1 << 24  # states × symbols; their tables then take 200 MB
 
 
 class FiniteState(BatchedMeasure):
-    """Both tables have a row for each state and a column for each symbol. The source starts in state 0."""
+    """A source with a few states, which starts in state 0.
+
+    Parameters
+    ----------
+    transitions
+        The next state, with a row for each state and a column for each symbol.
+    emissions
+        The chance of each symbol, in the same shape.
+
+    Examples
+    --------
+    >>> FiniteState([[1, 1], [0, 0]], [[1, 0], [0, 1]]).generate(4).tolist()
+    [0, 1, 0, 1]
+    """
 
     def __init__(self, transitions: ArrayLike, emissions: ArrayLike) -> None:
         try:

@@ -7,6 +7,7 @@ With a delay d, the last d symbols are unseen, and are summed over:
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,21 +16,22 @@ from algoprob.core.errors import InputError, require_whole
 from algoprob.core.predictor import Predictor, Scores, normalised
 from algoprob.core.workers import Watcher
 from algoprob.families.search import Search
-from algoprob.models.registry import ModelLike, make_model
+from algoprob.models.registry import AlphabetSize, ModelLike, make_model
 
 CELLS = 1 << 16  # of a block's table; a mixture holds one for each member
-LONGEST_DELAY = 16
+FEWEST_ROWS = 16  # of a block, however large the alphabet, so that the calls do not take all the time
+LONGEST_DELAY = 16  # even two symbols then leave room for only two positions
 MOST_BRANCHES = 1 << 17  # each needs a copy of the model
 
 
-def fresh_model(model: ModelLike, alphabet_size: int, search: Search | None = None) -> Predictor:
+def fresh_model(model: ModelLike, alphabet_size: AlphabetSize, search: Search | None = None) -> Predictor:
     """Like `make_model`, but a user's own instance is copied, and so left as it was."""
     return make_model(model.copy() if isinstance(model, Predictor) else model, alphabet_size, search=search)
 
 
 def blocks(length: int, width: int) -> list[slice]:
     """For a table with `width` columns."""
-    return [slice(*pair) for pair in pairwise([*range(0, length, max(CELLS // width, 16)), length])]
+    return [slice(*pair) for pair in pairwise([*range(0, length, max(CELLS // width, FEWEST_ROWS)), length])]
 
 
 def observed(predictor: Predictor, symbols: Symbols) -> tuple[Scores, Floats]:
@@ -70,6 +72,29 @@ def forecasts(
             predictor.observe(symbols[seen : (seen := place - delay)])
         yield _after_unseen(predictor, place - seen)[np.newaxis]
         report(done + 1, len(wanted))
+
+
+class Guess(NamedTuple):
+    """What a predictor for numbers said before one term."""
+
+    number: int  # the likeliest
+    chance: float  # of that number
+    bits: float  # that the term then cost
+
+
+def guess_and_observe(predictor: Predictor, term: int) -> Guess:
+    number, chance = next(iter(predictor.forecast().ranked().items()))
+    return Guess(number, chance, predictor.code_length([term]))
+
+
+def guesses(predictor: Predictor, terms: Symbols, watcher: Watcher | None) -> list[Guess]:
+    """Take in whole numbers, with a guess before each."""
+    made = []
+    for term in terms:
+        made.append(guess_and_observe(predictor, term))
+        if watcher:
+            watcher(len(made), len(terms))
+    return made
 
 
 def _after_unseen(predictor: Predictor, unseen: int) -> Floats:

@@ -11,21 +11,48 @@ from numpy.typing import ArrayLike
 
 from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.errors import InputError
+from algoprob.core.predictor import TIE
 
-LARGEST_LOSS = 1e100
+LARGEST_LOSS = 1e100  # so that no sum of losses overflows
+MOST_SHOWN_ACTIONS = 10
 
 
 @dataclass(frozen=True)
 class Decision:
+    """What to do about one symbol."""
+
     action: str  # of least expected loss; ties go to the first
     expected_losses: dict[str, float]  # as the model gives them
 
+    def lines(self) -> list[str]:
+        """The best actions, as reports print them."""
+        ranked = sorted(self.expected_losses.items(), key=lambda pair: (pair[0] != self.action, pair[1]))
+        shown = dict(ranked[:MOST_SHOWN_ACTIONS])
+        width = max(map(len, shown))
+        lines = [f"{action:<{width}}  expected loss {loss:z,.6g}" for action, loss in shown.items()]
+        return [f"{lines[0]}  (chosen)", *lines[1:]]
+
 
 class LossMatrix:
-    """`losses[action, symbol]`, with the symbols in the alphabet's order. A profit is a negative loss."""
+    """What each action costs when each symbol comes. A profit is a negative loss.
+
+    Parameters
+    ----------
+    actions
+        Their names.
+    losses
+        A row for each action, with the symbols in the alphabet's order.
+    reading
+        What was skipped in its file, for the `Read` line.
+
+    Examples
+    --------
+    >>> LossMatrix(["umbrella", "nothing"], [[1, 1], [10, 0]]).decide([0.25, 0.75])
+    Decision(action='umbrella', expected_losses={'umbrella': 1.0, 'nothing': 2.5})
+    """
 
     def __init__(self, actions: Iterable[str], losses: ArrayLike, reading: str = "") -> None:
-        self.reading = reading  # what was skipped in its file, for the `Read` line
+        self.reading = reading
         self.actions = tuple(map(str, actions))
         try:
             self.losses: Floats = np.array(losses, dtype=np.float64)
@@ -58,11 +85,12 @@ class LossMatrix:
     def best(self, probabilities: ArrayLike) -> Symbols:
         """The action of least expected loss. Ties, up to rounding error, go to the first."""
         expected = self.expected(probabilities)
-        rounding = 1e-12 * (np.asarray(probabilities, dtype=np.float64) @ abs(self.losses).T)
+        rounding = TIE * (np.asarray(probabilities, dtype=np.float64) @ abs(self.losses).T)
         close = expected - rounding <= (expected + rounding).min(axis=-1, keepdims=True)
         return np.asarray(close.argmax(axis=-1), dtype=np.int32)
 
     def decide(self, probabilities: ArrayLike) -> Decision:
+        """The best action for one distribution, and the expected loss of each."""
         expected = dict(zip(self.actions, self.expected(probabilities).tolist(), strict=True))
         return Decision(self.actions[self.best(probabilities)], expected)
 

@@ -11,8 +11,9 @@ from functools import partial
 
 import numpy as np
 
-from algoprob.core.arrays import Counts, Floats, Symbols, grown
+from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.outlook import Outlook
+from algoprob.core.past import Past
 from algoprob.core.predictor import BlockPredictor, Explanation, Found, Scores
 from algoprob.core.program import Program
 from algoprob.core.workers import Workers
@@ -46,13 +47,14 @@ NOTHING = np.zeros(0, np.int32)
 class NoisyPrograms(BlockPredictor):
     """The programs of `frontier` have printed at least as many symbols as there are in `heard`."""
 
+    searches = True
     _logs: Floats  # for each node, log2 of its prior times its likelihood
     _flips: Counts  # for each node, the symbols so far that differ from its output
 
     def __init__(self, machine: TreeMachine, frontier: Frontier, heard: Symbols) -> None:
         super().__init__(frontier.tree.alphabet_size)
         self._machine, self._tree, self._frontier = machine, frontier.tree, frontier
-        self._heard, self._length = heard.copy(), len(heard)
+        self._heard, self._length = Past(heard), len(heard)
         self._weigh()
         self.log_mass = float(np.logaddexp2.reduce(self._logs, initial=-np.inf))
 
@@ -79,10 +81,9 @@ class NoisyPrograms(BlockPredictor):
 
     def _program(self, best: int, alphabet: Sequence[str]) -> Program:
         part, path = Part((), self._machine), self._nodes.paths[best]
-        program = self._machine.witness(
-            part, self._tree.program(path), alphabet, self._nodes.outputs.shape[1], NOTHING
-        )
-        places = np.flatnonzero(self._nodes.outputs[best, : self._length] != self._heard[: self._length]) + 1
+        outputs = self._nodes.outputs
+        program = self._machine.witness(part, self._tree.program(path), alphabet, outputs.shape[1], NOTHING)
+        places = np.flatnonzero(outputs[best, : self._length] != self._heard.symbols) + 1
         shown = ", ".join(map(str, places[:MOST_LISTED_FLIPS]))
         if len(places) > MOST_LISTED_FLIPS:
             shown += ", …"
@@ -91,15 +92,14 @@ class NoisyPrograms(BlockPredictor):
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         first, end = self._length, self._length + len(symbols)
-        self._heard = grown(self._heard, end)
-        self._heard[first:end] = symbols
+        self._heard.extend(symbols)
         seen, total = np.zeros((2, len(symbols)))
         rows = np.zeros((len(symbols), self.alphabet_size)) if table else None
         while self._length < end and self._run_ahead():
             span = slice(self._length, min(self._nodes.outputs.shape[1], end))
             here = slice(span.start - first, span.stop - first)
             # These have a row for each program and a column for each position. `flips` are those before it.
-            wrong = self._nodes.outputs[:, span] != self._heard[span]
+            wrong = self._nodes.outputs[:, span] != self._heard.symbols[span]
             flips = self._flips[:, None] + wrong.cumsum(axis=1) - wrong
             flip = flip_chance(flips.astype(float), np.arange(span.start, span.stop, dtype=float))
             changes = np.log2(np.where(wrong, flip / (self.alphabet_size - 1), 1 - flip))
@@ -127,7 +127,7 @@ class NoisyPrograms(BlockPredictor):
 
     def _weigh(self) -> None:
         count = self._length
-        self._flips = (self._nodes.outputs[:, :count] != self._heard[:count]).sum(axis=1)
+        self._flips = (self._nodes.outputs[:, :count] != self._heard.symbols[:count]).sum(axis=1)
         chances = np.array([log_chance(flips, count) for flips in self._flips.tolist()])
         prior = np.log2(self._nodes.weights * self._tree.masses[self._nodes.lengths])
         self._logs = prior + chances - self._flips * math.log2(self.alphabet_size - 1)

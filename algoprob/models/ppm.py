@@ -60,7 +60,10 @@ class Smoothing(NamedTuple):
 
 
 def first_weights(alphabet_size: int) -> Floats:
-    """A state starts out trusted if it spans many contexts, has seen one symbol only, or A is large."""
+    """A state starts out trusted if it spans many contexts, has seen one symbol only, or A is large.
+
+    The numbers were tuned on the data that docs/models.md names.
+    """
     weights, size = np.zeros((FEATURES, 2, CLASSES, 2)), np.arange(CLASSES)
     weights[LENGTH] = np.outer(size, [0.2, 0.4]) + [2.5 / math.log2(alphabet_size), 1.0]
     weights[LENGTH, 1, :, LOG_CONCENTRATION] -= 1.0

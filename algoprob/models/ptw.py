@@ -16,12 +16,24 @@ from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.compiling import floor_log2, inline, kernel
 from algoprob.models.batched import BatchedMeasure
 
-LEVELS = 40
+LEVELS = 40  # for up to 2^39 symbols, far more than can be read
+LARGEST_EXPONENT = 100.0  # keeps exp from overflowing, where the share is as good as 0
 LAST = 0  # level 0 needs no count, so its column holds the symbol's last position
 
 
 class PTW(BatchedMeasure):
-    """The Bayes mixture of all ways to cut time, by halving, into pieces without memory."""
+    """The Bayes mixture of all ways to cut time, by halving, into pieces without memory.
+
+    Parameters
+    ----------
+    alphabet_size
+        How many symbols there are.
+
+    Examples
+    --------
+    >>> PTW(2).reviewed([0] * 16 + [1] * 8).predictor.extend(1)
+    [1]
+    """
 
     def __init__(self, alphabet_size: int) -> None:
         super().__init__(alphabet_size, contexts=LEVELS)
@@ -39,11 +51,11 @@ def _weigh(
 ) -> None:
     for t in range(len(symbols)):
         position = start + t
-        depth = floor_log2(2 * position + 1)
+        depth = floor_log2(2 * position + 1)  # ⌈log2 t⌉, for t = position + 1
         for level in range(1, depth + 1):
-            if position & (1 << level) - 1 == 0:
+            if position % (1 << level) == 0:  # a new stretch begins
                 log_odds[level] = 0.0
-            shares[level] = 1 / (1 + math.exp(min(-log_odds[level], 100.0)))
+            shares[level] = 1 / (1 + math.exp(min(-log_odds[level], LARGEST_EXPONENT)))
         for symbol in range(len(counts) if len(rows) else 0):
             chance = 1 / len(counts)
             for level in range(1, depth + 1):

@@ -9,21 +9,21 @@ import numpy as np
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor
 from algoprob.models.categorical import Categorical
-from algoprob.models.scores import Estimate, Regret
+from algoprob.models.scores import Expectation, Regret
 from algoprob.models.traces import Trace
 from algoprob.models.uniform import Uniform
 from algoprob.theorems import error_bound
 
-DEEPEST = 12  # levels of state compared; a user's model may refer to itself
+DEEPEST_STATE = 12  # levels of state compared; a user's model may refer to itself
 
 
 def regret(own: list[Trace], informed: list[Trace], weight: float) -> Regret:
     """From the traces of ξ and of μ on the same runs. A `weight` of 0 means that none is known."""
     errors, informed_errors = (np.array([run.errors for run in runs], float) for runs in (own, informed))
     measured = Regret(
-        Estimate.of([xi.bits[-1] - mu.bits[-1] for xi, mu in zip(own, informed, strict=True)]),
-        Estimate.of(errors - informed_errors),
-        Estimate.of([run.squared_distance for run in own]),
+        Expectation.over([xi.bits[-1] - mu.bits[-1] for xi, mu in zip(own, informed, strict=True)]),
+        Expectation.over(errors - informed_errors),
+        Expectation.over([run.squared_distance for run in own]),
     )
     if not weight:
         return measured
@@ -49,7 +49,7 @@ def source_weight(model: Predictor, source: Predictor) -> float:
     return total * sum(share * source_weight(member, source) for share, member in members)
 
 
-def _same(one: Any, other: Any, depth: int = DEEPEST) -> bool:
+def _same(one: Any, other: Any, depth: int = DEEPEST_STATE) -> bool:
     """Whether two models have the same class and state, and so are the same measure."""
     if one is other:
         return True

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from algoprob.core.errors import InputError, require_range
 from algoprob.core.mixture import Mixture
-from algoprob.core.predictor import Predictor
 from algoprob.families.definitions import load_machine
 from algoprob.families.machine import MOST_OUTPUT_SYMBOLS, Machine, Part, Unable
 from algoprob.families.recurrence import Recurrence
@@ -12,14 +11,13 @@ from algoprob.families.search import Search
 from algoprob.formulas.predictor import RecurrenceFinder
 from algoprob.models.automata import Automata
 from algoprob.models.ctw import CTW
-from algoprob.models.discovering import DiscoveringMixture, Finder
+from algoprob.models.discovering import DiscoveringMixture, Members
 from algoprob.models.noise import NoiseFinder
 from algoprob.models.ppm import PPM
 from algoprob.models.ptw import PTW
 
 FEW_SYMBOLS = 16  # with more, the models that have no contexts never earn their bits
-
-Members = dict[str, tuple[Predictor | Finder, float]]  # each with the bits that pick it
+MOST_PHASES = 128  # each is a search of its own; a choice, not tuned
 
 
 def solomonoff(alphabet_size: int, search: Search) -> Mixture:
@@ -28,7 +26,10 @@ def solomonoff(alphabet_size: int, search: Search) -> Mixture:
 
 
 def universal(alphabet_size: int, search: Search) -> Mixture:
-    """The machine's M with weight 1/2, mixed with statistical models, recurrences and noisy programs."""
+    """The machine's M with weight 1/2, mixed with statistical models, recurrences and noisy programs.
+
+    Each member comes with -log2 of its weight. The weights are choices, not tuned.
+    """
     parts = [part for part in search.machine.parts() if alphabet_size <= part.machine.most_symbols]
     others: Members = {"ctw": (CTW(alphabet_size), 2), "ppm": (PPM(alphabet_size), 3)}
     if alphabet_size <= FEW_SYMBOLS:
@@ -54,7 +55,7 @@ def recurrence_machine(machine: Machine) -> Recurrence:
 
 def speed(alphabet_size: int, search: Search, phases: int = 44) -> Mixture:
     """Schmidhuber's speed prior: phase i, with weight 2^-i, runs each program p for 2^(i - ℓ(p)) steps."""
-    require_range("phases", phases, 1, 128)
+    require_range("phases", phases, 1, MOST_PHASES)
     members: Members = {}
     for part in _monotone(search.machine).parts():
         with suppress(Unable):  # a member that does not run step by step is left out

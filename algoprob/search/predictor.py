@@ -9,9 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from algoprob.core.arrays import Counts, Floats, Symbols, grown
+from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.outlook import Outlook
-from algoprob.core.predictor import BlockPredictor, Explanation, Scores
+from algoprob.core.past import Past
+from algoprob.core.predictor import BlockPredictor, Explanation, Predictor, Scores
 from algoprob.core.workers import Workers
 from algoprob.search.engine import Choice
 from algoprob.search.events import MATCHED, NO_SYMBOL
@@ -25,7 +26,7 @@ from algoprob.search.walk import Question
 FIRST_HORIZON = 64  # up to here no program is dropped, so a short input gets the whole search
 SURVIVOR_SYMBOLS = 1 << 20  # survivors × position, so that each doubling of the input costs the same
 FEWEST_SURVIVORS = 64
-BEAM = 1024  # survivors kept after `narrow`
+BEAM = 1024  # survivors kept by a narrowed predictor
 RETRY_AFTER = 4  # symbols to wait before trying again to put aside survivors that did not fit in memory
 
 Explain = Callable[
@@ -59,6 +60,8 @@ class ThinAlways(Policy):
 class ProgramPrior(BlockPredictor):
     """The prior of one searched machine."""
 
+    searches = True
+
     def __init__(
         self, tree: Tree, workers: Workers, explain: Explain, step_limits: Counts | None = None
     ) -> None:
@@ -66,8 +69,9 @@ class ProgramPrior(BlockPredictor):
         self.tree, self._explain = tree, explain
         self._frontier = Frontier(tree, workers)
         self._policy: Policy = ThinAtHorizons()
-        self._history, self._length = np.zeros(FIRST_HORIZON, np.int32), 0
-        self._question = Question(self._history, 0, step_limits=step_limits)
+        self._past = Past(np.zeros(0, np.int32))
+        self._length = 0  # of the past that has been scored
+        self._question = Question(self._past.symbols, 0, step_limits=step_limits)
         self._mass = 1.0  # ν of the symbols so far
         self._last: Stretch | None = None  # the walk that reached the present position, if one did
         self._next: Floats | None = None  # the masses of the next symbol, once they have been asked for
@@ -79,8 +83,7 @@ class ProgramPrior(BlockPredictor):
         if self._next is None:
             if self._frontier.position < self._length and self._length >= self._retry_at:
                 self._advance(self._length, KEEP_ALL, by_symbol=False)
-            # Ask for a symbol that no program prints. The ledger then has the mass of each wrong one.
-            self._history[self._length] = NO_SYMBOL
+            # No program prints the question's last symbol, so the ledger has the mass of each wrong one.
             self._next = self._frontier.look(self._ask(self._length + 1, True)).ledger.wrong[-2]
         return np.asarray(self._next / self._mass)
 
@@ -94,14 +97,14 @@ class ProgramPrior(BlockPredictor):
     def outlook(self) -> Outlook:
         return Outlook.of_programs(float(self.conditional().sum()))
 
-    def narrow(self) -> None:
+    def _narrowed(self) -> Predictor:
         self._policy = ThinAlways()
         self._frontier.settle()
+        return self
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         first, end = self._length, self._length + len(symbols)
-        self._history = grown(self._history, end + 1)
-        self._history[first:end] = symbols
+        self._past.extend(symbols)
         seen, total = np.zeros((2, len(symbols)))
         rows = np.zeros((len(symbols), self.alphabet_size)) if table else None
         known = self._next
@@ -135,6 +138,5 @@ class ProgramPrior(BlockPredictor):
         return self._last
 
     def _ask(self, goal: int, by_symbol: bool) -> Question:
-        return replace(
-            self._question, target=self._history, goal=goal, sought=(MATCHED, goal), by_symbol=by_symbol
-        )
+        target = self._past.followed_by(NO_SYMBOL)
+        return replace(self._question, target=target, goal=goal, sought=(MATCHED, goal), by_symbol=by_symbol)

@@ -5,32 +5,41 @@ The proportional bettor spreads all of its wealth by the model's probabilities, 
 Π_t odds(x_t) ξ(x_t | x_<t): a bit saved in code length doubles it.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Unpack
+from collections.abc import Iterable, Mapping, Sized
+from dataclasses import field
+from functools import partial
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from algoprob.core.arrays import Counts, Floats
 from algoprob.core.errors import InputError, require_range
+from algoprob.core.figure import Figure
+from algoprob.core.report import Report, model_caveat, printable, read_field
+from algoprob.core.result import Panel, Plotted, Tabular
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
-from algoprob.models.forecasts import fresh_model
+from algoprob.models.actions import MOST_ACTIONS_MADE, PASS, counted_places, play, play_numbers, shown_tally
 from algoprob.models.loss_files import by_symbol
-from algoprob.models.losses import LossMatrix
+from algoprob.models.losses import MOST_SHOWN_ACTIONS, LossMatrix
 from algoprob.models.registry import ModelLike, model_name
+from algoprob.models.scoring import scored_input
 from algoprob.sequences import SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.tokens import listed
-from algoprob.verbs.decide import MOST_ACTIONS_MADE, counted_places, play, tally
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Odds = float | Iterable[float] | Mapping[Any, float]
-LONGEST_ODDS = 1e12
+
+LONGEST_ODDS = 1e12  # at longer odds, a stake would be lost in the rounding of a prize
+EVEN = 1e-9  # a running profit up to this is 0 but for rounding error
+ANY_NUMBER = "any number"
 
 
-@dataclass(frozen=True)
-class Bets:
-    """The figures are what the model gives within its budgets."""
+class Bets(Tabular, Plotted):
+    """What `bet` returns. It has a row for each position that counts."""
 
     profit: float  # of the flat bettor, in stakes
     ahead_from: int | None  # the position from which that profit stays above 0
@@ -38,13 +47,47 @@ class Bets:
     doublings: float | None  # of the proportional bettor's wealth; None if it lost all
     next: str
     expected_profits: dict[str, float]  # of each next action
-    odds: dict[str, float]
+    odds: dict[str, float]  # by symbol, or for `any number`
     model: str
     positions: Counts = field(repr=False)  # from 1
     profits: Floats = field(repr=False)  # at those positions
     growth: Floats = field(repr=False)  # doublings at those positions
     alphabet: tuple[str, ...] = field(repr=False)
     reading: str = field(repr=False)
+
+    @property
+    def figures(self) -> dict[str, Figure]:
+        return {"profit": Figure.exact(self.profit), "doublings": Figure.of(self.doublings, "exact")}
+
+    def report(self) -> Report:
+        odds = [f"{symbol}={own:g}" for symbol, own in self.odds.items()]
+        ahead = "" if self.ahead_from is None else f", ahead from position {self.ahead_from:,} on"
+        wealth = "all lost" if self.doublings is None else f"multiplied by 2^{self.doublings:z,.2f}"
+        return [
+            [
+                read_field(self.reading, self.alphabet),
+                ("Odds", ", ".join(odds[:MOST_SHOWN_ACTIONS])),
+                ("Flat stakes", [f"profit {self.profit:z,.10g}{ahead}", shown_tally(self.taken)]),
+                ("Proportional", f"wealth {wealth}"),
+                ("Next", f"{self.next}, with expected profit {self.expected_profits[self.next]:z,.4g}"),
+                model_caveat(self.model),
+            ]
+        ]
+
+    def columns(self) -> dict[str, Any]:
+        return {"position": self.positions, "profit": self.profits, "doublings": self.growth}
+
+    def plot_panels(self) -> list[Panel]:
+        return [
+            partial(self._draw_sum, "Flat", self.profits, "Cumulative profit, stakes"),
+            partial(self._draw_sum, "Proportional", self.growth, "log2 of wealth, doublings"),
+        ]
+
+    def _draw_sum(self, bettor: str, steps: Floats, quantity: str, axes: "Axes") -> None:
+        axes.plot(self.positions, steps.cumsum())
+        axes.axhline(0, color="k", lw=0.8)
+        axes.set_title(printable(f"{bettor} stakes, with {self.model} on {self.reading}"), wrap=True)
+        axes.set(xlabel="Position", ylabel=quantity)
 
 
 def bet(
@@ -59,36 +102,74 @@ def bet(
     machine: MachineLike = "default",
     **searching: Unpack[SearchOptions],
 ) -> Bets:
-    """`odds` include the stake: one number, or one for each symbol. The default is fair for uniform noise."""
-    data = read_sequence(sequence, alphabet=alphabet)
-    size = len(data.alphabet)
-    require_range("for betting, the alphabet size", size, 2, MOST_ACTIONS_MADE)
-    returns = _returns(size if odds is None else odds, data.alphabet)
-    actions = ["pass", *(f"bet on {symbol}" for symbol in data.alphabet)]
-    game = LossMatrix(actions, np.vstack([np.zeros(size), 1 - np.diag(returns)]))
-    places = counted_places(len(data), every, positions)
+    """Bet on each symbol at fixed odds, with flat stakes and with proportional ones.
+
+    Parameters
+    ----------
+    sequence
+        Anything that `read_sequence` takes. With whole numbers any number may come, if the model can predict
+        those, unless they are a few values that recur.
+    odds
+        What a stake of 1 returns: one number, or one for each symbol. The default is fair for uniform noise.
+        No odds are fair for all whole numbers, so those have no default.
+    model
+        A name with options, or a `Predictor`.
+    delay
+        How many of the latest symbols are still unseen. With a delay, numbers are taken as symbols.
+    every, positions
+        Only every m-th position counts, or only these, from 1. The model still learns from all.
+    alphabet
+        The symbols in order; by default, those that occur.
+    machine, **searching
+        What models that search use: a `search`, or the keywords of `Search.of`.
+
+    Examples
+    --------
+    >>> bet("1111", model="kt").profit
+    3.0
+    """
+    read = read_sequence(sequence, alphabet=alphabet)
+    places = counted_places(len(read), every, positions)
     search = Search.of(machine, **searching)
     watcher, search = search.workers.watcher, search.watched_by(None)
-    played = play(fresh_model(model, size, search), data, game, places, delay, watcher)
+    by_symbols = isinstance(odds, Mapping) or (
+        isinstance(odds, Sized) and np.size(np.array(odds, object)) > 1
+    )
+    data = scored_input(read, [model], search, "a list of odds" if by_symbols else "a delay" if delay else "")
+    names = data.alphabet or (ANY_NUMBER,)
+    if data.over_numbers:
+        if odds is None:
+            raise InputError(
+                "no odds are fair for all whole numbers: give --odds, such as 10 for any one number, "
+                "or list the numbers that can come in --alphabet"
+            )
+        returns = _returns(odds, names)
+        played = play_numbers(data.fresh(model, search), data.symbols, float(returns[0]), places, watcher)
+        growth = np.log2(returns[0]) - played.bits
+    else:
+        require_range("for betting, the alphabet size", len(names), 2, MOST_ACTIONS_MADE)
+        returns = _returns(len(names) if odds is None else odds, names)
+        actions = [PASS, *(f"bet on {symbol}" for symbol in names)]
+        game = LossMatrix(actions, np.vstack([np.zeros(len(names)), 1 - np.diag(returns)]))
+        played = play(data.fresh(model, search), data.symbols, game, places, delay, watcher)
+        growth = np.log2(returns[data.symbols[places]]) - played.bits
 
     profits = 0.0 - played.losses
-    behind = np.flatnonzero(np.append(0, profits.cumsum()) <= 1e-9)[-1]
-    with np.errstate(divide="ignore"):
-        growth = np.log2(returns[data.symbols[places]] * played.chances)
+    last_behind = np.flatnonzero(np.append(0, profits.cumsum()) <= EVEN)[-1]  # as a count of bets
     return Bets(
-        float(profits.sum()),
-        int(places[behind]) + 1 if behind < len(places) else None,
-        tally(game, played.actions),
-        float(growth.sum()) if played.chances.all() else None,
-        played.next.action,
-        {action: 0.0 - loss for action, loss in played.next.expected_losses.items()},
-        dict(zip(data.alphabet, returns.tolist(), strict=True)),
-        model_name(model),
-        places + 1,
-        profits,
-        growth,
-        data.alphabet,
-        data.reading,
+        profit=float(profits.sum()),
+        ahead_from=int(places[last_behind]) + 1 if last_behind < len(places) else None,
+        taken=played.taken(),
+        doublings=float(growth.sum()) if np.isfinite(growth).all() else None,
+        next=played.next.action,
+        expected_profits={action: 0.0 - loss for action, loss in played.next.expected_losses.items()},
+        odds=dict(zip(names, returns.tolist(), strict=True)),
+        model=model_name(model),
+        positions=places + 1,
+        profits=profits,
+        growth=growth,
+        alphabet=data.alphabet,
+        reading=data.reading,
     )
 
 

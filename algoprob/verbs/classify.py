@@ -12,42 +12,55 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from algoprob.core.arrays import Counts, Floats, Symbols
-from algoprob.core.errors import InputError, require_type, require_whole
+from algoprob.core.errors import InputError, require_type
+from algoprob.core.figure import Figure
 from algoprob.core.mixture import Mixture
-from algoprob.core.predictor import BlockPredictor, Predictor, Scores, likeliest, normalised
+from algoprob.core.predictor import likeliest, normalised
+from algoprob.core.report import (
+    LEAST_SHOWN_SHARE,
+    Grid,
+    Report,
+    model_caveat,
+    printable,
+    read_field,
+    shown_probability,
+)
+from algoprob.core.result import Panel, Plotted, Tabular
+from algoprob.models.conditioned import members_by_features
 from algoprob.models.forecasts import blocks, fresh_model, observed
 from algoprob.models.registry import ModelLike, model_name
-from algoprob.sequences import read_sequence
+from algoprob.sequences import Sequence, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike, commonest_spellings
 from algoprob.sequences.columns import table_in
 from algoprob.sequences.numerals import MISSING
 from algoprob.sequences.table import place_among
 from algoprob.sequences.tokens import counted, shown, skipped
 
-Table = Path | str | Mapping[str, Iterable[Any]]
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+TableLike = Path | str | Mapping[str, Iterable[Any]]
 
 UNKNOWN = MISSING | {"?"}
-MOST_SETS = 1024
-MOST_MODELS = 200_000
+MOST_SHOWN_SETS = 10
 
 
 @dataclass(frozen=True)
 class Label:
+    """The prediction for a row that had none."""
+
     row: int  # from 1, not counting the header
     label: str
     probabilities: dict[str, float]
 
 
-@dataclass(frozen=True)
-class Classification:
-    """Each labelled row is scored before its label is seen. The figures are what the model gives."""
+class Classification(Tabular, Plotted):
+    """What `classify` returns. It has a row for each row of the table that had no label."""
 
     bits: float | None  # of the labels, given the features
     errors: int
@@ -58,32 +71,51 @@ class Classification:
     alphabet: tuple[str, ...] = field(repr=False)
     reading: str = field(repr=False)
 
+    @property
+    def figures(self) -> dict[str, Figure]:
+        return {"bits": Figure.of(self.bits, "exact"), "errors": Figure.exact(self.errors)}
 
-class _Conditioned(BlockPredictor):
-    """A copy of `blank` for each context. It is told the contexts of the labels in advance."""
+    def report(self) -> Report:
+        shares = [
+            f"{share:6.1%}  {name}" for name, share in self.posterior.items() if share >= LEAST_SHOWN_SHARE
+        ]
+        report: Report = [
+            [
+                read_field(self.reading, self.alphabet),
+                ("Code length", "unbounded" if self.bits is None else f"{self.bits:,.2f} bits"),
+                ("Errors", f"{self.errors:,} of {self.labelled:,}, each row guessed from those above it"),
+                ("Features", shares[:MOST_SHOWN_SETS]),
+                model_caveat(self.model),
+            ]
+        ]
+        if self.predictions:
+            rows = [
+                [own.row, own.label, shown_probability(own.probabilities[own.label])]
+                for own in self.predictions
+            ]
+            report.append(Grid(["Row", "Label", "Probability"], rows))
+        return report
 
-    def __init__(self, blank: Predictor, contexts: Counts) -> None:
-        super().__init__(blank.alphabet_size)
-        self._blank, self._contexts, self._done = blank, contexts, 0
-        self._models: dict[int, Predictor] = {}
+    def columns(self) -> dict[str, Any]:
+        return {
+            "row": [own.row for own in self.predictions],
+            "label": [own.label for own in self.predictions],
+            "probability": [own.probabilities[own.label] for own in self.predictions],
+        }
 
-    def conditional(self, ahead: int = 0) -> Floats:
-        context = int(self._contexts[self._done + ahead])
-        return np.asarray(self._models.get(context, self._blank).conditional(), dtype=np.float64)
+    def plot_panels(self) -> list[Panel]:
+        return [self._draw_posterior]
 
-    def _observe(self, symbols: Symbols, table: bool) -> Scores:
-        contexts = self._contexts[self._done : self._done + len(symbols)]
-        self._done += len(symbols)
-        rows, order = np.empty((len(symbols), self.alphabet_size)), contexts.argsort(kind="stable")
-        for group in np.split(order, np.flatnonzero(np.diff(contexts[order])) + 1):
-            if (context := int(contexts[group[0]])) not in self._models:
-                self._models[context] = self._blank.copy()
-            rows[group] = observed(self._models[context], symbols[group])[1]
-        return Scores(rows[np.arange(len(symbols)), symbols], rows.sum(axis=1), rows)
+    def _draw_posterior(self, axes: "Axes") -> None:
+        names = list(self.posterior)[:MOST_SHOWN_SETS]
+        axes.barh(range(len(names)), [self.posterior[name] for name in names])
+        axes.set_yticks(range(len(names)), list(map(printable, names)))
+        axes.set(title="Which features the label depends on", xlabel="Posterior", xlim=(0, 1))
+        axes.invert_yaxis()
 
 
 def classify(
-    table: Table,
+    table: TableLike,
     label: str | int,
     features: Iterable[str | int] | None = None,
     model: ModelLike = "kt",
@@ -91,9 +123,28 @@ def classify(
     together: int = 2,
     alphabet: AlphabetLike | None = None,
 ) -> Classification:
-    """`table` is a file with a header, a dict of columns or a DataFrame. A label may be empty, or `?`.
+    """Predict one column of a table from the others. Each row is scored before its label is seen.
 
-    Features are categories: by default every other column. A set has at most `together` of them.
+    Parameters
+    ----------
+    table
+        A file with a header, a dict of columns or a DataFrame.
+    label
+        The column to predict, by name or by number from 1. A cell that is empty or `?` gets a prediction.
+    features
+        The columns to predict it from, whose values are categories; by default all the others.
+    model
+        For the labels of rows that look alike.
+    together
+        The most features that act together.
+    alphabet
+        The labels in order; by default, those that occur.
+
+    Examples
+    --------
+    >>> days = {"sky": ["clear", "grey", "clear", "grey"], "walk": ["yes", "no", "yes", "?"]}
+    >>> classify(days, "walk").predictions[0].label
+    'no'
     """
     names, columns, remark = _columns(table, label)
     target = place_among(names, label)
@@ -106,10 +157,10 @@ def classify(
     known, unknown = np.flatnonzero(~is_unknown), np.flatnonzero(is_unknown)
     if not len(known):
         raise InputError(f"no row has a label in the column {shown(names[target])}")
-    labels = read_sequence([columns[target][row] for row in known], alphabet=alphabet)
+    labels = _labels(names[target], [columns[target][row] for row in known], alphabet)
     size, order = len(labels.alphabet), np.concatenate([known, unknown])
     codes = {names[place]: np.unique(columns[place], return_inverse=True)[1][order] for place in used}
-    members, weights = _members(fresh_model(model, size), codes, len(order), together)
+    members, weights = members_by_features(fresh_model(model, size), codes, len(order), together)
     mixture = Mixture(members, weights)
 
     bits, errors = 0.0, 0
@@ -136,28 +187,20 @@ def classify(
     )
 
 
-def _members(
-    blank: Predictor, codes: dict[str, Counts], length: int, together: int
-) -> tuple[dict[str, _Conditioned], list[float]]:
-    require_whole("together", together, 0, 64)
-    counts = [math.comb(len(codes), size) for size in range(min(together, len(codes)) + 1)]
-    advice = "name fewer --features, or lower --together"
-    if sum(counts) > MOST_SETS:
-        raise InputError(f"{sum(counts):,} sets of features are past the limit of {MOST_SETS:,}: {advice}")
-    members, weights, models = {}, [], 0
-    for size, count in enumerate(counts):
-        for names in combinations(codes, size):
-            contexts = np.zeros(length, np.int64)
-            for name in names:
-                contexts = np.unique(contexts * length + codes[name], return_inverse=True)[1]
-            if (models := models + int(contexts.max()) + 1) > MOST_MODELS:
-                raise InputError(f"the features have more than {MOST_MODELS:,} combinations: {advice}")
-            members[f"{{{', '.join(names)}}}"] = _Conditioned(blank, contexts)
-            weights.append(1 / (len(counts) * count))
-    return members, weights
+def _labels(name: str, cells: list[str], alphabet: AlphabetLike | None) -> Sequence:
+    try:
+        return read_sequence(cells, alphabet=alphabet)
+    except InputError as error:
+        complaint, _, advice = str(error).rpartition(": ")
+        if "--bins" not in advice:
+            raise
+        raise InputError(
+            f"in the label {shown(name)}, {complaint}. Labels are categories: "
+            "group measurements into classes first, or list every label in --alphabet"
+        ) from None
 
 
-def _columns(table: Table, label: str | int) -> tuple[list[str], list[list[str]], str]:
+def _columns(table: TableLike, label: str | int) -> tuple[list[str], list[list[str]], str]:
     """The names, the cells under each, and a remark on what was skipped."""
     if isinstance(table, str | Path):
         with table_in(Path(table), label) as file:

@@ -4,30 +4,32 @@ In partial prediction only some positions count. In delayed prediction the lates
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import NamedTuple, Unpack
+from dataclasses import field
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from algoprob.core.arrays import Counts, Floats, Symbols
-from algoprob.core.errors import InputError, require_range, require_type, require_whole
-from algoprob.core.predictor import Predictor
-from algoprob.core.workers import Watcher
+from algoprob.core.errors import require_range
+from algoprob.core.figure import Figure
+from algoprob.core.report import Report, model_caveat, printable, read_field
+from algoprob.core.result import Panel, Plotted, Tabular
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
-from algoprob.models.forecasts import forecasts, fresh_model
+from algoprob.models.actions import MOST_ACTIONS_MADE, counted_places, play, play_numbers, shown_tally
 from algoprob.models.loss_files import LossLike, read_losses
 from algoprob.models.losses import Decision, LossMatrix
 from algoprob.models.registry import ModelLike, model_name
-from algoprob.sequences import Sequence, SequenceLike, read_sequence
+from algoprob.models.scoring import scored_input
+from algoprob.sequences import SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 
-MOST_ACTIONS_MADE = 1024  # one for each symbol, where no matrix is given
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
-@dataclass(frozen=True)
-class Decisions:
-    """The figures are what the model gives within its budgets."""
+class Decisions(Tabular, Plotted):
+    """What `decide` returns. It has a row for each position that counts."""
 
     loss: float  # over the positions that count
     counted: int
@@ -44,12 +46,40 @@ class Decisions:
     alphabet: tuple[str, ...] = field(repr=False)
     reading: str = field(repr=False)
 
+    @property
+    def figures(self) -> dict[str, Figure]:
+        return {"loss": Figure.exact(self.loss), "best_fixed_loss": Figure.exact(self.best_fixed_loss)}
 
-class Play(NamedTuple):
-    actions: Symbols
-    losses: Floats
-    chances: Floats  # of the symbols that came
-    next: Decision
+    def report(self) -> Report:
+        return [
+            [
+                read_field(self.reading, self.alphabet),
+                ("Loss", f"{self.loss:z,.10g} at {self.counted:,} positions"),
+                ("Actions", shown_tally(self.taken)),
+                ("Best fixed", f"{self.best_fixed_action}, with loss {self.best_fixed_loss:z,.10g}"),
+                ("Next", self.next.lines()),
+                model_caveat(self.model),
+            ]
+        ]
+
+    def columns(self) -> dict[str, Any]:
+        return {
+            "position": self.positions,
+            "action": np.array(list(self.taken), object)[self.actions],
+            "loss": self.losses,
+            "best_fixed_loss": self.fixed_losses,
+        }
+
+    def plot_panels(self) -> list[Panel]:
+        return [self._draw_losses]
+
+    def _draw_losses(self, axes: "Axes") -> None:
+        axes.plot(self.positions, self.losses.cumsum(), label=printable(f"acting on {self.model}"))
+        fixed = printable(f"always {self.best_fixed_action}, the best fixed action")
+        axes.plot(self.positions, self.fixed_losses.cumsum(), "--", label=fixed)
+        axes.set_title(printable(self.reading), wrap=True)
+        axes.set(xlabel="Position", ylabel="Cumulative loss")
+        axes.legend()
 
 
 def decide(
@@ -64,70 +94,67 @@ def decide(
     machine: MachineLike = "default",
     **searching: Unpack[SearchOptions],
 ) -> Decisions:
-    """With no `loss`, an action is a guess at the symbol, and a wrong guess costs 1.
+    """Act before each symbol so as to minimise the expected loss, and add up what it costs.
 
-    Only `every` m-th position counts, or only these `positions`, from 1.
+    Parameters
+    ----------
+    sequence
+        Anything that `read_sequence` takes. With whole numbers any number may come, if the model can predict
+        those, unless they are a few values that recur.
+    loss
+        A file, a `LossMatrix`, or {action: {symbol: loss}}. By default an action is a guess, and a wrong
+        one costs 1.
+    model
+        A name with options, or a `Predictor`.
+    delay
+        How many of the latest symbols are still unseen. With a delay, numbers are taken as symbols.
+    every, positions
+        Only every m-th position counts, or only these, from 1. The model still learns from all.
+    alphabet
+        The symbols in order; by default, those that occur.
+    machine, **searching
+        What models that search use: a `search`, or the keywords of `Search.of`.
+
+    Examples
+    --------
+    >>> result = decide("1111", model="kt")
+    >>> result.loss, result.next.action
+    (1.0, '1')
     """
-    data = read_sequence(sequence, alphabet=alphabet)
-    matrix = _guesses(data.alphabet) if loss is None else read_losses(loss, data.alphabet)
-    places = counted_places(len(data), every, positions)
+    read = read_sequence(sequence, alphabet=alphabet)
+    places = counted_places(len(read), every, positions)
     search = Search.of(machine, **searching)
     watcher, search = search.workers.watcher, search.watched_by(None)
-    played = play(fresh_model(model, len(data.alphabet), search), data, matrix, places, delay, watcher)
-    came = data.symbols[places]
-    fixed = int(matrix.best(np.bincount(came, minlength=len(data.alphabet))))
-    fixed_losses = matrix.losses[fixed, came]
-    return Decisions(
-        float(played.losses.sum()),
-        len(places),
-        tally(matrix, played.actions),
-        matrix.actions[fixed],
-        float(fixed_losses.sum()),
-        played.next,
-        model_name(model),
-        delay,
-        places + 1,
-        played.actions,
-        played.losses,
-        fixed_losses,
-        data.alphabet,
-        data.reading + matrix.reading,
+    data = scored_input(
+        read, [model], search, "a loss matrix" if loss is not None else "a delay" if delay else ""
     )
-
-
-def play(
-    predictor: Predictor,
-    data: Sequence,
-    matrix: LossMatrix,
-    places: Counts,
-    delay: int,
-    watcher: Watcher | None,
-) -> Play:
-    """Act at each of the `places`, and once more after the last symbol."""
-    wanted, came = np.append(places, len(data)), np.append(data.symbols[places], 0)
-    actions, chances, start = np.empty(len(wanted), np.int32), np.empty(len(wanted)), 0
-    for rows in forecasts(predictor, data.symbols, wanted, delay, watcher):
-        span = slice(start, start := start + len(rows))
-        actions[span], chances[span] = matrix.best(rows), rows[np.arange(len(rows)), came[span]]
-    return Play(actions[:-1], matrix.losses[actions, came][:-1], chances[:-1], matrix.decide(rows[-1]))
-
-
-def counted_places(length: int, every: int, positions: Iterable[int] | None) -> Counts:
-    require_whole("every", every, 1, 1 << 31)
-    if positions is None:
-        return np.arange(every - 1, length, every)
-    if every != 1:
-        raise InputError("give every or positions, not both")
-    require_type("positions", positions, Iterable, "a list of whole numbers")
-    given = np.array(list(positions))
-    if given.size and (given.dtype.kind not in "iu" or given.min() < 1 or given.max() > length):
-        raise InputError(f"positions must be whole numbers between 1 and {length:,}")
-    return np.unique(given).astype(np.int64) - 1
-
-
-def tally(matrix: LossMatrix, actions: Symbols) -> dict[str, int]:
-    counts = np.bincount(actions, minlength=len(matrix.actions))
-    return dict(zip(matrix.actions, counts.tolist(), strict=True))
+    came, reading = read.symbols[places], data.reading
+    counts = np.bincount(came, minlength=len(read.alphabet))
+    if data.over_numbers:
+        played = play_numbers(data.fresh(model, search), data.symbols, None, places, watcher)
+        fixed_action, fixed_losses = read.alphabet[counts.argmax()], (came != counts.argmax()).astype(float)
+    else:
+        matrix = _guesses(data.alphabet) if loss is None else read_losses(loss, data.alphabet)
+        played = play(data.fresh(model, search), data.symbols, matrix, places, delay, watcher)
+        fixed = int(matrix.best(counts))
+        fixed_action, fixed_losses = matrix.actions[fixed], matrix.losses[fixed, came]
+        reading += matrix.reading
+    return Decisions(
+        loss=float(played.losses.sum()),
+        counted=len(places),
+        taken=played.taken(),
+        best_fixed_action=fixed_action,
+        best_fixed_loss=float(fixed_losses.sum()),
+        next=played.next,
+        model=model_name(model),
+        delay=delay,
+        positions=places + 1,
+        actions=played.actions,
+        losses=played.losses,
+        fixed_losses=fixed_losses,
+        alphabet=data.alphabet,
+        reading=reading,
+    )
 
 
 def _guesses(alphabet: tuple[str, ...]) -> LossMatrix:

@@ -14,17 +14,13 @@ import numpy as np
 
 from algoprob.core.arrays import Floats
 from algoprob.core.figure import Figure, Kind
-from algoprob.core.mixture import Mixture
-from algoprob.core.predictor import Predictor
 from algoprob.core.report import Report, printable, read_field
 from algoprob.core.result import Panel, Plotted, Tabular
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
-from algoprob.formulas.predictor import RulePrior
-from algoprob.models.forecasts import blocks, fresh_model
-from algoprob.models.noise import NoisyPrograms
+from algoprob.models.forecasts import CELLS, blocks
 from algoprob.models.registry import ModelLike, model_name
-from algoprob.search.predictor import ProgramPrior
+from algoprob.models.scoring import scored_input
 from algoprob.sequences import SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 
@@ -58,13 +54,7 @@ class Deficiency(Tabular, Plotted):
         }
 
     def _figure(self, bits: float) -> Figure:
-        value = None if bits == -math.inf else float(bits)
-        return Figure(
-            value,
-            None if self.kind == "estimate" else value,
-            value if self.kind == "exact" else None,
-            self.kind,
-        )
+        return Figure.of(None if bits == -math.inf else float(bits), self.kind)
 
     def report(self) -> Report:
         figures, highest = self.figures, self.curve[self.max_position]
@@ -103,7 +93,7 @@ class Deficiency(Tabular, Plotted):
 
 def deficiency(
     sequence: SequenceLike,
-    source: ModelLike = "uniform",
+    source: ModelLike | None = None,
     model: ModelLike = "universal",
     *,
     alphabet: AlphabetLike | None = None,
@@ -117,7 +107,7 @@ def deficiency(
     sequence
         Anything that `read_sequence` takes.
     source
-        The model μ that is put to the test.
+        The model μ that is put to the test: by default `uniform`, or `statistics` for whole numbers.
     model
         The model ξ that tests it. `"M"` is the machine's prior.
     alphabet
@@ -130,19 +120,21 @@ def deficiency(
     >>> deficiency("1" * 15, model="laplace").bits
     11.0
     """
-    data = read_sequence(sequence, alphabet=alphabet)
-    size = len(data.alphabet)
     search = Search.of(machine, **searching)
     watcher, search = search.workers.watcher, search.watched_by(None)
-    mu = fresh_model(source, size, search)
-    xi = fresh_model("solomonoff" if model in ("M", "m") else model, size, search)
-    curve = np.zeros(len(data) + 1)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        for block in blocks(len(data), size):
+    tester = "solomonoff" if model in ("M", "m") else model
+    named = [tester] if source is None else [source, tester]
+    data = scored_input(read_sequence(sequence, alphabet=alphabet), named, search)
+    if source is None:
+        source = "statistics" if data.over_numbers else "uniform"
+    mu, xi, length = data.fresh(source, search), data.fresh(tester, search), len(data.symbols)
+    curve = np.zeros(length + 1)
+    with np.errstate(invalid="ignore"):
+        for block in blocks(length, len(data.alphabet) or CELLS):
             symbols = data.symbols[block]
-            curve[1:][block] = np.log2(xi.observe(symbols).seen) + mu.observe(symbols).losses(size)
+            curve[1:][block] = xi.observe(symbols).logs() + mu.observe(symbols).losses(mu.alphabet_size)
             if watcher:
-                watcher(block.stop, len(data))
+                watcher(block.stop, length)
         steps, curve = curve, curve.cumsum()
 
     note = ""
@@ -158,7 +150,7 @@ def deficiency(
         highest if math.isfinite(highest) else None,
         place,
         max(2.0**-highest, math.ulp(0)) if math.isfinite(highest) else 0.0,
-        "estimate" if _searches(mu) else "lower bound" if _searches(xi) else "exact",
+        "estimate" if mu.searches else "lower bound" if xi.searches else "exact",
         model_name(source),
         model_name(model),
         note,
@@ -166,9 +158,3 @@ def deficiency(
         data.alphabet,
         data.reading,
     )
-
-
-def _searches(predictor: Predictor) -> bool:
-    if isinstance(predictor, Mixture):
-        return any(map(_searches, predictor.members.values()))
-    return isinstance(predictor, ProgramPrior | RulePrior | NoisyPrograms)

@@ -1,6 +1,5 @@
 """`distributions`: what a predictor says at every position of many sequences."""
 
-import copy
 from collections.abc import Iterable
 from threading import Event
 from typing import Any, Unpack
@@ -10,17 +9,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.errors import InputError, require_range
-from algoprob.core.predictor import Predictor, normalised
+from algoprob.core.predictor import normalised
 from algoprob.core.workers import Workers
 from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
-from algoprob.models.registry import ModelLike, make_model
+from algoprob.models.forecasts import fresh_model
+from algoprob.models.registry import ModelLike
 from algoprob.sequences import read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.tables.samples import Batch
 
-LARGEST_TABLE = 1 << 29
+MOST_PROBABILITIES_RETURNED = 1 << 29  # 4 GB
 
 
 def distributions(
@@ -35,8 +35,23 @@ def distributions(
 ) -> Floats:
     """An N × T × A array: [i, t] is the distribution of symbol t of sequence i, given those before it.
 
-    A sequence is text, or places in the alphabet; anything past its length is padding, and gets zeros.
-    Each sequence meets a fresh model, or its own copy of a `Predictor`.
+    Parameters
+    ----------
+    sequences
+        Each is text, or places in the alphabet. A `Batch` of samples brings its own lengths and alphabet.
+    lengths
+        Of each sequence. What lies past it is padding, and gets zeros.
+    model
+        A name with options, or a `Predictor`. Each sequence meets a fresh one, or its own copy.
+    alphabet, alphabet_size
+        The symbols in order, or how many there are; by default 0 and 1.
+    machine, **searching
+        What models that search use: a `search`, or the keywords of `Search.of`.
+
+    Examples
+    --------
+    >>> distributions(["11"], model="kt").tolist()
+    [[[0.5, 0.5], [0.25, 0.75]]]
     """
     if isinstance(sequences, Batch):
         alphabet = sequences.alphabet if alphabet is None and alphabet_size is None else alphabet
@@ -45,7 +60,9 @@ def distributions(
     symbols = output_alphabet(alphabet, alphabet_size)
     padded = _padded_rows(sequences, symbols)
     shape = len(padded), max(map(len, padded), default=0), len(symbols)
-    require_range("sequences × positions × symbols", shape[0] * shape[1] * shape[2], 0, LARGEST_TABLE)
+    require_range(
+        "sequences × positions × symbols", shape[0] * shape[1] * shape[2], 0, MOST_PROBABILITIES_RETURNED
+    )
     rows = [_checked(number, row, len(symbols)) for number, row in enumerate(_cut(padded, lengths))]
     search = Search.of(machine, **searching)
     threads, watcher, search = search.workers.threads, search.workers.watcher, search.on_one_thread()
@@ -57,8 +74,7 @@ def distributions(
     table = np.zeros(shape)
 
     def score(numbers: list[int], stop: Event | None) -> None:
-        row, fresh = rows[numbers[0]], copy.deepcopy(model) if isinstance(model, Predictor) else model
-        predictor = make_model(fresh, len(symbols), search=search)
+        row, predictor = rows[numbers[0]], fresh_model(model, len(symbols), search)
         if len(row) and not (stop and stop.is_set()):
             weights = predictor.observe(row, table=True).table
             assert weights is not None

@@ -1,26 +1,43 @@
-"""A measure on sequences of whole numbers that knows no formulas, only how large the surprises have been."""
+"""A measure on sequences of whole numbers that knows no formulas, only how large the surprises have been.
 
+Each of five simple guesses codes the next term by its error. They are mixed by Bayes's rule, with a small
+chance at each term of switching to another.
+"""
+
+import copy
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import Self
 
 import numpy as np
 
-Guess = Callable[[Sequence[int]], int]
+from algoprob.core.arrays import Floats
+from algoprob.core.forecast import Forecast
+from algoprob.core.predictor import NumberPredictor
 
-# Each takes the last three terms, with zeros before the start.
-GUESSES: tuple[Guess, ...] = (
+GuessRule = Callable[[Sequence[int]], int]
+
+# Each takes the last three terms, with zeros before the start: zero, the last term, the one before it, the
+# same difference again, and the same ratio again.
+GUESSES: tuple[GuessRule, ...] = (
     lambda last: 0,
     lambda last: last[-1],
     lambda last: last[-2],
     lambda last: 2 * last[-1] - last[-2],
     lambda last: last[-1] ** 2 // last[-2] if abs(last[-1]) >= abs(last[-2]) > 0 else last[-1],
 )
-SWITCH = 1 / 32  # the chance at each term of starting over with another guess
+SWITCH = 1 / 32  # the chance at each term of starting over with another guess; a choice, not tuned
+NEW_ERRORS = 2  # a size's errors that have not come yet weigh as much as this many that have; likewise
 
 
 class _Errors:
-    """An error's bit length is near that of the latest ones. Within a length, errors tend to recur."""
+    """P(error) = P(its size) P(error | size), where the size is the bit length.
+
+    The size is near a running mean of the latest ones. Within a size, an error that came c times in C has the
+    chance (c + NEW_ERRORS q) / (C + NEW_ERRORS). Here q is that of its sign, by KT, shared among the
+    2^(size - 1) magnitudes.
+    """
 
     def __init__(self) -> None:
         self.counts, self.size_counts = Counter[int](), Counter[int]()
@@ -34,8 +51,15 @@ class _Errors:
             return of_size
         same_sign = self.negatives if error < 0 else self.total - self.negatives
         new = math.log2((same_sign + 0.5) / (self.total + 1)) - (size - 1)
-        weight = math.log2(self.counts[error] + 2 * 2.0**new) if error in self.counts else 1 + new
-        return of_size + weight - math.log2(self.size_counts[size] + 2)
+        weight = math.log2(NEW_ERRORS) + new
+        if error in self.counts:
+            weight = math.log2(self.counts[error] + 2.0**weight)
+        return of_size + weight - math.log2(self.size_counts[size] + NEW_ERRORS)
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.counts, twin.size_counts = self.counts.copy(), self.size_counts.copy()
+        return twin
 
     def update(self, error: int) -> None:
         self.counts[error] += 1
@@ -55,30 +79,44 @@ def _near_total(usual: int) -> float:
     return 1.5 - 1 / (usual + 2)
 
 
-class NumberStatistics:
+class NumberStatistics(NumberPredictor):
+    """The model `statistics`."""
+
     def __init__(self) -> None:
+        self.log_chances: list[float] = []  # that it gave to each term so far
         self._errors, self._last = [_Errors() for _ in GUESSES], [0, 0, 0]
         self._log_shares = np.full(len(GUESSES), -math.log2(len(GUESSES)))
+        self._asked: dict[int, float] = {}  # since the last term; each noisy rule asks about the same few
+
+    def forecast(self) -> Forecast:
+        pairs = zip(GUESSES, self._errors, strict=True)
+        expected = (guess(self._last) + errors.commonest for guess, errors in pairs)
+        return Forecast(dict.fromkeys(expected, 0.0), 1.0, self.log_probability)
 
     def log_probability(self, term: int) -> float:
-        return float(np.logaddexp2.reduce(self._joint(term)))
+        if term not in self._asked:
+            self._asked[term] = float(np.logaddexp2.reduce(self._joint(term)))
+        return self._asked[term]
 
-    def likely_terms(self) -> set[int]:
-        return {
-            guess(self._last) + errors.commonest for guess, errors in zip(GUESSES, self._errors, strict=True)
-        }
-
-    def update(self, term: int) -> float:
-        """Take in a term, and return log2 of the probability that it had."""
+    def update(self, symbol: int) -> None:
+        term = int(symbol)
         joint = self._joint(term)
-        total = np.logaddexp2.reduce(joint)
+        total = float(np.logaddexp2.reduce(joint))
         self._log_shares = np.log2((1 - SWITCH) * np.exp2(joint - total) + SWITCH / len(GUESSES))
         for guess, errors in zip(GUESSES, self._errors, strict=True):
             errors.update(term - guess(self._last))
-        self._last = [*self._last[1:], term]
-        return float(total)
+        self._last, self._asked = [*self._last[1:], term], {}
+        self.log_chances.append(total)
 
-    def _joint(self, term: int) -> np.ndarray:
+    def copy(self) -> Self:
+        """A deep copy would visit every count, and is far slower."""
+        twin = copy.copy(self)
+        twin._errors = [errors.copy() for errors in self._errors]
+        twin.log_chances, twin._asked = self.log_chances.copy(), {}
+        return twin
+
+    def _joint(self, term: int) -> Floats:
+        """For each guess, log2 of its share times its probability of the term."""
         pairs = zip(GUESSES, self._errors, strict=True)
         logs = [errors.log_probability(term - guess(self._last)) for guess, errors in pairs]
         return np.asarray(self._log_shares + logs)

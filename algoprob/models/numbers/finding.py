@@ -1,0 +1,108 @@
+"""Finders of the formulas behind whole numbers. Each call is a look at the terms so far."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from algoprob.core.mixture import Mixture
+from algoprob.core.predictor import Found
+from algoprob.formulas.finders import early_recurrences, proposals
+from algoprob.formulas.finders.puzzle import Puzzle
+from algoprob.formulas.fits import fits
+from algoprob.formulas.grammar import FormulaMachine
+from algoprob.formulas.operators import LITERAL
+from algoprob.formulas.rules import Rule
+from algoprob.formulas.values import Integers
+from algoprob.models.numbers.rules import ExactRule, NoisyRule, NoisyRules, repaired
+from algoprob.models.numbers.statistics import NumberStatistics
+
+# These trade programs for time. They are choices, not tuned.
+MOST_KEPT_AT_LAST = 96  # rules of each kind
+MOST_KEPT_ON_THE_WAY = 12  # where each costs a call at every later term
+ON_THE_WAY_BITS = 24  # and there, only those that are within so many bits of the best
+FULL_LOOKS = (
+    8,
+    16,
+    32,
+    64,
+)  # lengths at which a look on the way enumerates as many formulas as the last does
+SMALL_BANK_DIVISOR = 20  # the other looks up to then enumerate this many times fewer, and later ones none
+
+FEWEST_TERMS_WITH_TYPOS = 6  # in fewer, a formula and a correction are longer than the terms
+TERMS_A_TYPO, MOST_TYPOS = (
+    8,
+    8,
+)  # a rule may have one typo, and one more in each so many terms, up to the most
+MOST_SUSPECTS = 16  # of the rules that fit only by skipping terms, those that are tried with typos
+# A rule that skips no more than a(0) and is no longer than this leaves no typo to look for.
+CLEAN_SKIP, CLEAN_BITS = 1, 99
+
+
+class RuleFinder:
+    """`exact` and then `noisy` are called at each look. The second starts from the rules of the first."""
+
+    def __init__(self, machine: FormulaMachine) -> None:
+        self._grammar, self._full_bank = machine.grammar, machine.formulas
+        self._rules: list[Rule] = []  # of the latest look, best first
+        self._statistics = NumberStatistics()
+
+    def exact(self, terms: Integers, last: bool) -> Found:
+        """The programs found that print the terms, at their real lengths. One is all literals."""
+        known = {rule.formula for rule in self._rules}
+        puzzle = Puzzle(terms, None, self._grammar, self._bank_size(len(terms), last))
+        found = fits(known | proposals(puzzle), terms, None, self._grammar)
+        count = _kept_count([-fit.length for fit in found], last)
+        kept = [fit for place, fit in enumerate(found) if place < count or fit.rule.formula == LITERAL]
+        self._rules = [fit.rule for fit in kept if fit.rule.formula != LITERAL]
+        members = (Found(ExactRule(fit.rule, terms), -fit.length) for fit in kept)
+        return Found(*Mixture.of_found(_numbered(members)))
+
+    def noisy(self, terms: Integers, last: bool) -> Found | None:
+        """The same rules, and any that fit but for a few typos, behind a noisy channel."""
+        statistics = self.statistics(terms)
+        log_chances = np.array(statistics.log_chances)
+        candidates = [*((rule, terms) for rule in self._rules), *self._with_typos(terms)]
+        rules = [NoisyRule(rule, own, terms, statistics) for rule, own in candidates]
+        found = [Found(rule, rule.log_mass(log_chances)) for rule in rules]
+        if not found:
+            return None
+        if not last:
+            found.sort(key=lambda own: -own.log_mass)
+            del found[_kept_count([own.log_mass for own in found], last) :]
+        mixture, log_mass = NoisyRules.of_found(_numbered(found))
+        mixture.statistics = statistics
+        return Found(mixture, log_mass)
+
+    def statistics(self, terms: Integers) -> NumberStatistics:
+        """New statistics that have read the terms."""
+        for term in terms[len(self._statistics.log_chances) :]:
+            self._statistics.update(term)
+        return self._statistics.copy()
+
+    def _bank_size(self, length: int, last: bool) -> int:
+        if last or length in FULL_LOOKS:
+            return self._full_bank
+        return self._full_bank // SMALL_BANK_DIVISOR if length < max(FULL_LOOKS) else 0
+
+    def _with_typos(self, terms: Integers) -> Iterator[tuple[Rule, Integers]]:
+        """Rules, each with its own terms."""
+        is_clean = any(rule.skip <= CLEAN_SKIP and rule.length <= CLEAN_BITS for rule in self._rules[:1])
+        if len(terms) < FEWEST_TERMS_WITH_TYPOS or is_clean:
+            return
+        suspects = {rule.formula for rule in self._rules[:MOST_SUSPECTS]}
+        suspects |= early_recurrences(terms, self._grammar)
+        most = min(len(terms) // TERMS_A_TYPO + 1, MOST_TYPOS)
+        for rule in (Rule(self._grammar, formula) for formula in sorted(suspects, key=repr)):
+            if (own := repaired(rule, terms, most)) is not None:
+                yield rule, own
+
+
+def _kept_count(log_masses: list[float], last: bool) -> int:
+    """How many to keep of those with these masses, which fall."""
+    if last:
+        return MOST_KEPT_AT_LAST
+    return sum(log_mass > log_masses[0] - ON_THE_WAY_BITS for log_mass in log_masses[:MOST_KEPT_ON_THE_WAY])
+
+
+def _numbered(members: Iterable[Found]) -> dict[str, Found]:
+    return {f"rule {number}": member for number, member in enumerate(members, 1)}

@@ -1,0 +1,113 @@
+"""The default mixture for whole numbers.
+
+Read term by term, it is a discovering mixture: finders look at the past, at fixed lengths. A review is a
+single look at the whole input. Its code length is true as well, since any program that prints the input is a
+real code for it, but it is not a sum of predictions.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from algoprob.core.arrays import Symbols
+from algoprob.core.mixture import Mixture
+from algoprob.core.predictor import ENDLESS, Explanation, Found
+from algoprob.families.search import Search
+from algoprob.formulas.explaining import most_readable
+from algoprob.formulas.operators import LITERAL
+from algoprob.formulas.rules import Rule
+from algoprob.models.discovering import FIRST_LOOK, DiscoveringMixture, Members
+from algoprob.models.numbers.finding import RuleFinder
+from algoprob.models.numbers.rules import ExactRule
+from algoprob.models.numbers.small_set import SmallSetFinder
+from algoprob.models.numbers.statistics import NumberStatistics
+from algoprob.models.universal import recurrence_machine, universal
+
+SYMBOLS, RECURRENCE, NOISY, STATISTICS = "symbols", "recurrence", "recurrence with noise", "statistics"
+
+# These choose the explanation, and change no prediction. They are choices, not tuned.
+FAIR_SHARE = 0.1  # of the posterior; formulas with less are not what the prediction follows
+FORMULA_BONUS = 8  # bits by which a program for symbols must beat a formula, which is easier to read
+
+
+def universal_numbers(search: Search) -> Mixture:
+    """Each member comes with -log2 of its weight."""
+    formulas = RuleFinder(recurrence_machine(search.machine))
+    members: Members = {
+        SYMBOLS: (SmallSetFinder(partial(universal, search=search)), 1),
+        RECURRENCE: (formulas.exact, 2),
+        NOISY: (formulas.noisy, 3),
+        STATISTICS: (NumberStatistics(), 6),
+    }
+    return NumberDiscovery(members, formulas)
+
+
+def solomonoff_numbers(search: Search) -> Mixture:
+    """The programs of the recurrence machine alone."""
+    formulas = RuleFinder(recurrence_machine(search.machine))
+    return NumberDiscovery({RECURRENCE: (formulas.exact, 0)}, formulas)
+
+
+class NumberDiscovery(DiscoveringMixture):
+    def __init__(self, members: Members, formulas: RuleFinder) -> None:
+        self._formulas = formulas
+        super().__init__(ENDLESS, members, STATISTICS if STATISTICS in members else None)
+
+    def _next_look(self, length: int) -> int:
+        """After each of the first 16 terms, as one number can give a formula away; then 24, 32, 48, …."""
+        if length < FIRST_LOOK:
+            return length + 1
+        doubled = super()._next_look(length)
+        return halfway if length < (halfway := doubled * 3 // 4) else doubled
+
+    def _reviewed(self, symbols: Symbols) -> Found:
+        # What follows earlier terms can only be coded by its predictions. Otherwise none is needed.
+        predicted = -self.code_length(symbols) if len(self._past) else None
+        terms = symbols.astype(object) if predicted is None else self._past.symbols
+        found = {name: finder(terms, True) for name, finder in self._finders.items()}
+        if STATISTICS in self.members:
+            statistics = self._formulas.statistics(terms)
+            found[STATISTICS] = Found(statistics, math.fsum(statistics.log_chances))
+        weighted = {
+            name: Found(own.predictor, own.log_mass + self.log_prior[self._places[name]])
+            for name, own in found.items()
+            if own
+        }
+        mixture, log_mass = ReviewedNumbers.of_found(weighted)
+        return Found(mixture, log_mass if predicted is None else predicted)
+
+
+class ReviewedNumbers(Mixture):
+    """It explains by a formula that reads well, where a plain mixture would show the shortest program."""
+
+    def explanation(self) -> Explanation | None:
+        formula = self._best_formula()
+        pattern = self.members[SYMBOLS].explanation() if SYMBOLS in self.members else None
+        if pattern and (formula is None or pattern.bits < formula.bits - FORMULA_BONUS):
+            return pattern
+        return formula
+
+    def _best_formula(self) -> Explanation | None:
+        ranked = sorted(_formulas_in(self), key=lambda own: -own.log_mass)
+        if math.fsum(2.0**own.log_mass for own in ranked) < FAIR_SHARE:
+            return None
+        return most_readable(
+            ranked, lambda own: own.predictor.forecast().chances.keys()
+        ).predictor.explanation()
+
+
+@dataclass
+class _SharingRule:
+    predictor: ExactRule
+    rule: Rule
+    log_mass: float  # as a share of the whole mixture
+
+
+def _formulas_in(mixture: Mixture, log_outer_share: float = 0.0) -> Iterator[_SharingRule]:
+    """At any depth."""
+    for log_share, member in mixture.living():
+        if isinstance(member, Mixture):
+            yield from _formulas_in(member, log_outer_share + log_share)
+        elif isinstance(member, ExactRule) and member.rule.formula != LITERAL:
+            yield _SharingRule(member, member.rule, log_outer_share + log_share)

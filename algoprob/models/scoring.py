@@ -1,0 +1,69 @@
+"""Whether a verb scores its input as symbols or as whole numbers.
+
+The two code lengths cannot be compared. One for symbols is given the alphabet, and so every value that
+occurs, for nothing. One for numbers pays for each value. So all the models of one result take the same kind.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from algoprob.core.arrays import Symbols
+from algoprob.core.errors import InputError
+from algoprob.core.predictor import Predictor
+from algoprob.families.search import Search
+from algoprob.formulas.fits import MOST_TERMS
+from algoprob.models.forecasts import fresh_model
+from algoprob.models.registry import ALL_NUMBERS, ModelLike, knows_numbers, knows_symbols, model_name
+from algoprob.sequences import Sequence
+
+
+class ScoredInput(NamedTuple):
+    """A sequence in the form that the models take."""
+
+    symbols: Symbols  # places in the alphabet, or the numbers themselves
+    alphabet: tuple[str, ...]  # empty for the whole numbers
+    reading: str
+
+    @property
+    def over_numbers(self) -> bool:
+        return not self.alphabet
+
+    def fresh(self, model: ModelLike, search: Search) -> Predictor:
+        return fresh_model(model, ALL_NUMBERS if self.over_numbers else len(self.alphabet), search)
+
+
+def scored_input(
+    data: Sequence, models: Iterable[ModelLike], search: Search, symbolic: str = "", small_sets: bool = False
+) -> ScoredInput:
+    """Whole numbers are numbers if every model knows those, unless they are from a small set.
+
+    `symbolic` names an argument that was given, and only has a meaning for symbols. With `small_sets`,
+    those are numbers too. A model that knows only numbers gets them, or a refusal.
+    """
+    models = list(models)
+    obstacle = _obstacle(data, models, search, symbolic)
+    insisting = [model for model in models if not knows_symbols(model)]
+    if insisting and obstacle:
+        raise InputError(f"the model {model_name(insisting[0])} predicts only whole numbers, but {obstacle}")
+    if not obstacle and (insisting or small_sets or not data.from_small_set):
+        return ScoredInput(np.array(data.numbers, object), (), data.reading)
+    is_surprising = data.numbers is not None and not data.from_small_set
+    return ScoredInput(
+        data.symbols, data.alphabet, data.reading + (", taken as symbols" if is_surprising else "")
+    )
+
+
+def _obstacle(data: Sequence, models: list[ModelLike], search: Search, symbolic: str) -> str:
+    """Why the input cannot be scored as numbers; empty if it can."""
+    if data.numbers is None:
+        return "the input is symbols: write whole numbers with commas between them, and give no alphabet"
+    if symbolic:
+        return f"{symbolic} is for symbols"
+    if len(data) > MOST_TERMS:
+        return f"numbers may have {MOST_TERMS:,} terms, not {len(data):,}"
+    for model in models:
+        if not knows_numbers(model, search.machine):
+            return f"{model_name(model)} knows only symbols, and the two kinds of code length do not compare"
+    return ""
