@@ -8,7 +8,9 @@ and equal length, the bank keeps the one whose operator is defined first.
 """
 
 import functools
+import inspect
 import math
+import operator
 from collections.abc import Callable
 from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple
@@ -94,7 +96,9 @@ def define_pair(
     name: str, notation: str, function: Callable[[int, int], int | None], *operands: Precedence, **rest: Any
 ) -> None:
     """A function of two numbers that is safe in 64 bits too, so that it is its own row form."""
-    define(name, notation, pointwise(function, 2), *operands, row_form=row_of_pairs(function), **rest)
+    # A built-in function is quickest on long sequences, but only a Python one can be compiled.
+    row_form = row_of_pairs((lambda x, y: function(x, y)) if inspect.isbuiltin(function) else function)
+    define(name, notation, pointwise(function, 2), *operands, row_form=row_form, **rest)
 
 
 def operands_of(formula: Formula) -> Formula:
@@ -146,7 +150,7 @@ def _product_in_row(x: int, y: int) -> int:
     return x * y if abs(float(x) * y) < ROW_LIMIT else ROW_LIMIT
 
 
-define_pair("+", "{} + {}", lambda x, y: x + y, SUM, SUM, precedence=SUM, commutes=True)
+define_pair("+", "{} + {}", operator.add, SUM, SUM, precedence=SUM, commutes=True)
 define(
     "*",
     "{}*{}",
@@ -158,8 +162,8 @@ define(
     row_form=row_of_pairs(_product_in_row),
 )
 define_pair("=", "[{} = {}]", lambda x, y: int(x == y), ANY, ANY, commutes=True)
-define_pair("gcd", "gcd({}, {})", lambda x, y: math.gcd(x, y), ANY, ANY, commutes=True)
-define_pair("-", "{} - {}", lambda x, y: x - y, SUM, PRODUCT, precedence=SUM)
+define_pair("gcd", "gcd({}, {})", math.gcd, ANY, ANY, commutes=True)
+define_pair("-", "{} - {}", operator.sub, SUM, PRODUCT, precedence=SUM)
 define_pair("div", "floor({}/{})", lambda x, y: x // y if y else None, PRODUCT, POWER)
 define_pair("mod", "{} mod {}", lambda x, y: x % y if y else None, PRODUCT, POWER, precedence=MOD)
 
