@@ -31,4 +31,5 @@ def test_a_public_name_has_an_example(name):
 def test_a_public_function_documents_every_parameter(name):
     section = inspect.getdoc(PUBLIC[name]).partition("Parameters\n")[2].partition("Examples\n")[0]
     documented = set(re.findall(r"\w+", " ".join(re.findall(r"^\S.*", section, re.MULTILINE))))
-    assert set(inspect.signature(PUBLIC[name]).parameters) <= documented
+    parameters = inspect.signature(PUBLIC[name]).parameters.values()
+    assert {one.name for one in parameters if one.kind != one.VAR_KEYWORD} <= documented

@@ -1,1 +1,0 @@
-"""Plots of results, one module for each command."""
