@@ -248,6 +248,15 @@ def test_a_plot_names_what_it_needs():
         Nested().plot("plot.png")
 
 
+def test_equal_results_have_one_hash_though_an_uncompared_field_differs():
+    by_name, by_object = (
+        algoprob.complexity("0000", machine, max_length=8)
+        for machine in ("echo", algoprob.load_machine("echo"))
+    )
+    assert by_name.rerun != by_object.rerun
+    assert len({by_name, by_object}) == 1
+
+
 def test_samples_pickle_without_their_watcher_and_draw_the_same():
     samples = algoprob.sample(6, length=5, seed=3, watcher=lambda *_: None)
     again = pickle.loads(pickle.dumps(samples))

@@ -85,7 +85,9 @@ class Result(ABC):
         return _same(self, other)
 
     def __hash__(self) -> int:
-        return hash((type(self), *(value for value in vars(self).values() if isinstance(value, str))))
+        """Of the text that `==` looks at. Arrays and lists have no hash."""
+        compared = (getattr(self, own.name) for own in fields(self) if own.compare)  # type: ignore[arg-type]
+        return hash((type(self), *(value for value in compared if isinstance(value, str))))
 
 
 class Tabular(Result):
