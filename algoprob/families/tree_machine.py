@@ -172,7 +172,7 @@ class TreeMachine(Machine, frozen=True, kw_only=True):
 
     def evidence(self, part: Part, task: Task, halting: bool = False) -> Evidence:
         if not self.monotone:
-            raise self.unable("gives no bounds: make its table, and use --method ctm or bdm")
+            raise self.unable("gives no bounds. Use its table with --method ctm or bdm")
         return searched_evidence(part, program_tree(self, task.alphabet_size), task, halting)
 
     def witness(
