@@ -11,7 +11,7 @@ import pytest
 import algoprob
 from algoprob import InputError
 from algoprob.core.workers import Workers
-from algoprob.search.tally import Trie
+from algoprob.search.tally import OutputTrie
 from algoprob.tables.checkpoint import Checkpoint
 from algoprob.verbs import enumerate as making
 
@@ -108,7 +108,7 @@ def test_only_a_damaged_shard_is_run_again(tmp_path, monkeypatch, whole, damage)
 
 def test_no_wrong_bit_changes_a_shard(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda file: None)
-    tries = [Trie(*np.arange(10).reshape(5, 2))] * 2
+    tries = [OutputTrie(*np.arange(10).reshape(5, 2))] * 2
     checkpoint = Checkpoint(tmp_path / "t.csv")
     checkpoint.folder.mkdir()
 

@@ -43,10 +43,10 @@ def whole_file(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
-def as_text(cell: str) -> str:
-    """A CSV cell that a spreadsheet will not run as a formula. `from_text` undoes it."""
+def inert_cell(cell: str) -> str:
+    """A CSV cell that a spreadsheet will not run as a formula. `original_cell` undoes it."""
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
-def from_text(cell: str) -> str:
+def original_cell(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -63,7 +63,7 @@ class Repeat(Room, tag="repeat", frozen=True):
         return np.resize(np.array(list(self.word), np.int32), count), np.zeros(count)
 
 
-class NoisyRule(Room, tag="rule", frozen=True):
+class SlippingRule(Room, tag="rule", frozen=True):
     """The next symbol is the one `order` places back, shifted by a random function of those in between.
 
     Such a rule favours no context, so a shorter memory does not help. With the chance `slip` it errs.
@@ -98,7 +98,7 @@ class Programmed(Room, tag="program", frozen=True):
         return np.array(output, np.int32), np.zeros(count)
 
 
-AnyRoom = Dark | Noise | Repeat | NoisyRule | Programmed
+AnyRoom = Dark | Noise | Repeat | SlippingRule | Programmed
 
 
 class RoomsFile(msgspec.Struct, forbid_unknown_fields=True):

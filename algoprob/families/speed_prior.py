@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from algoprob.families.tree_machine import TreeMachine
 
 LAST_PHASE = 300  # by then the longest programs that can be searched have the largest step budget
-LARGEST_EXPONENT = 1000  # 2 to this power is still a float
+LARGEST_LOG2 = 1000  # 2 to this power is still a float
 
 
 def in_phase(machine: TreeMachine, phase: int, max_length: int) -> tuple[TreeMachine, Counts]:
@@ -36,7 +36,7 @@ def in_phase(machine: TreeMachine, phase: int, max_length: int) -> tuple[TreeMac
 
 
 def relative_error(bound: Sum) -> float:
-    return 0.0 if bound.open == -math.inf else 2.0 ** min(bound.open - bound.found, LARGEST_EXPONENT)
+    return 0.0 if bound.open == -math.inf else 2.0 ** min(bound.open - bound.found, LARGEST_LOG2)
 
 
 def phase_bounds(machine: TreeMachine, part: Part, task: Task, extra_bits: int | None) -> Iterator[Sum]:
@@ -79,7 +79,7 @@ def _tighter(old: Sum, new: Sum) -> Sum:
     gap = min(lower.open, higher.open)
     if lower.found < higher.found and lower.open > -math.inf:
         # What the higher one has found in addition is no longer open in the lower one.
-        gained = 2.0 ** min(higher.found - lower.open, LARGEST_EXPONENT) * (
+        gained = 2.0 ** min(higher.found - lower.open, LARGEST_LOG2) * (
             1 - 2.0 ** (lower.found - higher.found)
         )
         if gained < 1:  # or else it is rounding error, which must not close the gap

@@ -58,7 +58,7 @@ KIND_MASK, RIGHTWARD = 7, 8
 STATE_SHIFT, STATE_MASK = 4, 31
 VALUE_SHIFT, VALUE_MASK = 9, 255
 SYMBOL_SHIFT = 17
-DATA = 2
+ZERO_BIT = 2  # the action of the data bit 0; that of 1 is the next
 BIT_MENU, FIRST_MENU = 1, 1  # with k states in use, an unset entry reads from menu FIRST_MENU + k
 LARGEST_MENU = 100_000  # choices; each is a Python object, so more would be slow to build
 STEPS_BEFORE_CYCLES = 4  # a power of 2, for `repeats`; most runs print or end sooner
@@ -119,7 +119,7 @@ class Turing(TapeMachine, frozen=True, kw_only=True, tag="turing"):
 
         def menu(number: int) -> list[Choice]:
             if number == BIT_MENU:
-                return data_bits(DATA)
+                return data_bits(ZERO_BIT)
             targets = min(number - FIRST_MENU + 1, self.states)
             return ([Choice("halt", code["halt"], HALT)] if self.can_halt else []) + [
                 Choice(
@@ -165,7 +165,7 @@ def run(
         copy_tape(states[unsigned(row)], state)
     printed, steps = int(state[PRINTED]), int(state[STEPS])
     head, current = int(state[HEAD]), int(state[CURRENT])
-    bit = action - DATA if action < STEP else -1  # negative unless a data bit has just been read
+    bit = action - ZERO_BIT if action < STEP else -1  # negative unless a data bit has just been read
     if action >= STEP:
         state[unsigned(TABLE + current * tape.values + state[unsigned(head)])] = action
         state[USED] = max(state[USED], (action >> STATE_SHIFT & STATE_MASK) + 1)

@@ -18,7 +18,7 @@ PADDING_CODES = {"bare": "0", "padded": "1"}
 
 # So that each line of a listing stays readable:
 MOST_LISTED_LITERALS = 12
-MOST_LISTED_SYMBOLS = 8
+MOST_EXPLAINED_SYMBOLS = 8
 
 
 def program_of(rule: Rule, terms: Integers, modulus: int | None, alphabet: Sequence[str] = ()) -> Program:
@@ -52,7 +52,7 @@ def _listing(rule: Rule, literals: dict[int, int], modulus: int | None, alphabet
     if rule.padded:
         lines.append("terms before a(0) count as 0")
     if any(symbol != str(place) for place, symbol in enumerate(alphabet)):
-        symbols = enumerate(alphabet[:MOST_LISTED_SYMBOLS])
+        symbols = enumerate(alphabet[:MOST_EXPLAINED_SYMBOLS])
         lines.append("where " + ", ".join(f"{place} is {symbol}" for place, symbol in symbols))
     return lines
 

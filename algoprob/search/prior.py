@@ -20,7 +20,7 @@ from algoprob.search.engine import Choice, Searchable
 from algoprob.search.events import CHOOSE, MATCHED, TIMEOUT, TOO_LONG
 from algoprob.search.process import Process
 
-WHOLE = Fraction(1)  # the mass of the empty program, with which every other starts
+ROOT_MASS = Fraction(1)  # the mass of the empty program, with which every other starts
 
 
 class Leaf(NamedTuple):
@@ -50,7 +50,7 @@ def total_mass(some: Iterable[Leaf]) -> Fraction:
     return sum((leaf.mass for leaf in some), Fraction(0))
 
 
-def leaves(process: Process, program: tuple[Choice, ...] = (), mass: Fraction = WHOLE) -> Iterator[Leaf]:
+def leaves(process: Process, program: tuple[Choice, ...] = (), mass: Fraction = ROOT_MASS) -> Iterator[Leaf]:
     """The leaves below a program of this mass, which has brought the machine to `process`."""
     if process.event != CHOOSE:
         yield Leaf(program, mass, process.event, process)

@@ -20,7 +20,7 @@ SPARE_NODES = 4096  # made ready before each call of the kernel, so that it seld
 CELLS_BESIDE = 5  # what a node's count, mass and length take
 
 
-class Trie(NamedTuple):
+class OutputTrie(NamedTuple):
     """Node 0 is the empty output, and a node comes before its children."""
 
     children: Cells  # [node, symbol], or 0
@@ -31,7 +31,7 @@ class Trie(NamedTuple):
 
 
 class _Sink(NamedTuple):
-    trie: Trie
+    trie: OutputTrie
     size: Counts  # one number: the nodes in use
     worth: NDArray[Any]  # [length]: what a program adds to a count
     mass: Floats  # [length]
@@ -42,13 +42,13 @@ class Tally:
 
     def __init__(self, tree: Tree, worth: NDArray[Any]) -> None:
         blank = np.zeros((1, tree.alphabet_size), np.int32), np.zeros(1, worth.dtype), np.zeros(1)
-        trie = Trie(*blank, np.full(1, NO_LENGTH, np.int32), np.zeros((1, tree.depth), np.int32))
+        trie = OutputTrie(*blank, np.full(1, NO_LENGTH, np.int32), np.zeros((1, tree.depth), np.int32))
         self._sink = _Sink(trie, np.ones(1, np.int64), worth, tree.masses)
         self._programs = 0.0  # of all outputs together, so no count is greater
 
     @property
-    def trie(self) -> Trie:
-        return Trie._make(array[: self._sink.size[0]] for array in self._sink.trie)
+    def trie(self) -> OutputTrie:
+        return OutputTrie._make(array[: self._sink.size[0]] for array in self._sink.trie)
 
     def scale(self, factor: float) -> None:
         """Let every later leaf stand for `factor` times as many. The worths must be floats."""
@@ -68,7 +68,7 @@ class Tally:
         self._reserve(int(nodes.states[:, PRINTED].sum()))
         _add_nodes(self._sink, nodes._replace(weights=nodes.weights.astype(np.int64)))
 
-    def add_trie(self, trie: Trie) -> None:
+    def add_trie(self, trie: OutputTrie) -> None:
         self._admit(total(trie.counts))
         self._reserve(len(trie.counts))
         _add_trie(self._sink, trie, np.zeros(len(trie.counts), np.int32))
@@ -82,7 +82,7 @@ class Tally:
         trie, needed = self._sink.trie, int(self._sink.size[0]) + more
         if needed * (trie.children.shape[1] + trie.paths.shape[1] + CELLS_BESIDE) > TABLE_CELLS:
             raise InputError("this table would take over a gigabyte: choose shorter outputs or programs")
-        self._sink = self._sink._replace(trie=Trie._make(grown(array, needed) for array in trie))
+        self._sink = self._sink._replace(trie=OutputTrie._make(grown(array, needed) for array in trie))
 
 
 def require_countable(programs: float) -> None:
@@ -94,7 +94,7 @@ def require_countable(programs: float) -> None:
         )
 
 
-def outputs(trie: Trie) -> dict[bytes, int]:
+def outputs(trie: OutputTrie) -> dict[bytes, int]:
     """The node of each output that some program gave. A byte stands for a symbol."""
     parents, symbols = np.nonzero(trie.children)
     order = trie.children[parents, symbols].argsort()
@@ -123,7 +123,7 @@ def _add_nodes(sink: _Sink, nodes: Nodes) -> None:
 
 
 @kernel
-def _add_trie(sink: _Sink, other: Trie, places: Cells) -> None:
+def _add_trie(sink: _Sink, other: OutputTrie, places: Cells) -> None:
     """`places` gets, for each node of `other`, the node with the same output here."""
     trie = sink.trie
     for theirs in range(len(places)):
@@ -146,7 +146,7 @@ def _add(sink: _Sink, output: Symbols, printed: int, length: int, weight: int) -
 
 
 @inline
-def _book(trie: Trie, node: int, count: int, mass: float, length: int) -> bool:
+def _book(trie: OutputTrie, node: int, count: int, mass: float, length: int) -> bool:
     trie.counts[unsigned(node)] += count
     trie.masses[unsigned(node)] += mass
     if length >= trie.lengths[unsigned(node)]:

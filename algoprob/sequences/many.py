@@ -14,7 +14,7 @@ from algoprob.sequences.text import heading, heading_length, lines_of, refuse_ta
 from algoprob.sequences.tokens import BYTE_NAMES, Options, Tokens, of_bytes, skipped
 
 Many = str | bytes | File | Iterable[SequenceLike]
-Found = dict[str, tuple[str, Tokens]]  # the text and the tokens of each sequence, by where it stands
+TokensByPlace = dict[str, tuple[str, Tokens]]  # the text and the tokens of each sequence, by where it stands
 
 READING = ("alphabet", "raw_bytes", "column", "header", "bins")
 
@@ -42,7 +42,7 @@ def read_lines(source: Many, *, raw_bytes: bool = False, **reading: Any) -> list
     return [(text or one.spell(one.symbols), one) for text, one in zip(texts, sequences, strict=True)]
 
 
-def _found(content: Any, raw_bytes: bool, options: Options) -> Found:
+def _found(content: Any, raw_bytes: bool, options: Options) -> TokensByPlace:
     if isinstance(content, bytes):
         return {
             f"line {number}: ": (line.decode(errors="backslashreplace"), of_bytes(line))
@@ -61,7 +61,7 @@ def _found(content: Any, raw_bytes: bool, options: Options) -> Found:
     }
 
 
-def _lines(text: str, options: Options) -> Found:
+def _lines(text: str, options: Options) -> TokensByPlace:
     if options.column is not None:
         cells, remark = Table(text, options.column).column(options.column, options.header)
         lines = {f"cell {number}: ": cell for number, cell in enumerate(cells, 1)}
@@ -72,7 +72,7 @@ def _lines(text: str, options: Options) -> Found:
             refuse_table(texts, options._replace(rows="join"))
         lines = dict([(f"line {number}: ", line) for number, line in enumerate(every, 1) if line][top:])
         remark = skipped(skips | heading(texts[:top]))
-    found, within_line = Found(), options._replace(column=None, header=False)
+    found, within_line = TokensByPlace(), options._replace(column=None, header=False)
     for place, line in lines.items():
         try:
             found[place] = line.strip(), text_tokens(line, within_line).remarking(remark)

@@ -20,7 +20,7 @@ from algoprob.sequences.tokens import counted, listed, skipped
 
 ProbabilitiesLike = Path | str | ArrayLike
 
-ROUNDING = 0.02  # how far from 1 a row may sum; it is then scaled
+ROW_SUM_SLACK = 0.02  # how far from 1 a row may sum; it is then scaled
 _PROBABILITY = re.compile(r"p|prob|probs|probability|probabilities", re.IGNORECASE)
 
 
@@ -93,7 +93,7 @@ def _checked(values: Floats, data: Sequence) -> Floats:
             "row t predicts symbol t, from the first symbol to the last"
         )
     table = values.reshape(len(data), -1)
-    if values.ndim == 2 and (abs(table.sum(axis=1) / 100 - 1) <= ROUNDING).all():
+    if values.ndim == 2 and (abs(table.sum(axis=1) / 100 - 1) <= ROW_SUM_SLACK).all():
         table = table / 100
     if len(outside := np.argwhere(~((table >= 0) & (table <= 1)))):
         row, column = outside[0]
@@ -104,7 +104,7 @@ def _checked(values: Floats, data: Sequence) -> Floats:
     if values.ndim == 1:
         return values
     sums = table.sum(axis=1, keepdims=True)
-    if len(wrong := np.flatnonzero(abs(sums - 1) > ROUNDING)):
+    if len(wrong := np.flatnonzero(abs(sums - 1) > ROW_SUM_SLACK)):
         raise InputError(
             f"the probabilities for position {wrong[0] + 1:,} sum to {sums[wrong[0], 0]:g}, not 1"
         )

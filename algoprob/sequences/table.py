@@ -19,7 +19,7 @@ from algoprob.sequences.tokens import counted, listed, shown, skipped
 Row = Sequence[str]
 
 SAMPLE, SAMPLE_CHARACTERS = 1000, 1 << 18  # the rows that decide the layout, so that its cost is bounded
-ROUNDING = 0.01  # how far a total may be from the sum of cells that were rounded
+TOTAL_SLACK = 0.01  # how far a total may be from the sum of cells that were rounded
 WHOLE_LINE = "\0"  # the delimiter of a single column: no text has it
 LETTER = re.compile(r"[^\W\d_]")
 DECIMAL_COMMAS = re.compile(r"[^\W\d][^,;\t\r\n]*([\r\n]+-?\d+(,\d+)?)++\s*")  # under one name
@@ -220,7 +220,9 @@ def _ends_in_total(rows: list[Row]) -> bool:
     """Whether the last row says Total and then gives a column's sum, perhaps rounded."""
     label = next((place for place, cell in enumerate(rows[-1]) if _TOTAL.fullmatch(cell)), len(rows[-1]))
     return len(rows) > 2 and any(
-        math.isclose(total, math.fsum(quantity_of(row[place]) or 0 for row in rows[top:-1]), rel_tol=ROUNDING)
+        math.isclose(
+            total, math.fsum(quantity_of(row[place]) or 0 for row in rows[top:-1]), rel_tol=TOTAL_SLACK
+        )
         for place in range(label + 1, len(rows[-1]))
         if (total := quantity_of(rows[-1][place])) is not None
         for top in (0, 1)  # a header may be a number

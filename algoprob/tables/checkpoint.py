@@ -17,7 +17,7 @@ import numpy as np
 from algoprob.core.errors import InputError
 from algoprob.core.saving import whole_file
 from algoprob.core.workers import Job, Shard, Workers
-from algoprob.search.tally import Trie
+from algoprob.search.tally import OutputTrie
 from algoprob.tables.formats import About, note_beside
 
 CHECKPOINT_FORMAT = 1
@@ -46,8 +46,8 @@ class Checkpoint:
             path.unlink(missing_ok=True)
 
     def map(
-        self, workers: Workers, job: Job[Shard, list[Trie]], shards: Sequence[Shard], pieces: int
-    ) -> Iterator[list[Trie]]:
+        self, workers: Workers, job: Job[Shard, list[OutputTrie]], shards: Sequence[Shard], pieces: int
+    ) -> Iterator[list[OutputTrie]]:
         """As `Workers.map`, but a shard that is whole on disk is read, and any other is run and saved."""
         paths = [self.folder / f"shard-{number:06}.npz" for number in range(len(shards))]
         missing = {
@@ -57,7 +57,7 @@ class Checkpoint:
             logging.getLogger("algoprob").info(f"Running damaged shards again: {damaged:,} in {self.folder}.")
         # Workers stop only once this loop is left, so a result that was cut short never gets here.
         with closing(
-            cast(Generator[list[Trie], None, None], workers.map(job, list(missing.values())))
+            cast(Generator[list[OutputTrie], None, None], workers.map(job, list(missing.values())))
         ) as results:
             for path in paths:
                 yield _saved(path, next(results)) if path in missing else _loaded(path)
@@ -95,7 +95,7 @@ def _differences(saved: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
             yield "by another version of algoprob" if key == "cut" else f"{key} was {old}, and is now {new}"
 
 
-def _saved(path: Path, tries: list[Trie]) -> list[Trie]:
+def _saved(path: Path, tries: list[OutputTrie]) -> list[OutputTrie]:
     with whole_file(path, overwrite=True) as file:
         np.savez_compressed(file, *(array for trie in tries for array in trie))
     return tries
@@ -103,7 +103,7 @@ def _saved(path: Path, tries: list[Trie]) -> list[Trie]:
 
 def _is_whole(path: Path, pieces: int) -> bool:
     """A zip has a checksum for each array, but none for its list of them."""
-    names = [f"arr_{number}.npy" for number in range(pieces * len(Trie._fields))]
+    names = [f"arr_{number}.npy" for number in range(pieces * len(OutputTrie._fields))]
     try:
         with ZipFile(path) as file:
             return file.namelist() == names and file.testzip() is None
@@ -111,7 +111,7 @@ def _is_whole(path: Path, pieces: int) -> bool:
         return False
 
 
-def _loaded(path: Path) -> list[Trie]:
+def _loaded(path: Path) -> list[OutputTrie]:
     with np.load(path, allow_pickle=False) as file:
-        arrays, width = list(file.values()), len(Trie._fields)
-    return [Trie(*arrays[first : first + width]) for first in range(0, len(arrays), width)]
+        arrays, width = list(file.values()), len(OutputTrie._fields)
+    return [OutputTrie(*arrays[first : first + width]) for first in range(0, len(arrays), width)]

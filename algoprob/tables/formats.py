@@ -16,7 +16,7 @@ import msgspec
 import numpy as np
 
 from algoprob.core.errors import InputError, optional
-from algoprob.core.saving import as_text, from_text, require_writable, whole_file
+from algoprob.core.saving import inert_cell, original_cell, require_writable, whole_file
 from algoprob.sequences.columns import table_in
 from algoprob.sequences.files import read_bytes, read_text
 from algoprob.sequences.tokens import skipped
@@ -103,7 +103,9 @@ def _write_csv(file: Any, about: About, batches: Iterable[Columns]) -> None:
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerows([] if number else [list(batch)])
-        cells = (map(as_text, column) if name in TEXT_COLUMNS else column for name, column in batch.items())
+        cells = (
+            map(inert_cell, column) if name in TEXT_COLUMNS else column for name, column in batch.items()
+        )
         writer.writerows(zip(*cells, strict=True))
         file.write(text.getvalue().encode())
 
@@ -166,7 +168,7 @@ def _read_csv(path: Path) -> Stored:
     columns: Columns = {column[0].lower(): column[1:].tolist() for column in cells.T}
     for name in TEXT_COLUMNS:
         if name in columns:
-            columns[name] = [from_text(cell) if "'" in cell else cell for cell in columns[name]]
+            columns[name] = [original_cell(cell) if "'" in cell else cell for cell in columns[name]]
     return Stored(about, columns, remark)
 
 

@@ -13,7 +13,7 @@ from algoprob.tables import OutputTable, load_table, shipped_table
 from algoprob.tables.loading import SHIPPED_TABLES
 from algoprob.tables.partition import Codes, digit_weights
 
-TableLike = OutputTable | str | Path
+OutputTableLike = OutputTable | str | Path
 
 # An array with a cell for every code is quicker than a binary search, but must be worth filling. These two
 # limits on its cells are choices, not tuned.
@@ -93,7 +93,7 @@ class Lookup:
         return self._costs[length]
 
 
-def lookup_of(table: TableLike) -> Lookup:
+def lookup_of(table: OutputTableLike) -> Lookup:
     """Each table is read and arranged once, unless its file changes."""
     if isinstance(table, OutputTable):
         return _of_object(id(table), table)  # telling two large tables apart by their rows is slow

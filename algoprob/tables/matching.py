@@ -11,7 +11,7 @@ from algoprob.core.errors import InputError
 from algoprob.sequences import Sequence, SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike, read_alphabet
 from algoprob.sequences.tokens import MAX_SYMBOLS, Rows, counted, listed
-from algoprob.tables.lookup import Lookup, TableLike, lookup_of, shipped_lookup
+from algoprob.tables.lookup import Lookup, OutputTableLike, lookup_of, shipped_lookup
 
 NUCLEOTIDES = [tuple(letters) for letters in ("ACGT", "ACGU", "acgt", "acgu")]
 
@@ -40,7 +40,7 @@ class Spelling(NamedTuple):
 
 
 def matched(
-    sequence: SequenceLike, alphabet: AlphabetLike | None, table: TableLike | None, grid: bool | None
+    sequence: SequenceLike, alphabet: AlphabetLike | None, table: OutputTableLike | None, grid: bool | None
 ) -> Matched:
     """Read a sequence, pick its table, and give each of its symbols one of the table's.
 

@@ -18,7 +18,7 @@ from algoprob.families.closed_form import as_data
 from algoprob.families.machine import Part
 from algoprob.families.tabulating import MOST_TABLE_ROWS
 from algoprob.search.engine import Choice
-from algoprob.search.tally import Trie, outputs, require_countable
+from algoprob.search.tally import OutputTrie, outputs, require_countable
 from algoprob.tables.formats import About
 from algoprob.tables.plan import Piece, TablePlan
 from algoprob.tables.table import OutputTable, spelled
@@ -48,7 +48,7 @@ class Totals:
         self.sums: dict[OutputClass, _Sum] = {}
         self.wholes: list[Any] = []  # t
 
-    def add(self, tries: Sequence[Trie]) -> None:
+    def add(self, tries: Sequence[OutputTrie]) -> None:
         shares: dict[OutputClass, Any] = {}
         for key, count, mass in (*self._leaves(tries), *self._listed()):
             self.sums[key].count += count
@@ -61,7 +61,7 @@ class Totals:
             own.products += share * whole
         _require_few(len(self.sums))
 
-    def _leaves(self, tries: Sequence[Trie]) -> Iterator[tuple[OutputClass, Any, float]]:
+    def _leaves(self, tries: Sequence[OutputTrie]) -> Iterator[tuple[OutputClass, Any, float]]:
         for (part, tree, *_), trie in zip(self.pieces, tries, strict=True):
             counts, masses = trie.counts.tolist(), (trie.masses / 2**part.length).tolist()
             lengths = (trie.lengths.astype(np.int64) + part.length).tolist()

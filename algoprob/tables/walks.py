@@ -17,7 +17,7 @@ from algoprob.core.errors import require_range
 from algoprob.core.workers import Workers
 from algoprob.search.events import CHOOSE
 from algoprob.search.shards import ROOTS, Split
-from algoprob.search.tally import TABLE_CELLS, Tally, Trie, require_countable
+from algoprob.search.tally import TABLE_CELLS, OutputTrie, Tally, require_countable
 from algoprob.search.tree import Nodes
 from algoprob.search.walk import Walk
 from algoprob.tables.plan import Piece
@@ -48,7 +48,7 @@ def cut(pieces: Sequence[Piece], count: int, workers: Workers) -> Shards:
     return Shards(tallies, shards, digest.hexdigest())
 
 
-def walk_shard(pieces: Sequence[Piece], roots: list[Nodes], stop: Stop) -> list[Trie]:
+def walk_shard(pieces: Sequence[Piece], roots: list[Nodes], stop: Stop) -> list[OutputTrie]:
     tallies = [piece.tally() for piece in pieces]
     for piece, nodes, tally in zip(pieces, roots, tallies, strict=True):
         tally.add_walk(Walk(piece.tree, nodes, piece.question, stop))
@@ -61,7 +61,7 @@ def require_sample(pieces: Sequence[Piece], size: int) -> None:
     require_range(name, size, 1, TABLE_CELLS // (4 * widest))
 
 
-def sample_shard(pieces: Sequence[Piece], size: int, seed: int, number: int, stop: Stop) -> list[Trie]:
+def sample_shard(pieces: Sequence[Piece], size: int, seed: int, number: int, stop: Stop) -> list[OutputTrie]:
     generator, tries = np.random.default_rng([seed, number]), []
     for piece in pieces:
         tally, forks = piece.tally(), piece.tree.root(piece.question.goal)

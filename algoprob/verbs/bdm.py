@@ -20,7 +20,7 @@ from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.tokens import counted
 from algoprob.tables.estimates import TableEstimate, draw_profile, profile_lines
 from algoprob.tables.flips import flip_effects
-from algoprob.tables.lookup import TableLike
+from algoprob.tables.lookup import OutputTableLike
 from algoprob.tables.matching import Spelling, matched
 from algoprob.tables.partition import Codes, Partition, cut
 
@@ -119,7 +119,7 @@ class Decomposition(TableEstimate, kw_only=True):
 def bdm(
     sequence: SequenceLike,
     *,
-    table: TableLike | None = None,
+    table: OutputTableLike | None = None,
     alphabet: AlphabetLike | None = None,
     grid: bool | None = None,
     block: int | None = None,

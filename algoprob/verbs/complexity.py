@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from algoprob.families.search import SearchOptions
     from algoprob.sequences import SequenceLike
     from algoprob.sequences.alphabets import AlphabetLike
-    from algoprob.tables.lookup import TableLike
+    from algoprob.tables.lookup import OutputTableLike
     from algoprob.tables.partition import Partition
     from algoprob.verbs.bdm import Decomposition
     from algoprob.verbs.complexity_result import Complexity, Stage
@@ -50,7 +50,7 @@ def complexity(
     sequence: SequenceLike,
     *,
     method: Literal["bdm"],
-    table: TableLike | None = ...,
+    table: OutputTableLike | None = ...,
     grid: bool | None = ...,
     alphabet: AlphabetLike | None = ...,
     block: int | None = ...,
@@ -67,7 +67,7 @@ def complexity(
     sequence: SequenceLike,
     *,
     method: Literal["ctm"],
-    table: TableLike | None = ...,
+    table: OutputTableLike | None = ...,
     grid: bool | None = ...,
     alphabet: AlphabetLike | None = ...,
     window: int | None = ...,

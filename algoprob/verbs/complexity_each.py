@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from algoprob.core.report import Grid, Report, as_html
 from algoprob.core.result import Tabular
-from algoprob.core.saving import as_text
+from algoprob.core.saving import inert_cell
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search
 from algoprob.sequences import Sequence
@@ -83,7 +83,7 @@ class Complexities(Tabular, abc.Sequence[Scored]):
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(SCORE_COLUMNS)
         for row in zip(*self.columns().values(), strict=True):
-            writer.writerow(as_text(cell) if isinstance(cell, str) else cell for cell in row)
+            writer.writerow(inert_cell(cell) if isinstance(cell, str) else cell for cell in row)
         return text.getvalue()
 
     def report(self) -> Report:

@@ -23,7 +23,7 @@ from algoprob.sequences import SequenceLike
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.tokens import counted
 from algoprob.tables.estimates import TableEstimate, draw_profile, profile_lines
-from algoprob.tables.lookup import TableLike
+from algoprob.tables.lookup import OutputTableLike
 from algoprob.tables.matching import Matched, matched
 from algoprob.tables.partition import Blocks
 
@@ -101,7 +101,7 @@ class TableValue(TableEstimate, kw_only=True):
 def ctm(
     sequence: SequenceLike,
     *,
-    table: TableLike | None = None,
+    table: OutputTableLike | None = None,
     alphabet: AlphabetLike | None = None,
     grid: bool | None = None,
     window: int | None = None,

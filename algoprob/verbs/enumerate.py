@@ -12,7 +12,7 @@ from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
 from algoprob.search.shards import SHARDS
-from algoprob.search.tally import Trie
+from algoprob.search.tally import OutputTrie
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.tables.checkpoint import Checkpoint
 from algoprob.tables.formats import STANDARD_OUTPUT, About, Content, require_savable
@@ -146,8 +146,13 @@ class _Builder:
         return totals.table(about)
 
     def _map(
-        self, job: Callable[..., list[Trie]], shards: Sequence[Any], pieces: int, about: About, digest: str
-    ) -> Iterator[list[Trie]]:
+        self,
+        job: Callable[..., list[OutputTrie]],
+        shards: Sequence[Any],
+        pieces: int,
+        about: About,
+        digest: str,
+    ) -> Iterator[list[OutputTrie]]:
         if self.checkpoint is None:
             return self.workers.map(job, shards)
         self.checkpoint.begin(about, digest)

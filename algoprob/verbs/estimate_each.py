@@ -14,7 +14,7 @@ from algoprob.core.errors import InputError
 from algoprob.core.options import named
 from algoprob.core.report import Grid, Report, as_html
 from algoprob.core.result import Tabular
-from algoprob.core.saving import as_text
+from algoprob.core.saving import inert_cell
 from algoprob.sequences import Sequence
 from algoprob.sequences.many import Many, read_many
 from algoprob.sequences.tokens import shown
@@ -78,7 +78,7 @@ class TableEstimates(Tabular, abc.Sequence[Estimated]):
 def _cell(value: object) -> object:
     if isinstance(value, np.ndarray):
         return str(value.tolist()).replace("nan", "null")
-    return as_text(value) if isinstance(value, str) else value
+    return inert_cell(value) if isinstance(value, str) else value
 
 
 def estimate_each(

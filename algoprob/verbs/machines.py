@@ -160,10 +160,10 @@ def check_machine(
     return _described(CheckedMachine, loaded)
 
 
-Info = TypeVar("Info", bound=MachineInfo)
+Described = TypeVar("Described", bound=MachineInfo)
 
 
-def _described(result: type[Info], machine: Machine) -> Info:
+def _described(result: type[Described], machine: Machine) -> Described:
     def chance(codeword: str) -> Fraction:
         return Fraction(1, machine.radix ** (len(codeword) if machine.unit == "bits" else 1))
 

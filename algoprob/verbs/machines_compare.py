@@ -26,7 +26,7 @@ from algoprob.verbs.complexity_result import BOUND_LABELS, Complexity, Interval,
 
 COMPARED = ("echo", "relay", "tape", "brainfuck", "turing")
 LONGEST_SHOWN_STRING = 48  # in a table's cell; a choice, not tuned
-TIE_PLACES = 9  # values that agree to so many decimals differ only by rounding error
+RANK_TIE_PLACES = 9  # values that agree to so many decimals differ only by rounding error
 
 
 class Correlation(NamedTuple):
@@ -189,7 +189,9 @@ def rank_correlation(first: Sequence[float] | Floats, second: Sequence[float] | 
     """Spearman's coefficient. Values that tie, up to rounding error, share the mean of their ranks."""
     ranks = []
     for values in (first, second):
-        _, group, sizes = np.unique(np.round(values, TIE_PLACES), return_inverse=True, return_counts=True)
+        _, group, sizes = np.unique(
+            np.round(values, RANK_TIE_PLACES), return_inverse=True, return_counts=True
+        )
         if len(sizes) < 2:
             return None
         ranks.append((sizes.cumsum() - (sizes - 1) / 2)[group])

@@ -26,7 +26,7 @@ DOT_BEGINNING = (
 )
 MOST_EDGES, LONGEST_LABEL = 300, 64  # more cannot be read; choices, not tuned
 # In inches: the width of a letter, the room for an edge on a box's side, and that between lanes and boxes.
-LETTER, PORT, LANE, GAP = 0.078, 0.2, 0.2, 0.42
+LETTER_WIDTH, PORT, LANE, GAP = 0.078, 0.2, 0.2, 0.42
 FONT_POINTS = 9  # at which a letter has that width
 LEFT, RIGHT = -1, 1
 
@@ -104,7 +104,7 @@ class Picture:
             (tail, head): _short(label)
             for (tail, head), label in nx.get_edge_attributes(graph, "label").items()
         }
-        half = LETTER * max(map(len, boxes.values())) / 2 + 0.2
+        half = LETTER_WIDTH * max(map(len, boxes.values())) / 2 + 0.2
         sides = {
             LEFT: [(tail, head) for tail, head in labels if head <= tail],
             RIGHT: [(tail, head) for tail, head in labels if head > tail + 1],
@@ -113,7 +113,7 @@ class Picture:
         # Each end of an edge gets a port on its side of the box, ordered so that a node's edges do not cross.
         across, ports = {}, defaultdict[tuple[int, int], list[tuple[tuple[int, int], Edge, int]]](list)
         for side, edges in sides.items():
-            inner = half + 0.35 + LETTER * max((len(labels[edge]) for edge in edges), default=0)
+            inner = half + 0.35 + LETTER_WIDTH * max((len(labels[edge]) for edge in edges), default=0)
             for edge, lane in _lanes(edges).items():
                 across[edge] = side * (inner + LANE * lane)
                 for end, (node, other) in enumerate((edge, edge[::-1])):
@@ -129,7 +129,7 @@ class Picture:
                     levels[edge, end] = level + height * place / (len(own) + 1)
             level += height + GAP
 
-        straight = [0.1 + LETTER * len(label) for edge, label in labels.items() if edge not in across]
+        straight = [0.1 + LETTER_WIDTH * len(label) for edge, label in labels.items() if edge not in across]
         left, right = min([-half, *across.values()]) - 0.3, max([half, *across.values(), *straight]) + 0.3
         self.boxes, self.labels, self.half_width, self.tops, self.bottoms = boxes, labels, half, tops, bottoms
         self.lanes, self.levels, self.left, self.size = across, levels, left, (right - left, level)

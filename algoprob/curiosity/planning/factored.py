@@ -21,9 +21,9 @@ from algoprob.core.compiling import floor_log2, inline, kernel, unsigned
 from algoprob.core.errors import require_range
 from algoprob.search.random_words import CERTAIN, WORD_BITS, word
 
-DEEPEST_CONTEXT = 96  # bits: the most that Veness et al. use
+MOST_CONTEXT_BITS = 96  # bits: the most that Veness et al. use
 MOST_PERCEPT_BITS = (
-    2 * WORD_BITS - DEEPEST_CONTEXT
+    2 * WORD_BITS - MOST_CONTEXT_BITS
 )  # bits of a percept, so that every context fits in two words
 LARGEST_RATIO = 2.0**500  # so that a ratio times a chain's odds is still a float
 CHAIN_ODDS = 2.0 ** np.arange(2 * WORD_BITS + 1) - 1  # 2^k - 1, by the length k of a chain
@@ -61,7 +61,7 @@ class FactoredCTW:
     """Predicts each percept from the last `depth` bits of actions and percepts."""
 
     def __init__(self, action_bits: int, percept_bits: int, depth: int) -> None:
-        require_range("depth", depth, 0, DEEPEST_CONTEXT)
+        require_range("depth", depth, 0, MOST_CONTEXT_BITS)
         require_range("the bits of an observation and a reward", percept_bits, 0, MOST_PERCEPT_BITS)
         nodes = np.zeros(percept_bits, CONTEXT_NODE)
         nodes["ratio"] = 1

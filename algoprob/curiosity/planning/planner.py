@@ -10,7 +10,7 @@ from algoprob.core.arrays import grown
 from algoprob.core.errors import require_range, require_whole
 from algoprob.core.predictor import Seed
 from algoprob.curiosity.controllers import Controller
-from algoprob.curiosity.planning.factored import DEEPEST_CONTEXT, MOST_PERCEPT_BITS, FactoredCTW
+from algoprob.curiosity.planning.factored import MOST_CONTEXT_BITS, MOST_PERCEPT_BITS, FactoredCTW
 from algoprob.curiosity.planning.levels import MOST_LEVELS, Levels, bits_for
 from algoprob.curiosity.planning.uct import action_values
 from algoprob.curiosity.worlds import World
@@ -42,7 +42,7 @@ class Planner(Controller):
         require_range(
             "the planner's observations", world.observations, 1, (1 << MOST_PERCEPT_BITS) // MOST_LEVELS
         )
-        require_whole("depth", depth, 0, DEEPEST_CONTEXT)
+        require_whole("depth", depth, 0, MOST_CONTEXT_BITS)
         require_whole("horizon", horizon, 1, 1000)
         require_whole("simulations", simulations, 1, MOST_CHOICES // self.actions)
         require_whole("warmup", warmup, 0, 10**9)

@@ -28,7 +28,7 @@ FEWEST_FLOOR_TERMS = 6  # one more than such a polynomial has coefficients
 
 LARGEST_FLOOR_TERM = 1 << 40  # times a divisor, and summed, it must stay exact in a float
 WORST_FLOOR_ERROR = 0.9  # a floor is within 1/2 of its polynomial less 1/2; the rest is room for the fit
-ROUNDING_ERROR = 1e-6  # a fit this close is a polynomial with no floor, which linear algebra finds
+EXACT_FIT_ERROR = 1e-6  # a fit this close is a polynomial with no floor, which linear algebra finds
 
 
 def periods(puzzle: Puzzle) -> Iterator[Formula]:
@@ -126,7 +126,7 @@ def _floors(terms: Counts, degree: int, grammar: Grammar) -> Iterator[Formula]:
     powers = np.arange(len(terms))[:, np.newaxis] ** np.arange(degree + 1)
     estimate, *_ = np.linalg.lstsq(powers, terms + 0.5, rcond=None)
     errors = powers @ estimate - terms
-    if np.abs(errors - 0.5).max() > WORST_FLOOR_ERROR or np.ptp(errors) < ROUNDING_ERROR:
+    if np.abs(errors - 0.5).max() > WORST_FLOOR_ERROR or np.ptp(errors) < EXACT_FIT_ERROR:
         return
     # For every divisor at once, round the coefficients up and down from the top, fitting the lower ones anew.
     divisors: Counts = np.arange(2, LARGEST_DIVISOR + 1)
