@@ -1,9 +1,8 @@
 """How far a search may go."""
 
 from dataclasses import dataclass
-from numbers import Real
 
-from algoprob.core.errors import InputError, require_range
+from algoprob.core.errors import as_whole, require_range
 
 LONGEST_SEARCH = 256
 LARGEST_STEP_BUDGET = 100_000_000
@@ -31,8 +30,6 @@ class Budget:
 
     def __post_init__(self) -> None:
         for name, low, high in (("max_length", 0, LONGEST_SEARCH), ("max_steps", 1, LARGEST_STEP_BUDGET)):
-            if (limit := getattr(self, name)) is not None:
-                if not isinstance(limit, Real) or limit % 1 != 0:
-                    raise InputError(f"{name} must be a whole number, not {limit!r}")
-                object.__setattr__(self, name, int(limit))  # type: ignore[call-overload]
-                require_range(name, getattr(self, name), low, high)
+            if (limit := as_whole(name, getattr(self, name))) is not None:
+                require_range(name, limit, low, high)
+                object.__setattr__(self, name, limit)

@@ -55,3 +55,12 @@ def require_whole(name: str, value: Any, low: int, high: int = 1 << 30) -> int:
     require_type(name, value, (int, Integral), "a whole number")
     require_range(name, int(value), low, high)
     return int(value)
+
+
+def as_whole(name: str, number: Any) -> Any:
+    """A numpy integer, or a float such as 1e6, as an int. None stays None."""
+    if number is None or type(number) is int:
+        return number
+    if not isinstance(number, Real) or number % 1 != 0:
+        raise InputError(f"{name} must be a whole number, not {number!r}")
+    return int(number)  # type: ignore[call-overload]

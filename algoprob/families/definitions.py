@@ -4,13 +4,12 @@ import functools
 import os
 from collections.abc import Mapping
 from importlib.resources import files
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from algoprob.core.errors import InputError, require_type
+from algoprob.core.errors import InputError, as_whole, require_type
 from algoprob.core.options import built
 from algoprob.families.brainfuck import Brainfuck
 from algoprob.families.flowchart import Flowchart
@@ -79,8 +78,7 @@ def load_machine(
     20
     """
     require_type("settings", settings, Mapping | None, "a dict of fields")
-    for name, budget in (("max_length", max_length), ("max_steps", max_steps)):
-        require_type(name, budget, (int, type(None), Real), "a whole number")
+    max_length, max_steps = as_whole("max_length", max_length), as_whole("max_steps", max_steps)
     machine = _load(source, Path(), 0)
     if settings:
         fields = definition(machine)

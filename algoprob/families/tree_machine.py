@@ -12,7 +12,7 @@ import msgspec
 from algoprob.core.arrays import Cells, Counts, Symbols
 from algoprob.core.budget import LARGEST_STEP_BUDGET, LONGEST_SEARCH
 from algoprob.core.codes import prefix_code, unused_codewords
-from algoprob.core.errors import InputError, require_range
+from algoprob.core.errors import InputError, as_whole, require_range
 from algoprob.core.predictor import Explanation, Predictor
 from algoprob.core.program import Program
 from algoprob.core.workers import Workers
@@ -146,9 +146,10 @@ class TreeMachine(Machine, frozen=True, kw_only=True):
         return Limits(self.max_length, self.max_steps, self.steps_per_symbol)
 
     def within(self, max_length: int | None = None, max_steps: int | None = None) -> Self:
+        max_length, max_steps = as_whole("max_length", max_length), as_whole("max_steps", max_steps)
         # A step budget that the user names is the whole budget.
-        steps = {} if max_steps is None else {"max_steps": _plain(max_steps), "steps_per_symbol": 0}
-        length = {} if max_length is None else {"max_length": _plain(max_length)}
+        steps = {} if max_steps is None else {"max_steps": max_steps, "steps_per_symbol": 0}
+        length = {} if max_length is None else {"max_length": max_length}
         return self.with_fields(**steps, **length)
 
     def within_bits(self, bits: float) -> Self:
@@ -231,8 +232,3 @@ class TreeMachine(Machine, frozen=True, kw_only=True):
 def _explanation(part: Part, choices: list[Choice], length: int, printed: int) -> Explanation:
     program = partial(part.machine.witness, part, choices, printed=printed, given=NO_SYMBOLS)
     return Explanation(part.length + part.machine.bits(length), program)
-
-
-def _plain(number: float) -> float:
-    """A numpy integer, or a float such as 1e6, as an int."""
-    return int(number) if number % 1 == 0 else number

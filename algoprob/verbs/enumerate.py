@@ -2,11 +2,10 @@
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
-from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
-from algoprob.core.errors import InputError, require_range, require_type
+from algoprob.core.errors import InputError, as_whole, require_range, require_type
 from algoprob.core.workers import Workers
 from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike
@@ -80,7 +79,11 @@ def enumerate(  # type: ignore[misc]
         option is not None for option in (prefixes, sample, shards, workers.scheduler)
     ):
         raise InputError("--by program takes no --prefixes, --halting, --sample, --shards or --scheduler")
-    length, sample, shards = _whole("length", length), _whole("sample", sample), _whole("shards", shards)
+    length, sample, shards = (
+        as_whole("length", length),
+        as_whole("sample", sample),
+        as_whole("shards", shards),
+    )
     symbols = output_alphabet(alphabet, loaded.alphabet_size if alphabet_size is None else alphabet_size)
     separator_of(symbols)
     halting = loaded.can_halt if prefixes is None else not prefixes
@@ -99,7 +102,9 @@ def enumerate(  # type: ignore[misc]
     builder = _Builder(plan, workers, Checkpoint(path) if path and path != STANDARD_OUTPUT else None)
     try:
         table = (
-            builder.exact(shards) if sample is None else builder.sampled(sample, _whole("seed", seed), shards)
+            builder.exact(shards)
+            if sample is None
+            else builder.sampled(sample, as_whole("seed", seed), shards)
         )
         if path:
             table.save(path, overwrite)
@@ -157,10 +162,3 @@ class _Builder:
             return self.workers.map(job, shards)
         self.checkpoint.begin(about, digest)
         return self.checkpoint.map(self.workers, job, shards, pieces)
-
-
-def _whole(name: str, number: Any) -> Any:
-    """None, or a plain int for a numpy one or a float such as 1e6."""
-    if number is not None and (not isinstance(number, Real) or number % 1 != 0):
-        raise InputError(f"{name} must be a whole number, not {number!r}")
-    return None if number is None else int(number)  # type: ignore[call-overload]
