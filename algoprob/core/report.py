@@ -29,6 +29,11 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
+def shortened(text: str, most: int) -> str:
+    """At most so many characters, of which the last is … if any were cut."""
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def as_text(report: Report, width: int = LONGEST_LINE, emphasised: Callable[[str], str] = str) -> str:
     """Only grids are folded to `width`. Other lines are never wrapped, so that they can be pasted."""
     return "\n\n".join("\n".join(_text_lines(block, width, emphasised)) for block in report if block)

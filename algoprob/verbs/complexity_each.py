@@ -1,21 +1,17 @@
 """The complexity of many sequences in one run, all over one alphabet so that their figures compare."""
 
-import csv
-import io
 from collections import abc
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from algoprob.core.report import Grid, Report, as_html
-from algoprob.core.result import Tabular
-from algoprob.core.saving import inert_cell
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search
 from algoprob.sequences import Sequence
 from algoprob.sequences.many import Many, read_many
 from algoprob.verbs.complexity import complexity
 from algoprob.verbs.complexity_result import Complexity
+from algoprob.verbs.csv_rows import CsvRows
 
 # A figure's short name, and the field of `Complexity` that holds its bounds.
 FIGURE_FIELDS = {
@@ -55,7 +51,7 @@ class Scored(NamedTuple):
     complexity: Complexity
 
 
-class Complexities(Tabular, abc.Sequence[Scored]):
+class Complexities(CsvRows, abc.Sequence[Scored]):
     """What `complexity_each` returns: a list of `Scored`. It has a row for each, and prints as CSV.
 
     Examples
@@ -76,21 +72,6 @@ class Complexities(Tabular, abc.Sequence[Scored]):
         """An unbounded figure is None, and so is one that the machine lacks."""
         rows = [_row(*scored) for scored in self.scores]
         return {name: [row.get(name) for row in rows] for name in SCORE_COLUMNS}
-
-    def to_csv(self) -> str:
-        """What the command writes."""
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(SCORE_COLUMNS)
-        for row in zip(*self.columns().values(), strict=True):
-            writer.writerow(inert_cell(cell) if isinstance(cell, str) else cell for cell in row)
-        return text.getvalue()
-
-    def report(self) -> Report:
-        return [self.to_csv().removesuffix("\n")]
-
-    def _repr_html_(self) -> str:
-        return as_html([Grid(SCORE_COLUMNS, zip(*self.columns().values(), strict=True))])
 
     def _json(self) -> object:
         return [{"sequence": text, "length": length, **own._json()} for text, length, own in self.scores]

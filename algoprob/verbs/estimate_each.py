@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import csv
-import io
 from collections import abc
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from algoprob.core.errors import InputError
 from algoprob.core.options import named
-from algoprob.core.report import Grid, Report, as_html
-from algoprob.core.result import Tabular
-from algoprob.core.saving import inert_cell
 from algoprob.sequences import Sequence
 from algoprob.sequences.many import Many, read_many
 from algoprob.sequences.tokens import shown
 from algoprob.verbs.bdm import Decomposition, bdm
+from algoprob.verbs.csv_rows import CsvRows
 from algoprob.verbs.ctm import TableValue, ctm
 
 if TYPE_CHECKING:
@@ -33,7 +27,7 @@ FIELDS_BY_METHOD = {
 }
 
 
-class TableEstimates(Tabular, abc.Sequence[Estimated]):
+class TableEstimates(CsvRows, abc.Sequence[Estimated]):
     """What `estimate_each` returns: a list of (text, result). It has a row for each, and prints as CSV.
 
     Examples
@@ -56,29 +50,8 @@ class TableEstimates(Tabular, abc.Sequence[Estimated]):
         values = {name: [getattr(result, name) for _, result in self.estimates] for name in names}
         return {"sequence": [text for text, _ in self.estimates]} | values
 
-    def to_csv(self) -> str:
-        """What the command writes. The values by position share a cell."""
-        text, columns = io.StringIO(), self.columns()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows(map(_cell, row) for row in zip(*columns.values(), strict=True))
-        return text.getvalue()
-
-    def report(self) -> Report:
-        return [self.to_csv().removesuffix("\n")]
-
-    def _repr_html_(self) -> str:
-        columns = self.columns()
-        return as_html([Grid(list(columns), zip(*columns.values(), strict=True))])
-
     def _json(self) -> object:
         return [{"sequence": text, **result._json()} for text, result in self.estimates]
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, np.ndarray):
-        return str(value.tolist()).replace("nan", "null")
-    return inert_cell(value) if isinstance(value, str) else value
 
 
 def estimate_each(

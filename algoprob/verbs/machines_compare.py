@@ -16,7 +16,7 @@ import numpy as np
 from algoprob.core.arrays import Floats
 from algoprob.core.errors import InputError
 from algoprob.core.figure import Figure, Kind
-from algoprob.core.report import Grid, Report, shown_alphabet
+from algoprob.core.report import Grid, Report, shortened, shown_alphabet
 from algoprob.core.result import Panel, Plotted, Tabular
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search
@@ -69,8 +69,7 @@ class MachineComparison(Tabular, Plotted):
 
     def report(self) -> Report:
         cells = [map(Interval.shown, self.bits[name], self.kinds[name]) for name in self.bits]
-        longest = LONGEST_SHOWN_STRING
-        texts = [text if len(text) <= longest else text[: longest - 1] + "…" for text in self.strings]
+        texts = [shortened(text, LONGEST_SHOWN_STRING) for text in self.strings]
         pairs = [
             (f"{first}, {second}", "undefined" if rho is None else f"{rho:.3f} ({kind})", count)
             for first, second, rho, count, kind in self.correlations

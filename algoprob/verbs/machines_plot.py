@@ -3,10 +3,11 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from algoprob.core.report import printable
+from algoprob.core.report import printable, shortened
 from algoprob.verbs.machines_compare import MachineComparison
 
 MOST_NAMED = 40  # with more strings, their names would overlap
+LONGEST_TICK_LABEL = 20  # characters; longer ones would squeeze the plot
 MARKERS = "osDvP*X"
 
 
@@ -22,8 +23,7 @@ def draw_figures(result: MachineComparison, axes: Axes) -> None:
         axes.plot(places, high, marker, color=colour, markersize=size, label=printable(name))
         axes.plot(places, np.where(np.isnan(high), low, np.nan), "^", color=colour, ms=size, mfc="none")
     if few:
-        texts = [printable(result.strings[place]) for place in order]
-        names = [text if len(text) <= 20 else text[:19] + "…" for text in texts]
+        names = [shortened(printable(result.strings[place]), LONGEST_TICK_LABEL) for place in order]
         axes.set_xticks(range(len(order)), names, rotation=30, ha="right", family="monospace", size=8)
     axes.set(xlabel="Strings, simplest first", ylabel=f"{result.label}, bits")
     axes.set_title("Marks are upper bounds, lines reach the lower ones; △ no program found", size=10)

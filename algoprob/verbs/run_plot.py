@@ -17,7 +17,7 @@ from matplotlib.path import Path as Line
 
 from algoprob.core.errors import InputError
 from algoprob.core.plotting import FORMATS, figure, require_plottable, require_replaceable
-from algoprob.core.report import printable
+from algoprob.core.report import printable, shortened
 from algoprob.core.saving import whole_file
 
 DOT = ("dot", "gv")
@@ -76,8 +76,7 @@ def _dot(graph: "nx.DiGraph[int]") -> str:
 
 
 def _short(label: str) -> str:
-    label = printable(label)
-    return label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…"
+    return shortened(printable(label), LONGEST_LABEL)
 
 
 def _lanes(edges: list[Edge]) -> dict[Edge, int]:

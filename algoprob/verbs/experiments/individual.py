@@ -15,6 +15,7 @@ from algoprob.core.figure import Kind
 from algoprob.core.mixture import Mixture
 from algoprob.core.options import option
 from algoprob.core.predictor import Predictor
+from algoprob.core.report import shortened
 from algoprob.families.definitions import MachineLike
 from algoprob.models.registry import make_model
 from algoprob.sequences import SequenceLike, read_sequence
@@ -33,6 +34,7 @@ COMPUTABLE: dict[str, Callable[[int], int]] = {
 }
 POSITION_LABEL = "Position t, symbols"
 MOST_PANELS = 6  # one for each sequence; more would make the plot too tall to read
+LONGEST_LEGEND_NAME = 16  # characters of a sequence that stand for it; a choice, not tuned
 ZETA_TERMS = 60  # the k-th is about 2^-k / k, so later ones are lost in a float
 
 
@@ -54,7 +56,7 @@ class Km(Design):
 
     def _measure(self, given: SequenceLike) -> tuple[Check, Chart]:
         name = given if isinstance(given, str) else "the sequence"
-        rule, name = COMPUTABLE.get(name), name if len(name) <= 16 else f"{name[:15]}…"
+        rule, name = COMPUTABLE.get(name), shortened(name, LONGEST_LEGEND_NAME)
         data = read_sequence("".join(str(rule(t)) for t in range(self.n)) if rule else given)
         found = complexity(data, self.machine)
         if not len(data) or found.km_bits is None:
