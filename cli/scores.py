@@ -61,9 +61,8 @@ def _scores(
     if method in TABLE_OPTIONS:
         from algoprob.verbs.estimate_each import TableEstimates, estimate
 
-        return estimate(lines, method, bar, options, done), lambda rows: TableEstimates(
-            method, tuple(rows)
-        ).to_csv()
+        estimates = estimate(lines, method, bar, options, done)
+        return estimates, lambda rows: TableEstimates(method, tuple(rows)).to_csv()
     from algoprob.families.search import Search
     from algoprob.verbs.complexity_each import Complexities, score
 

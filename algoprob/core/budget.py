@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from algoprob.core.errors import as_whole, require_range
 
-LONGEST_SEARCH = 256
-LARGEST_STEP_BUDGET = 100_000_000
+LONGEST_SEARCH = 256  # a ledger has a column for each length; a choice, not tuned
+LARGEST_STEP_BUDGET = 100_000_000  # well within the int32 that counts steps; a choice, not tuned
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-LONGEST_LINE = 2000
+LONGEST_LINE = 2000  # characters, where no terminal sets a width; a choice, not tuned
 
 Field = tuple[str, str | Sequence[str]]  # a label, and its lines; a field with none is left out
 
@@ -94,7 +94,7 @@ def _element(tag: str, lines: Iterable[str]) -> str:
     return f'<{tag} style="text-align:left;vertical-align:top;white-space:pre-wrap">{text}</{tag}>'
 
 
-MOST_LISTED_SYMBOLS = 20
+MOST_LISTED_SYMBOLS = 20  # of an alphabet, so that it fits in a line
 LEAST_SHOWN_SHARE = 0.0005  # of a posterior; less would be printed as 0.0%
 
 

@@ -77,10 +77,8 @@ class TreeTabulator(Tabulator):
         return [program_tree(self.machine, self.request.alphabet_size)]
 
     def endings(self, length: int) -> Iterator[Ending]:
-        tree, goal = (
-            program_tree(self.machine.within(length), self.request.alphabet_size),
-            self.request.length,
-        )
+        tree = program_tree(self.machine.within(length), self.request.alphabet_size)
+        goal = self.request.length
         for batch in Walk(tree, tree.root(goal), any_output(goal, MATCHED, HALTED, SILENT, TIMEOUT)):
             own = batch.select(batch.lengths == length)
             columns = own.paths, own.states[:, STEPS], own.events, own.states[:, PRINTED], own.weights

@@ -88,9 +88,9 @@ def _after_formula(place: int, name: str, modulus: int | None) -> tuple[str | No
     if place == 0:
         return PADDING_CODES.get(name.lower()), "bare or padded"
     if place == 1:
-        return gamma(
-            number + 1
-        ) if key == "skip" and number is not None and number >= 0 else None, "skip:COUNT"
+        if key == "skip" and number is not None and number >= 0:
+            return gamma(number + 1), "skip:COUNT"
+        return None, "skip:COUNT"
     if key == "term" and number is not None and (not modulus or 0 <= number < modulus):
         return literal_code(number, modulus), "term:VALUE"
     return None, "term:VALUE"

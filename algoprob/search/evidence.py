@@ -27,9 +27,8 @@ from algoprob.search.tree import Tree
 from algoprob.search.walk import Question
 from algoprob.sequences import Sequence
 
-LONGEST_COUNTED = (
-    LONGEST_SEARCH + 64
-)  # the last length in a list of counts, with room for a union's first bits
+# The last length in a list of counts, with room for a union's first bits.
+LONGEST_COUNTED = LONGEST_SEARCH + 64
 
 
 class Member(Protocol):

@@ -12,7 +12,7 @@ import numpy as np
 from algoprob.core.arrays import Counts
 from algoprob.core.compiling import inline, kernel
 
-WORD_BITS = 62
+WORD_BITS = 62  # so that CERTAIN too fits in an int64
 CERTAIN = 1 << WORD_BITS  # every word is below this
 
 _GAMMA, _FIRST, _SECOND = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))

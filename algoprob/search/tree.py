@@ -63,10 +63,9 @@ class Tree:
         self.most_overflow = int(self.menus.overflow.max(initial=1))
         cheapest = int(self.menus.costs[1:].min())  # choice 0 only resumes, and is free
         self.depth = machine.max_length // cheapest + 1  # the most choices in a program, and a 0 to end them
-        self.masses: Floats = np.float_power(machine.radix, -np.arange(machine.max_length + 1))
-        self.bits: Floats = np.arange(machine.max_length + 1, dtype=np.float64) * math.log2(
-            machine.radix
-        )  # [length]
+        lengths = np.arange(machine.max_length + 1, dtype=np.float64)
+        self.masses: Floats = np.float_power(machine.radix, -lengths)  # [length]
+        self.bits: Floats = lengths * math.log2(machine.radix)  # [length]
         self.first_steps: Floats = np.exp2(np.ceil(self.bits) - self.bits)  # [length]: see timing.py
 
     def __reduce__(self) -> tuple[Any, ...]:

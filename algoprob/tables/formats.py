@@ -75,10 +75,9 @@ def require_savable(path: Path, overwrite: bool) -> None:
 def write_table(path: Path, about: About, batches: Iterable[Columns], overwrite: bool) -> None:
     """There must be at least one batch, though it may have no rows."""
     require_savable(path, overwrite)
+    writers = {"csv": _write_csv, "jsonl": _write_lines, "parquet": _write_parquet}
     with _opened(path, overwrite) as file:
-        {"csv": _write_csv, "jsonl": _write_lines, "parquet": _write_parquet}[format_of(path)](
-            file, about, batches
-        )
+        writers[format_of(path)](file, about, batches)
         if format_of(path) == "csv" and path != STANDARD_OUTPUT:
             file.flush()
             with whole_file(note_beside(path), overwrite=True) as note:

@@ -99,10 +99,8 @@ def make_plan(
     length = usual if length is None else length
     require_range("length", length, 1, longest)
 
-    request, members = (
-        TableRequest(len(alphabet), length, content == "prefixes", max_length, names_length),
-        [],
-    )
+    request = TableRequest(len(alphabet), length, content == "prefixes", max_length, names_length)
+    members = []
     for part in census.machine.parts():
         within_budget = max_length is None or part.length <= max_length
         if within_budget and (content != "halting outputs" or part.machine.can_halt):

@@ -146,10 +146,8 @@ class OutputTable(Tabular, Plotted):
 
     def excerpt(self, top: int = SHOWN_ROWS, path: str | None = None) -> Excerpt:
         """What the command prints: the `top` rows, and the `path` that it wrote the table to."""
-        rows, own_file = (
-            list(islice(self, top)),
-            list[Field]([("Table", f"{len(self):,} outputs ({self.kind})")]),
-        )
+        rows = list(islice(self, top))
+        own_file: list[Field] = [("Table", f"{len(self):,} outputs ({self.kind})")]
         grid = Grid(
             ["output", "count", "probability", "bits", "shortest program"], list(map(self._cells, rows))
         )

@@ -85,7 +85,7 @@ def enumerate(  # type: ignore[misc]
         as_whole("shards", shards),
     )
     symbols = output_alphabet(alphabet, loaded.alphabet_size if alphabet_size is None else alphabet_size)
-    separator_of(symbols)
+    separator_of(symbols)  # refuses symbols that a table cannot tell apart, before the long work
     halting = loaded.can_halt if prefixes is None else not prefixes
     content: Content = "programs" if by == "program" else "halting outputs" if halting else "prefixes"
     plan = make_plan(loaded, symbols, content, length, search.budget.max_length, search.names_length)
@@ -141,10 +141,8 @@ class _Builder:
         require_range("seed", seed, 0, 2**63 - 1)
         pieces = self.plan.pieces(exact=False)
         require_sample(pieces, size)
-        about, totals = (
-            self.plan.about("estimate", shards=count, sample=size, seed=seed),
-            Totals(self.plan, pieces),
-        )
+        about = self.plan.about("estimate", shards=count, sample=size, seed=seed)
+        totals = Totals(self.plan, pieces)
         job = functools.partial(sample_shard, pieces, size, seed)
         for tries in self._map(job, range(count), len(pieces), about, ""):
             totals.add(tries)

@@ -123,9 +123,18 @@ def explore(
         if at and at < step
     }
     last = max(filter(None, learned.values())) if learned and all(learned.values()) else None
-    pays = max(place.reward_values, default=0) > 0
     return Exploration(
-        shares, learned, after, last, first, earned / step, paid, step, reward, attention, pays
+        time_share=shares,
+        learned_at=learned,
+        share_after_learning=after,
+        all_learned_at=last,
+        first_reward_at=first,
+        reward_per_step=earned / step,
+        curiosity=paid,
+        steps=step,
+        reward=reward,
+        attention=attention,
+        world_pays=max(place.reward_values, default=0) > 0,
     )
 
 

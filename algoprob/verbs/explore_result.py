@@ -40,9 +40,8 @@ class Exploration(Tabular, Plotted):
     curiosity: float  # the total that was paid, before weighting
     steps: int
     reward: str
-    attention: Counts = field(
-        repr=False, metadata=NOT_IN_JSON
-    )  # each step's room, as a place in `time_share`
+    # Each step's room, as a place in `time_share`.
+    attention: Counts = field(repr=False, metadata=NOT_IN_JSON)
     world_pays: bool = field(repr=False, metadata=NOT_IN_JSON)  # whether it lists a reward above 0
 
     @property
@@ -107,10 +106,8 @@ class Study(Tabular, Plotted):
         return RewardComparison((self,)).report()
 
     def columns(self) -> dict[str, Any]:
-        runs, names = (
-            self.runs,
-            ("steps", "all_learned_at", "first_reward_at", "reward_per_step", "curiosity"),
-        )
+        runs = self.runs
+        names = ("steps", "all_learned_at", "first_reward_at", "reward_per_step", "curiosity")
         return {
             **{name: [getattr(run, name) for run in runs] for name in names},
             **{

@@ -171,10 +171,8 @@ def _described(result: type[Described], machine: Machine) -> Described:
         owner: [Code(name, word, chance(word)) for name, word in table.items()]
         for owner, table in machine.code_tables(machine.name).items()
     }
-    fields, abilities = (
-        _without_none(definition(machine)),
-        (machine.monotone, machine.can_halt, machine.reads_given),
-    )
+    fields = _without_none(definition(machine))
+    abilities = machine.monotone, machine.can_halt, machine.reads_given
     return result(
         machine.name, fields["family"], machine.description, machine.unit, *abilities, codes, fields
     )

@@ -111,10 +111,8 @@ def omega(
         if part.machine.can_halt:
             if not search.names_length:
                 part = part._replace(machine=part.machine.within_bits(USUAL_BITS))
-            own, share = (
-                part.machine.halting(size, output_length, search.workers),
-                Fraction(1, 2**part.length),
-            )
+            own = part.machine.halting(size, output_length, search.workers)
+            share = Fraction(1, 2**part.length)  # the chance that a program picks this member
             low, high, halting = low + share * own.low, high + share * own.high, halting + own.programs
             if part.limits:
                 budgets[part.name] = part.limits._asdict()

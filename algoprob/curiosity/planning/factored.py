@@ -22,9 +22,7 @@ from algoprob.core.errors import require_range
 from algoprob.search.random_words import CERTAIN, WORD_BITS, word
 
 MOST_CONTEXT_BITS = 96  # bits: the most that Veness et al. use
-MOST_PERCEPT_BITS = (
-    2 * WORD_BITS - MOST_CONTEXT_BITS
-)  # bits of a percept, so that every context fits in two words
+MOST_PERCEPT_BITS = 2 * WORD_BITS - MOST_CONTEXT_BITS  # so that every context fits in two words
 LARGEST_RATIO = 2.0**500  # so that a ratio times a chain's odds is still a float
 CHAIN_ODDS = 2.0 ** np.arange(2 * WORD_BITS + 1) - 1  # 2^k - 1, by the length k of a chain
 CYCLES_PER_CALL = 5_000  # before a return to Python, so that Ctrl-C works
@@ -201,12 +199,8 @@ def _add_node(forest: Forest, depth: int) -> int:
     number: int = forest.state[NODE_COUNT]
     forest.state[NODE_COUNT] += 1
     node = forest.nodes[number]
-    node["near"], node["far"], node["depth"], node["ratio"] = (
-        forest.state[NEAR],
-        forest.state[FAR],
-        depth,
-        1.0,
-    )
+    node["near"], node["far"] = forest.state[NEAR], forest.state[FAR]
+    node["depth"], node["ratio"] = depth, 1.0
     for bit in range(2):
         node["counts"][bit], node["children"][bit] = 0, NO_CHILD
     return number

@@ -15,9 +15,8 @@ from algoprob.formulas.finders.building import backs, combination, number, over,
 from algoprob.formulas.finders.puzzle import RECENT_TERMS, Puzzle
 from algoprob.formulas.operators import ONE, ZERO, Formula, N
 
-RANK_PRIME = (
-    1 << 61
-) - 1  # a rank is quick to find modulo a prime, and with one so large hardly ever differs
+# A rank is quick to find modulo a prime, and with one so large hardly ever differs.
+RANK_PRIME = (1 << 61) - 1
 SPARE_ROWS = 3  # equations beyond the unknowns, where the sequence is long enough
 
 # The shapes of relation that are tried. They are choices, not tuned.
