@@ -157,3 +157,8 @@ def test_bad_rooms_name_the_cause(tmp_path, text, cause):
 def test_commands(tmp_path, command, key):
     result = CliRunner().invoke(main, [*command.split(), "--json", "--plot", str(tmp_path / "plot.svg")])
     assert key in json.loads(result.stdout) and (tmp_path / "plot.svg").exists()
+
+
+def test_drawn_progress_refuses_a_seed_that_is_not_whole():
+    with pytest.raises(algoprob.InputError, match="seed must be a whole number"):
+        algoprob.progress_drawn("uniform", 10, 2, seed=1.5)

@@ -7,6 +7,7 @@ A discovery is an unusually large gain: at least 8 bits, and twice the median of
 import math
 import statistics
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from algoprob.core.errors import InputError, require_range, require_type, require_whole
@@ -319,6 +320,7 @@ def progress_drawn(
     """
     require_whole("length", length, 1, LONGEST_HISTORY)
     require_whole("seeds", seeds, 1, MOST_SEEDS)
+    require_type("seed", seed, Integral, "a whole number")
     symbols = read_alphabet(alphabet or "01")
     totals, discoveries = dict[int, float](), 0
     for own in range(seed, seed + seeds):
