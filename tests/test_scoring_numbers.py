@@ -140,3 +140,22 @@ def test_a_continuation_that_ends_in_other_says_how_to_close_the_alphabet():
     assert "--alphabet" in str(algoprob.predict(f"{days} mon tue", model="ppm"))
     closed = algoprob.predict(f"{days} mon tue", 2, "ppm", alphabet=days)
     assert closed.continuation == ["wed", "thu"] and "--alphabet" not in str(closed)
+
+
+QUICK = algoprob.Search(algoprob.load_machine("recurrence", {"formulas": 500}))
+
+
+def test_a_narrowed_mixture_reads_on_after_it_has_dropped_statistics():
+    powers = [3**n + 2**n for n in range(40)]
+    whole, narrowed = (make_model("universal", "numbers", search=QUICK) for _ in range(2))
+    narrowed = narrowed.narrowed()
+    assert narrowed.code_length(powers) == pytest.approx(whole.code_length(powers), abs=0.1)
+    assert narrowed.posterior()["statistics"] == 0
+
+
+def test_a_refuted_set_of_symbols_explains_nothing():
+    model = make_model("universal", "numbers", max_length=16).reviewed([300, 7, 7] * 12).predictor
+    assert model.explanation().data_bits == 36  # a bit for each symbol
+    model.update(99)
+    assert model.posterior()["symbols"] == 0
+    assert model.explanation() is None or model.explanation().data_bits is None

@@ -105,7 +105,8 @@ class DiscoveringMixture(Mixture):
             if found := finder(self._past.symbols, last):
                 self.members[name] = found.predictor
                 log_masses[self._places[name]] = self.log_prior[self._places[name]] + found.log_mass
-        if self._protected is not None and len(self._past):
+        # A narrowed mixture may have dropped the protected member, and then has nothing to protect.
+        if self._protected is not None and len(self._past) and log_masses[self._protected] > -math.inf:
             log_masses[self._protected] -= self._boost
             # After the last look nothing more is scored, so the posterior can be the true one.
             self._boost = 0.0 if last else self._needed_boost(log_masses, self._protected)

@@ -20,7 +20,7 @@ from algoprob.formulas.rules import Rule
 from algoprob.models.discovering import FIRST_LOOK, DiscoveringMixture, Members
 from algoprob.models.numbers.finding import RuleFinder
 from algoprob.models.numbers.rules import ExactRule
-from algoprob.models.numbers.small_set import SmallSetFinder
+from algoprob.models.numbers.small_set import SmallSet, SmallSetFinder
 from algoprob.models.numbers.statistics import NumberStatistics
 from algoprob.models.universal import recurrence_machine, universal
 
@@ -83,7 +83,8 @@ class ReviewedNumbers(Mixture):
 
     def explanation(self) -> Explanation | None:
         formula = self._best_formula()
-        pattern = self.members[SYMBOLS].explanation() if SYMBOLS in self.members else None
+        sets = (member for _, member in self.living() if isinstance(member, SmallSet))
+        pattern = next((member.explanation() for member in sets), None)
         if pattern and (formula is None or pattern.bits < formula.bits - FORMULA_BONUS):
             return pattern
         return formula
