@@ -30,7 +30,7 @@ PHRASES = -1  # in place of an order
 COUNT, CHILD = range(2)  # columns: how often an edge's symbol came, and the node that it leads to
 
 
-class Trie(NamedTuple):
+class StateTrie(NamedTuple):
     """A node for each state that has come."""
 
     order: int
@@ -47,7 +47,7 @@ class Counting(BatchedMeasure):
         super().__init__(alphabet_size, contexts=max(order, 1))
         require_range("pseudocount", pseudocount, 1e-9, 10**9)
         totals, edges = np.array([ROOT, 0], np.int32), np.zeros((0, 2), np.int32)
-        self._trie = Trie(order, float(pseudocount), np.zeros(0, np.int32), totals, edges)
+        self._trie = StateTrie(order, float(pseudocount), np.zeros(0, np.int32), totals, edges)
         self._index, self._state, self._position = empty_index(alphabet_size), ROOT, 0
 
     def _run(self, symbols: Symbols, seen: Floats, rows: Floats) -> None:
@@ -66,7 +66,7 @@ class Counting(BatchedMeasure):
         nodes = int(old.totals[NONE]) + 1 + visits
         self._index, edge_rows = with_room(self._index, nodes, edges_added(self._index) + 2 * visits)
         history = grown(old.history, start + len(symbols))
-        self._trie = Trie(*old[:2], history, grown(old.totals, nodes), grown(old.edges, edge_rows))
+        self._trie = StateTrie(*old[:2], history, grown(old.totals, nodes), grown(old.edges, edge_rows))
         self._state = _count(self._trie, self._index, self._state, start, symbols, uniforms, seen, rows)
         self._position += len(seen)
 
@@ -153,7 +153,7 @@ class LZ78(Counting):
 
 @kernel
 def _count(
-    trie: Trie,
+    trie: StateTrie,
     index: EdgeIndex,
     state: int,
     start: int,
@@ -190,7 +190,7 @@ def _count(
 
 
 @inline
-def _child(trie: Trie, edge: int) -> int:
+def _child(trie: StateTrie, edge: int) -> int:
     if trie.edges[edge, CHILD] == NONE:
         trie.totals[NONE] += 1
         trie.edges[edge, CHILD] = trie.totals[NONE]

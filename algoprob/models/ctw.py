@@ -36,16 +36,16 @@ from algoprob.models.edges import (
 )
 from algoprob.models.prefetching import prefetch
 
-DEEPEST_CONTEXT = 1024  # a repeat takes this many nodes a symbol; a choice, not tuned
+GREATEST_DEPTH = 1024  # a repeat takes this many nodes a symbol; a choice, not tuned
 AHEAD = 4  # positions whose nodes are already on their way into the cache
 
 # β = odds × HUGE ** scale. While scale is not 0, odds is beyond HUGE or 1 / HUGE, and can stand for β.
 HUGE = 2.0**200
 LEAF_SCALE = 1 << 30  # β is as good as infinite at length D, which makes P_w = P_e
 
-NODE = np.dtype([("odds", "f8"), ("scale", "i4"), ("total", "i4")], align=True)
+CONTEXT_NODE = np.dtype([("odds", "f8"), ("scale", "i4"), ("total", "i4")], align=True)
 # The edge (s, a) counts a after s, and leads to the context as: a node, or ~position if it came only once.
-EDGE = np.dtype([("count", "i4"), ("child", "i4")], align=True)
+CONTEXT_EDGE = np.dtype([("count", "i4"), ("child", "i4")], align=True)
 
 
 class Contexts(NamedTuple):
@@ -62,9 +62,11 @@ class ContextTree(BatchedMeasure):
 
     def __init__(self, alphabet_size: int, depth: int) -> None:
         super().__init__(alphabet_size, contexts=depth + 1)
-        require_range("depth", depth, 0, DEEPEST_CONTEXT)
+        require_range("depth", depth, 0, GREATEST_DEPTH)
         self.depth = depth
-        self._tree = Contexts(depth, np.zeros(depth, np.int32), np.zeros(ROOT + 1, NODE), np.zeros(0, EDGE))
+        self._tree = Contexts(
+            depth, np.zeros(depth, np.int32), np.zeros(ROOT + 1, CONTEXT_NODE), np.zeros(0, CONTEXT_EDGE)
+        )
         self._tree.nodes[ROOT] = (1.0, 0, 0) if depth else (HUGE, LEAF_SCALE, 0)
         self._index = empty_index(alphabet_size)
         self._node_count = ROOT + 1

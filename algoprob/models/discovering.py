@@ -84,7 +84,8 @@ class DiscoveringMixture(Mixture):
         start = 0
         while start < len(symbols):
             look = self._next_look(len(self._past))
-            piece, alive = slice(start, start := start + look - len(self._past)), self._alive()
+            piece, alive = slice(start, start + look - len(self._past)), self._alive()
+            start = piece.stop
             scores = [
                 steady[place].part(piece)
                 if place in steady

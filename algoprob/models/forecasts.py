@@ -13,7 +13,7 @@ import numpy as np
 
 from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.errors import InputError, require_whole
-from algoprob.core.predictor import Predictor, Scores, normalised
+from algoprob.core.predictor import ENDLESS, Predictor, Scores, normalised
 from algoprob.core.workers import Watcher
 from algoprob.families.search import Search
 from algoprob.models.registry import AlphabetSize, ModelLike, make_model
@@ -30,8 +30,9 @@ def fresh_model(model: ModelLike, alphabet_size: AlphabetSize, search: Search | 
 
 
 def blocks(length: int, width: int) -> list[slice]:
-    """For a table with `width` columns."""
-    return [slice(*pair) for pair in pairwise([*range(0, length, max(CELLS // width, FEWEST_ROWS)), length])]
+    """For a table with `width` columns. Whole numbers are slow, so small blocks keep progress in sight."""
+    rows = FEWEST_ROWS if width == ENDLESS else max(CELLS // width, FEWEST_ROWS)
+    return [slice(*pair) for pair in pairwise([*range(0, length, rows), length])]
 
 
 def observed(predictor: Predictor, symbols: Symbols) -> tuple[Scores, Floats]:

@@ -25,7 +25,14 @@ from algoprob.core.errors import require_range
 from algoprob.core.predictor import Scores
 from algoprob.models.batched import BatchedMeasure
 from algoprob.models.edges import NONE, EdgeIndex, empty_index, find_edge, next_edge
-from algoprob.models.suffixes import WHOLE, Automaton, add_counts, append, empty_automaton, with_room_for
+from algoprob.models.suffixes import (
+    WHOLE_STATE,
+    Automaton,
+    add_counts,
+    append,
+    empty_automaton,
+    with_room_for,
+)
 
 UNIFORM_SHARE = 2.0**-24  # of every prediction, so that no symbol costs more than 24 + log2 A bits
 LARGEST_LOGIT = 20.0  # keeps α above 0 and d below 1
@@ -118,7 +125,7 @@ def _size_class(size: int) -> int:
 def _follow_chain(automaton: Automaton, smoothing: Smoothing) -> int:
     """Fill the chain with the longest contexts that have come before, and return their number."""
     states, links = automaton.states, 0
-    number = states[automaton.marks[WHOLE]]["shorter"]
+    number = states[automaton.marks[WHOLE_STATE]]["shorter"]
     while number != NONE and links < len(smoothing.chain):
         state, link = states[number], smoothing.chain[links]
         span, certain = state["length"] - states[state["shorter"]]["length"], state["distinct"] == 1

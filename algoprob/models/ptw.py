@@ -17,7 +17,7 @@ from algoprob.core.compiling import floor_log2, inline, kernel
 from algoprob.models.batched import BatchedMeasure
 
 LEVELS = 40  # for up to 2^39 symbols, far more than can be read
-LARGEST_EXPONENT = 100.0  # keeps exp from overflowing, where the share is as good as 0
+LARGEST_LOG_ODDS = 100.0  # keeps exp from overflowing, where the share is as good as 0
 LAST = 0  # level 0 needs no count, so its column holds the symbol's last position
 
 
@@ -55,7 +55,7 @@ def _weigh(
         for level in range(1, depth + 1):
             if position % (1 << level) == 0:  # a new stretch begins
                 log_odds[level] = 0.0
-            shares[level] = 1 / (1 + math.exp(min(-log_odds[level], LARGEST_EXPONENT)))
+            shares[level] = 1 / (1 + math.exp(min(-log_odds[level], LARGEST_LOG_ODDS)))
         for symbol in range(len(counts) if len(rows) else 0):
             chance = 1 / len(counts)
             for level in range(1, depth + 1):

@@ -15,26 +15,26 @@ from algoprob.core.compiling import inline
 from algoprob.models.edges import NONE, ROOT, EdgeIndex, find_edge, find_or_add_edge, next_edge, with_room
 
 # `passed` is the part of `count` that was also counted in the shorter state. A state holds the sums.
-EDGE = np.dtype([("target", "i4"), ("count", "f4"), ("passed", "f4")], align=True)
+STATE_EDGE = np.dtype([("target", "i4"), ("count", "f4"), ("passed", "f4")], align=True)
 STATE = np.dtype(
     [("length", "i4"), ("shorter", "i4"), ("distinct", "i4"), ("count", "f8"), ("passed", "f8")], align=True
 )
-WHOLE, NEWEST = range(2)
+WHOLE_STATE, NEWEST_STATE = range(2)
 
 
 class Automaton(NamedTuple):
     states: NDArray[np.void]
     edges: NDArray[np.void]
-    marks: Cells  # the state of the WHOLE sequence, and the NEWEST state
+    marks: Cells  # the state of the whole sequence, and the newest state
 
 
 def empty_automaton() -> Automaton:
-    return Automaton(np.zeros(ROOT + 1, STATE), np.zeros(0, EDGE), np.full(2, ROOT, np.int32))
+    return Automaton(np.zeros(ROOT + 1, STATE), np.zeros(0, STATE_EDGE), np.full(2, ROOT, np.int32))
 
 
 def with_room_for(automaton: Automaton, index: EdgeIndex, count: int) -> tuple[Automaton, EdgeIndex]:
     """The same automaton and index, able to take `count` more symbols."""
-    length = int(automaton.states["length"][automaton.marks[WHOLE]]) + count
+    length = int(automaton.states["length"][automaton.marks[WHOLE_STATE]]) + count
     states = ROOT + 1 + 2 * length
     index, rows = with_room(index, states, 3 * length)
     return Automaton(grown(automaton.states, states), grown(automaton.edges, rows), automaton.marks), index
@@ -56,8 +56,8 @@ def add_counts(automaton: Automaton, number: int, row: int, count: float, passed
 def append(automaton: Automaton, index: EdgeIndex, symbol: int) -> None:
     """Extend the sequence. Each context that the symbol follows for the first time counts it once."""
     states, edges = automaton.states, automaton.edges
-    number = automaton.marks[WHOLE]
-    whole = automaton.marks[WHOLE] = _new_state(automaton, states[number]["length"] + 1, ROOT)
+    number = automaton.marks[WHOLE_STATE]
+    whole = automaton.marks[WHOLE_STATE] = _new_state(automaton, states[number]["length"] + 1, ROOT)
     while number != NONE and edges[find_edge(index, number, symbol)]["target"] == NONE:
         _new_edge(automaton, index, number, symbol, whole, 1.0)
         number = states[number]["shorter"]
@@ -92,8 +92,8 @@ def _split(automaton: Automaton, index: EdgeIndex, number: int, length: int) -> 
 
 @inline
 def _new_state(automaton: Automaton, length: int, shorter: int) -> int:
-    automaton.marks[NEWEST] += 1
-    number: int = automaton.marks[NEWEST]
+    automaton.marks[NEWEST_STATE] += 1
+    number: int = automaton.marks[NEWEST_STATE]
     automaton.states[number]["length"] = length
     automaton.states[number]["shorter"] = shorter
     return number

@@ -29,9 +29,8 @@ FEWEST_SURVIVORS = 64
 BEAM = 1024  # survivors kept by a narrowed predictor
 RETRY_AFTER = 4  # symbols to wait before trying again to put aside survivors that did not fit in memory
 
-Explain = Callable[
-    [list[Choice], int, int], Explanation
-]  # from a program, its length and the symbols printed
+# It is given a program, its length and how many symbols that has printed.
+Explain = Callable[[list[Choice], int, int], Explanation]
 
 
 def next_horizon(position: int) -> int:

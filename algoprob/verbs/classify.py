@@ -44,7 +44,7 @@ from algoprob.sequences.tokens import counted, shown, skipped
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-TableLike = Path | str | Mapping[str, Iterable[Any]]
+ColumnsLike = Path | str | Mapping[str, Iterable[Any]]
 
 UNKNOWN = MISSING | {"?"}
 MOST_SHOWN_SETS = 10
@@ -115,7 +115,7 @@ class Classification(Tabular, Plotted):
 
 
 def classify(
-    table: TableLike,
+    table: ColumnsLike,
     label: str | int,
     features: Iterable[str | int] | None = None,
     model: ModelLike = "kt",
@@ -200,7 +200,7 @@ def _labels(name: str, cells: list[str], alphabet: AlphabetLike | None) -> Seque
         ) from None
 
 
-def _columns(table: TableLike, label: str | int) -> tuple[list[str], list[list[str]], str]:
+def _columns(table: ColumnsLike, label: str | int) -> tuple[list[str], list[list[str]], str]:
     """The names, the cells under each, and a remark on what was skipped."""
     if isinstance(table, str | Path):
         with table_in(Path(table), label) as file:

@@ -18,7 +18,7 @@ from algoprob.core.report import Report, printable, read_field
 from algoprob.core.result import Panel, Plotted, Tabular
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
-from algoprob.models.forecasts import CELLS, blocks
+from algoprob.models.forecasts import blocks
 from algoprob.models.registry import ModelLike, model_name
 from algoprob.models.scoring import scored_input
 from algoprob.sequences import SequenceLike, read_sequence
@@ -130,7 +130,7 @@ def deficiency(
     mu, xi, length = data.fresh(source, search), data.fresh(tester, search), len(data.symbols)
     curve = np.zeros(length + 1)
     with np.errstate(invalid="ignore"):
-        for block in blocks(length, len(data.alphabet) or CELLS):
+        for block in blocks(length, xi.alphabet_size):
             symbols = data.symbols[block]
             curve[1:][block] = xi.observe(symbols).logs() + mu.observe(symbols).losses(mu.alphabet_size)
             if watcher:

@@ -1,4 +1,8 @@
-"""Finders of the formulas behind whole numbers. Each call is a look at the terms so far."""
+"""Finders of the formulas behind whole numbers.
+
+Each call is a look at the terms so far. Looks on the way serve a prediction that goes term by term, and are
+quick. The `last` look comes when the input has ended, and is thorough.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -13,26 +17,19 @@ from algoprob.formulas.grammar import FormulaMachine
 from algoprob.formulas.operators import LITERAL
 from algoprob.formulas.rules import Rule
 from algoprob.formulas.values import Integers
-from algoprob.models.numbers.rules import ExactRule, NoisyRule, NoisyRules, repaired
+from algoprob.models.numbers.rules import ExactRule, RulesWithTypos, RuleWithTypos, repaired
 from algoprob.models.numbers.statistics import NumberStatistics
 
 # These trade programs for time. They are choices, not tuned.
 MOST_KEPT_AT_LAST = 96  # rules of each kind
 MOST_KEPT_ON_THE_WAY = 12  # where each costs a call at every later term
 ON_THE_WAY_BITS = 24  # and there, only those that are within so many bits of the best
-FULL_LOOKS = (
-    8,
-    16,
-    32,
-    64,
-)  # lengths at which a look on the way enumerates as many formulas as the last does
+FULL_LOOKS = 8, 16, 32, 64  # lengths at which a look on the way enumerates as many formulas as the last does
 SMALL_BANK_DIVISOR = 20  # the other looks up to then enumerate this many times fewer, and later ones none
 
 FEWEST_TERMS_WITH_TYPOS = 6  # in fewer, a formula and a correction are longer than the terms
-TERMS_A_TYPO, MOST_TYPOS = (
-    8,
-    8,
-)  # a rule may have one typo, and one more in each so many terms, up to the most
+TERMS_A_TYPO = 8  # a rule may have one typo, and one more in each so many terms
+MOST_TYPOS = 8  # however long the input, since to mend each takes a run of the rule
 MOST_SUSPECTS = 16  # of the rules that fit only by skipping terms, those that are tried with typos
 # A rule that skips no more than a(0) and is no longer than this leaves no typo to look for.
 CLEAN_SKIP, CLEAN_BITS = 1, 99
@@ -62,14 +59,14 @@ class RuleFinder:
         statistics = self.statistics(terms)
         log_chances = np.array(statistics.log_chances)
         candidates = [*((rule, terms) for rule in self._rules), *self._with_typos(terms)]
-        rules = [NoisyRule(rule, own, terms, statistics) for rule, own in candidates]
+        rules = [RuleWithTypos(rule, own, terms, statistics) for rule, own in candidates]
         found = [Found(rule, rule.log_mass(log_chances)) for rule in rules]
         if not found:
             return None
         if not last:
             found.sort(key=lambda own: -own.log_mass)
             del found[_kept_count([own.log_mass for own in found], last) :]
-        mixture, log_mass = NoisyRules.of_found(_numbered(found))
+        mixture, log_mass = RulesWithTypos.of_found(_numbered(found))
         mixture.statistics = statistics
         return Found(mixture, log_mass)
 

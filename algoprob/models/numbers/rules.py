@@ -24,10 +24,8 @@ class ExactRule(NumberPredictor):
 
     def __init__(self, rule: Rule, terms: Integers) -> None:
         self.rule, self._own = rule, Past(terms)
-        self.typos: dict[
-            int, int
-        ] = {}  # the places where the input is not the rule's own term, and what it is
-        self._next: tuple[int | None] | None = None
+        self.typos: dict[int, int] = {}  # the input's terms, by place, where they are not the rule's own
+        self._next: tuple[int | None] | None = None  # `value`, once known; in a tuple, as it may be None
 
     def value(self) -> int | None:
         """The next term, or None where the rule reads a literal."""
@@ -63,7 +61,7 @@ class ExactRule(NumberPredictor):
         return Explanation(bits, lambda _: program)
 
 
-class NoisyRule(ExactRule):
+class RuleWithTypos(ExactRule):
     """Each term that the rule prints may be replaced. `statistics` codes these typos, and the literals.
 
     `own` are the rule's terms, which differ from the input's `terms` at the typos.
@@ -91,7 +89,7 @@ class NoisyRule(ExactRule):
         super().update(symbol)
 
 
-class NoisyRules(Mixture):
+class RulesWithTypos(Mixture):
     """Its members read one `statistics`, which it updates once for all of them."""
 
     statistics: NumberStatistics
