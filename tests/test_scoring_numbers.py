@@ -3,10 +3,13 @@
 import math
 import random
 
+import numpy as np
 import pytest
 
 import algoprob
 from algoprob import Forecast, InputError, Mixture, NumberPredictor, make_model
+from algoprob.formulas.rules import Rule
+from algoprob.models.numbers.rules import ExactRule
 
 FIBONACCI = [1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144]
 RISING = [1, 2, 3, 7, 8]
@@ -159,3 +162,19 @@ def test_a_refuted_set_of_symbols_explains_nothing():
     model.update(99)
     assert model.posterior()["symbols"] == 0
     assert model.explanation() is None or model.explanation().data_bits is None
+
+
+@pytest.mark.parametrize(
+    ("formula", "term"),
+    [
+        (("divisors", ("number", 1)), lambda n: sum((n + 1) % d == 0 for d in range(1, n + 2))),
+        (("sum", 1, ("n",)), lambda n: n * (n + 1) // 2),
+    ],
+)
+def test_a_formula_that_reads_no_term_is_not_rerun_at_every_term(formula, term, monkeypatch):
+    calls, apply = [], Rule.apply
+    monkeypatch.setattr(Rule, "apply", lambda *arguments: calls.append(None) or apply(*arguments))
+    model = ExactRule(Rule(QUICK.machine.grammar, formula, skip=40), np.zeros(0, object))
+    terms = [7] * 40 + [term(n) for n in range(40, 1000)]
+    assert model.code_length(terms) == 40 * literal_bits(7)
+    assert len(calls) < 100

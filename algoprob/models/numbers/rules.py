@@ -1,5 +1,7 @@
 """Formulas as predictors of whole numbers: exact, or behind a channel that replaces a few terms."""
 
+from collections import deque
+
 import numpy as np
 
 from algoprob.core.arrays import Floats, Symbols
@@ -8,6 +10,7 @@ from algoprob.core.mixture import Mixture
 from algoprob.core.outlook import GUESSING, Outlook
 from algoprob.core.past import Past
 from algoprob.core.predictor import Explanation, NumberPredictor, Scores
+from algoprob.formulas.evaluation import stands_alone
 from algoprob.formulas.explaining import with_corrections
 from algoprob.formulas.operators import LITERAL
 from algoprob.formulas.rules import Rule
@@ -15,6 +18,11 @@ from algoprob.formulas.values import Integers
 from algoprob.models.channel import flip_chance, log_chance
 from algoprob.models.numbers.statistics import NumberStatistics
 from algoprob.models.uniform import LiteralNumbers
+
+# Sums and sieves start again from a(0) at each call, which term by term takes quadratic time. So a formula
+# that reads no term is computed ahead. These are choices, not tuned.
+TERMS_A_VALUE_AHEAD = 16  # so that a short input wastes nothing
+MOST_AHEAD = 256  # values, each of up to 16 KB
 
 
 class ExactRule(NumberPredictor):
@@ -25,22 +33,24 @@ class ExactRule(NumberPredictor):
     def __init__(self, rule: Rule, terms: Integers) -> None:
         self.rule, self._own = rule, Past(terms)
         self.typos: dict[int, int] = {}  # the input's terms, by place, where they are not the rule's own
-        self._next: tuple[int | None] | None = None  # `value`, once known; in a tuple, as it may be None
+        self._ahead = deque[int | None]()  # the next values, as far as they have been computed
 
     def value(self) -> int | None:
         """The next term, or None where the rule reads a literal."""
-        if self._next is None:
+        if not self._ahead:
             n = len(self._own)
-            values, prints = self.rule.apply(self._own.symbols, n, n + 1, None)
-            self._next = (values[0] if prints[0] else None,)
-        return self._next[0]
+            count = min(1 + n // TERMS_A_VALUE_AHEAD, MOST_AHEAD) if stands_alone(self.rule.formula) else 1
+            values, prints = self.rule.apply(self._own.symbols, n, n + count, None)
+            self._ahead.extend(np.where(prints, values, np.array(None)))
+        return self._ahead[0]
 
     def forecast(self) -> Forecast:
         value = self.value()
         return LiteralNumbers().forecast() if value is None else Forecast({value: 1.0})
 
     def update(self, symbol: int) -> None:
-        value, self._next = self.value(), None
+        value = self.value()
+        self._ahead.popleft()
         if value not in (None, symbol):
             self.typos[len(self._own)] = symbol
         self._own.extend([symbol if value is None else value])
