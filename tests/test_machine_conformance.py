@@ -262,3 +262,17 @@ def test_no_code_asks_what_kind_a_machine_is():
     lines = [(path.name, line) for path in sources for line in path.read_text("utf-8").splitlines()]
     # The cache of trees keeps two families apart by their classes, whichever they are.
     assert [name for name, line in lines if question.search(line) and "self.key =" not in line] == []
+
+
+def test_a_closed_form_keeps_a_chance_too_small_for_a_float():
+    class Lopsided(ClosedForm, frozen=True, kw_only=True, tag="lopsided"):
+        def weights(self, past, alphabet_size):
+            return [2**1200 - 1, 1]
+
+    machine = Lopsided(name="lopsided")
+    assert algoprob.complexity("01", machine).prior_bits == (pytest.approx(1200), pytest.approx(1200))
+    assert algoprob.predict("01", model="solomonoff", machine=machine).bits > 1000
+
+
+def test_a_tree_of_the_default_search_is_echo():
+    assert algoprob.tree("01", search=algoprob.Search(budget=algoprob.Budget(6))).machine == "echo"

@@ -8,6 +8,7 @@ fill x's interval, so M(x) = μ(x) exactly, and the shortest of them has Km(x) <
 """
 
 import math
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -120,9 +121,16 @@ class ClosedForm(Machine, frozen=True, kw_only=True):
 
     def log_masses(self, symbols: list[int], alphabet_size: int) -> Floats:
         """log2 μ of each prefix of `symbols`, from the empty one on."""
-        chances = ClosedFormPrior(self, alphabet_size).observe(symbols).seen
-        with np.errstate(divide="ignore"):
-            return np.append(0, np.log2(chances).cumsum())
+        logs, past = np.full(len(symbols) + 1, -np.inf), list[int]()
+        logs[0] = 0
+        for place, symbol in enumerate(symbols):
+            weights = self.checked_weights(past, alphabet_size)
+            if not weights[symbol]:
+                break
+            # The logarithms come first, since the ratio may be too small for a float.
+            logs[place + 1] = logs[place] + math.log2(weights[symbol]) - math.log2(sum(weights))
+            past.append(symbol)
+        return logs
 
     def decoded(self, bits: Iterator[str], alphabet_size: int) -> Iterator[int]:
         """The symbols that a program prints. It reads one of its `bits` only when it cannot go on without."""
@@ -226,7 +234,10 @@ class ClosedFormPrior(Predictor):
         if self._next is None:
             weights = self._machine.checked_weights(self._past, self.alphabet_size)
             total = sum(weights)
-            self._next = np.array([weight / total for weight in weights])
+            # What is possible stays so, even if its chance is too small for a float.
+            self._next = np.array(
+                [max(weight / total, sys.float_info.min) if weight else 0.0 for weight in weights]
+            )
         return self._next.copy()
 
     def update(self, symbol: int) -> None:

@@ -143,7 +143,7 @@ class Machine(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         return None
 
     def within(self, max_length: int | None = None, max_steps: int | None = None) -> Self:
-        """The same machine with other budgets.
+        """The same machine with other budgets. One that is not searched, such as `literal`, ignores them.
 
         Parameters
         ----------

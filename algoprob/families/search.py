@@ -1,6 +1,6 @@
 """`Search`: which machine to search, how far, and on which workers.
 
-Every verb turns its keywords into one of these first, so this is the one place where a budget is resolved.
+Every verb turns its keywords into one of these first, so this is where the user's budget is applied.
 """
 
 import copy
@@ -60,7 +60,7 @@ class Search:
     workers: Workers
     settings: Settings = field(repr=False)
     source: MachineLike = field(repr=False, compare=False)  # the machine as it was named
-    is_default: bool = field(repr=False)  # no machine was named, so a verb may pick one that suits its input
+    is_default: bool = field(repr=False)  # the machine is `default`, so a verb may pick one for its input
 
     def __init__(
         self,
@@ -120,6 +120,9 @@ class Search:
         return cls.of(
             machine, **{name: options.pop(name) for name in SearchOptions.__annotations__ if name in options}
         )
+
+    def __hash__(self) -> int:
+        return hash((self.machine.name, self.budget))
 
     @property
     def names_length(self) -> bool:

@@ -1,7 +1,7 @@
 """A union of machines: a program's first bits pick the member that runs the rest.
 
 So its M is the sum over the members of 2^-(the bits that pick one) times that member's M.
-Each member keeps its own budgets, and the union is universal if one member is.
+Each member has its own budgets, unless the user names one for all. The union is universal if a member is.
 """
 
 from threading import Event

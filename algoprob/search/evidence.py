@@ -139,7 +139,7 @@ def searched_evidence(
     first_incomplete = int(min(np.flatnonzero(frontier.dropped), default=lengths))
     with np.errstate(divide="ignore"):
         by_position = np.log2([reached[:n], offered[:n]]) - member.length
-    return Evidence(
+    return Evidence(  # `ledger` is the last stretch's, which holds the programs that print all of x
         _bounds(member, tree, ledger, undecided, n, in_phases=step_limits is not None),
         dict(enumerate(ledger.sought.tolist(), member.length)),
         member.length + first_incomplete - 1,

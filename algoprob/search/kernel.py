@@ -5,7 +5,8 @@
 `descend` walks the tree depth first and counts its leaves by length. `mass` then takes the sum. Counts are
 whole numbers, so walks of different parts of a tree add up exactly, in any order.
 
-Three extras each have a line in the loop and a file of their own: pooling.py, decoding.py and timing.py.
+Three things each have a line in the loop and a file of their own: pooling.py, decoding.py, and timing.py,
+which sorts the programs that print x by their running time. evidence.py calls `mass` on their count.
 """
 
 from collections.abc import Callable
@@ -54,7 +55,7 @@ class Rules(NamedTuple):
 
     start: int  # the position in the output of the ledger's first row
     step_limits: Counts  # [length]
-    masses: Floats  # [length]: 2^-ℓ
+    masses: Floats  # [length]: 2^-ℓ. Its last place is the length budget, `max_length`.
     kept: int  # the fates of the leaves to hand to `keep`,
     longest_kept: int  # if they are no longer than this
     noted: int  # the fates of which the ledger wants more than a count
@@ -71,7 +72,7 @@ keep: Keep = UNBOUND  # returns whether the sink is full
 
 
 def mass(counts: Counts, masses: Floats) -> Floats:
-    """M is summed here: Σ_ℓ counts[..., ℓ] · 2^-ℓ, for leaves that `descend` has counted by length."""
+    """The lower bound on M is summed here: Σ_ℓ counts[..., ℓ] · 2^-ℓ, for leaves counted by length."""
     return np.asarray(counts.astype(float) @ masses)
 
 
@@ -118,7 +119,7 @@ def descend(
                 if room > 0:
                     break
                 event = TOO_LONG
-            # A leaf: this is the count that `mass` sums.
+            # Every leaf is counted here. `note_time` counts those that print x again, for `Ledger.sought`.
             counts[unsigned(printed - rules.start), unsigned(event), unsigned(length)] += weight
             if _among(rules.noted | rules.kept, event):
                 break

@@ -1,4 +1,4 @@
-"""The method `search` of `complexity`: how far and how long to search. families/bounds.py does the sums."""
+"""The method `search` of `complexity`: how far and how long to search. families/bounds.py adds up members."""
 
 import math
 import time as clock

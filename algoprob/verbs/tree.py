@@ -62,7 +62,13 @@ class TreeLeaf:
 
 
 class ProgramTree(Tabular, Plotted):
-    """What `tree` returns. It has a row for each leaf, and their masses add up to 1."""
+    """What `tree` returns. It has a row for each leaf, and their masses add up to 1.
+
+    Examples
+    --------
+    >>> sum(leaf.mass for leaf in tree("00", max_length=5).leaves)
+    1.0
+    """
 
     prior_low: float  # the mass that matched
     prior_high: float  # that and the undecided mass
@@ -199,14 +205,14 @@ def tree(
     if machine is None:  # a Search brings its own
         machine = "echo" if searching.get("search") is None else "default"
     search = Search.of(machine, **searching)
-    member = search.machine.one_tree()
+    member = (search.machine.parts()[0].machine if search.is_default else search.machine).one_tree()
     if sequence is None:
         data = read_sequence(alphabet="01" if alphabet is None else alphabet)
         free = require_whole("length", USUAL_OUTPUT if length is None else length, 1, LONGEST_FREE_OUTPUT)
     else:
         data, free = read_sequence(sequence, alphabet=alphabet), 0
         if length is not None or not len(data):
-            raise InputError("give a sequence of at least one symbol, or else a length")
+            raise InputError("give either a sequence of at least one symbol or a length, not both")
     x = data.symbols.tolist()
 
     def deepest(most: int) -> tuple[int, list[Leaf]]:
