@@ -158,3 +158,10 @@ def test_a_program_may_not_name_a_missing_operator():
 def test_bad_codes(codes, message):
     with pytest.raises(algoprob.InputError, match=message):
         algoprob.load_machine(variant(codes))
+
+
+def test_term_by_term_gives_the_values_of_one_call():
+    formula = ("+", ("back", 1), ("divisors", ("sum", 1, ("n+1",))))
+    terms = np.arange(600).astype(object)
+    whole = evaluate(formula, terms, 0, 600)[0].tolist()
+    assert [evaluate(formula, terms, n, n + 1)[0][0] for n in range(600)] == whole

@@ -178,3 +178,19 @@ def test_a_formula_that_reads_no_term_is_not_rerun_at_every_term(formula, term, 
     terms = [7] * 40 + [term(n) for n in range(40, 1000)]
     assert model.code_length(terms) == 40 * literal_bits(7)
     assert len(calls) < 100
+
+
+@pytest.mark.parametrize(
+    ("made", "cause"),
+    [({5: 0.9}, "must be a Forecast"), (algoprob.Forecast({}, 1, lambda _: 1.0), "above 1")],
+)
+def test_a_forecast_that_is_no_distribution_is_refused(made, cause):
+    class Faulty(algoprob.NumberPredictor):
+        def forecast(self):
+            return made
+
+        def update(self, symbol):
+            pass
+
+    with pytest.raises(algoprob.InputError, match=cause):
+        Faulty().code_length([1, 4])

@@ -7,7 +7,8 @@ They are added as they are, and only the sum is normalised. With a member's shar
 
     ξ(a | x) = Σ s_ν ν(a | x),  and after a the share is s_ν ν(a | x) / ξ(a | x).
 
-That is Bayes's rule, and `Mixture._reweigh` is where it is applied.
+That is Bayes's rule, and `Mixture._reweigh` is where it is applied. `update` and `observe`, which are
+inherited, reach it through `_observe` and `_mix_block`.
 """
 
 import sys

@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from algoprob.core.arrays import Floats, Symbols
-from algoprob.core.errors import InputError, require_whole
-from algoprob.core.forecast import Forecast
+from algoprob.core.errors import InputError, require_type, require_whole
+from algoprob.core.forecast import SUM_TOLERANCE, Forecast
 from algoprob.core.outlook import GUESSING, Outlook
 
 if TYPE_CHECKING:
@@ -340,8 +340,12 @@ class NumberPredictor(Predictor):
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         logs, total = np.empty(len(symbols)), np.empty(len(symbols))
         for position, number in enumerate(symbols.tolist()):
-            forecast = self.forecast()
+            require_type("what `forecast` returns", forecast := self.forecast(), Forecast, "a Forecast")
             logs[position], total[position] = forecast.log_probability(number), forecast.total
+            if logs[position] > SUM_TOLERANCE:
+                raise InputError(
+                    "a forecast gave a chance above 1: the `log_density` must add up to at most 1"
+                )
             self.update(number)
         return Scores(np.exp2(logs), total, None, logs)
 

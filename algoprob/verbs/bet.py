@@ -39,7 +39,13 @@ ANY_NUMBER = "any number"
 
 
 class Bets(Tabular, Plotted):
-    """What `bet` returns. It has a row for each position that counts."""
+    """What `bet` returns. It has a row for each position that counts.
+
+    Examples
+    --------
+    >>> bet("111", 2, "bernoulli:p=1").profits.tolist()
+    [1.0, 1.0, 1.0]
+    """
 
     profit: float  # of the flat bettor, in stakes
     ahead_from: int | None  # the position from which that profit stays above 0

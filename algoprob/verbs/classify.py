@@ -60,7 +60,13 @@ class Label:
 
 
 class Classification(Tabular, Plotted):
-    """What `classify` returns. It has a row for each row of the table that had no label."""
+    """What `classify` returns. It has a row for each row of the table that had no label.
+
+    Examples
+    --------
+    >>> classify({"sky": list("abab"), "walk": ["y", "n", "y", "?"]}, "walk").predictions[0].label
+    'n'
+    """
 
     bits: float | None  # of the labels, given the features
     errors: int

@@ -45,7 +45,13 @@ LINEAR_BITS, LINEAR_POSITIONS = 30, 200  # an axis that goes further is logarith
 
 
 class Comparison(Tabular, Plotted):
-    """What `compare` returns. It has a row for each model."""
+    """What `compare` returns. It has a row for each model.
+
+    Examples
+    --------
+    >>> compare("0110", "uniform").models["uniform"].bits
+    4.0
+    """
 
     models: dict[str, Score]
     length: int
@@ -116,7 +122,8 @@ class Comparison(Tabular, Plotted):
 
     def _draw_losses(self, axes: "Axes") -> None:
         for name, bits in self.curves.bits.items():
-            axes.plot(self.curves.positions, bits, label=name)
+            is_ruled_out = not np.isfinite(bits[-1])  # its curve ends early, and must not pass for the best
+            axes.plot(self.curves.positions, bits, label=f"{name}: unbounded" if is_ruled_out else name)
         if self.curves.source_bits is not None:
             axes.plot(self.curves.positions, self.curves.source_bits, "k:", label="the source")
         axes.set_title(printable(f"Cumulative loss on {self.reading}"), wrap=True)

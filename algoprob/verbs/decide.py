@@ -29,7 +29,13 @@ if TYPE_CHECKING:
 
 
 class Decisions(Tabular, Plotted):
-    """What `decide` returns. It has a row for each position that counts."""
+    """What `decide` returns. It has a row for each position that counts.
+
+    Examples
+    --------
+    >>> decide("0001", model="kt").losses.tolist()
+    [0.0, 0.0, 0.0, 1.0]
+    """
 
     loss: float  # over the positions that count
     counted: int

@@ -31,7 +31,13 @@ UNLIKELY_BITS = 10  # from here on, a chance reads better as a power of 2
 
 
 class Deficiency(Tabular, Plotted):
-    """What `deficiency` returns. It has a row for each prefix of the sequence."""
+    """What `deficiency` returns. It has a row for each prefix of the sequence.
+
+    Examples
+    --------
+    >>> deficiency("111", model="bernoulli:p=1").curve.tolist()
+    [0.0, 1.0, 2.0, 3.0]
+    """
 
     bits: float | None  # of the whole sequence; None if either model rules it out
     max_bits: float | None  # over all prefixes, the empty one included; None if it is unbounded
@@ -88,7 +94,7 @@ class Deficiency(Tabular, Plotted):
         title = f"Randomness deficiency against μ = {self.source}, under ξ = {self.model}\n{self.note}"
         axes.set_title("\n".join(map(printable, title.splitlines())), wrap=True)
         axes.set(xlabel="Symbols seen", ylabel="Bits")
-        axes.legend(fontsize=9)
+        axes.legend(frameon=True, fontsize=9)
 
 
 def deficiency(

@@ -61,6 +61,11 @@ class Prediction(Tabular, Plotted, kw_only=True):
     """What `predict` returns. It has a row for each next symbol.
 
     The numbers are what the model gives within its budgets. As values of Solomonoff's M, they are estimates.
+
+    Examples
+    --------
+    >>> predict("111", model="laplace").probabilities
+    {'0': 0.2, '1': 0.8}
     """
 
     probabilities: dict[str, float]  # of each symbol, or of the likeliest numbers, and of any `other`
