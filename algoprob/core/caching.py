@@ -20,6 +20,7 @@ import numba
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from algoprob.core.errors import InputError
@@ -40,7 +41,9 @@ class KernelCache(NullCache):  # type: ignore[misc]
         self._function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Machine code needs only the runtime's symbols. numba's own cache also loads every implementation
+        # that it could compile from, which would add a quarter of a second to each command.
+        rtsys.initialize(context)
         try:
             path = self._path(signature, context.codegen())
             stored = path.read_bytes()
