@@ -2,7 +2,8 @@
 
 All compiled code is built without numba's runtime (`_nrt=False`), whose reference counts on arrays would cost
 more than a machine's step. So it cannot allocate: Python makes the arrays, and a kernel fills them.
-`error_model="numpy"` spares the test for zero before each division.
+`error_model="numpy"` spares the test for zero before each division. Nothing is called from C, so no time is
+spent on compiling an entry for that.
 """
 
 import functools
@@ -21,6 +22,7 @@ from algoprob.core.caching import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 UNBOUND: Any = None  # the value of a name that `specialised` will bind
 
 # An unsigned index spares numba's test for negative ones. Never do arithmetic with it: that gives floats.
@@ -61,18 +63,18 @@ def inline(function: Function) -> Function:
     >>> successor(2, 3)
     0
     """
-    return cast(Function, numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function))
+    return cast(Function, numba.njit(forceinline=True, **OPTIONS)(function))
 
 
 def outline(function: Function) -> Function:
     """Compile a helper for a rare path, which would slow a hot loop down if it were inlined there."""
     # Unlike njit, this builds no entry from Python, which is slow to compile for arguments of many arrays.
-    return cast(Function, register_jitable(_nrt=False, error_model="numpy")(function))
+    return cast(Function, register_jitable(**OPTIONS)(function))
 
 
 def kernel(function: Function, cached: bool = True) -> Function:
     """Compile a function that Python calls. It releases the GIL and allocates nothing."""
-    compiled = numba.njit(nogil=True, _nrt=False, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
     if cached and not function.__closure__:  # a closure's values are in no source file
         compiled._cache = KernelCache(function)  # as `enable_caching` sets numba's own
     return cast(Function, compiled)
