@@ -74,7 +74,7 @@ def test_any_table_reads_back_cell_for_cell(seed):
             assert names(path, column=name) == list(cells), text
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(12))
 def test_any_table_reads_back_by_number(seed):
     rng = random.Random(seed)
     for _ in range(150):

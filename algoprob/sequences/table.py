@@ -56,7 +56,7 @@ def delimiter_of(text: str, name: str | None = None) -> str:
 
 def _merit(text: str, delimiter: str, name: str | None) -> tuple[float, ...]:
     """The tests that a delimiter passes, the weightiest first: its cells hold the name, it parts most rows,
-    its quotes close, its rows have one length, and few of its cells hold other delimiters."""
+    its quotes close, its rows have one length, it skips few, and few cells hold other delimiters."""
     try:
         rows, well_quoted = list(islice(filter(any, parse(text, delimiter)), SAMPLE)), True
     except InputError:
@@ -71,7 +71,7 @@ def _merit(text: str, delimiter: str, name: str | None) -> tuple[float, ...]:
     parts = delimiter not in (" ", WHOLE_LINE) and 2 * widths.count(1) <= len(widths)
     cells = list(islice(chain(*rows[top:]), SAMPLE))
     mixed = sum(bool(re.search(r"[\t;，]|\D,|,\D|,$", cell)) for cell in cells) / len(cells)
-    return is_named, parts, well_quoted, widths.count(widths[0]) / len(widths), -mixed
+    return is_named, parts, well_quoted, widths.count(widths[0]) / len(widths), -top if parts else 0, -mixed
 
 
 def _top(rows: list[Row], name: str | None) -> tuple[int, bool]:
