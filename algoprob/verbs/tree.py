@@ -202,10 +202,9 @@ def tree(
     >>> result.prior_low, result.prior_high
     (0.125, 0.1875)
     """
-    if machine is None:  # a Search brings its own
-        machine = "echo" if searching.get("search") is None else "default"
-    search = Search.of(machine, **searching)
-    member = (search.machine.parts()[0].machine if search.is_default else search.machine).one_tree()
+    search = Search.of(machine or ("echo" if searching.get("search") is None else "default"), **searching)
+    is_unnamed = machine is None and search.is_default  # in a Search too, that means echo
+    member = (search.machine.parts()[0].machine if is_unnamed else search.machine).one_tree()
     if sequence is None:
         data = read_sequence(alphabet="01" if alphabet is None else alphabet)
         free = require_whole("length", USUAL_OUTPUT if length is None else length, 1, LONGEST_FREE_OUTPUT)
