@@ -1,41 +1,136 @@
-"""A progress bar, on standard error."""
+"""How long the work will take, on standard error: a bar on a terminal, and else a plain line."""
 
+import math
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+import click
+
+from algoprob.core.workers import looked_on_by
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+BAR_SECONDS = 1.0  # quicker work shows nothing
+LONG_SECONDS = 10.0  # work that will take longer gets a line where there is no terminal
+PACE_SECONDS = 3.0  # the pace of a shorter time says too little
+OVERDUE = 1.5  # a line is corrected once the work has taken this many times what it said
+UNITS = (("days", 86_400), ("h", 3600), ("min", 60), ("s", 1))
+
+
+class Clock:
+    """Times one piece of work. A share that falls is the start of the next piece."""
+
+    def __init__(self, scope: str = "") -> None:
+        self.scope, self.share = scope, 0.0
+        self._first: tuple[float, float] | None = None  # the time and the share at the first headway
+        self._last = 0.0  # the time of the latest
+
+    def note(self, share: float, now: float) -> None:
+        if share < self.share or not share:
+            self._first = None
+        if share and self._first is None:  # what came before may have been spent on compiling
+            self._first = now, share
+        if share != self.share:
+            self.share, self._last = share, now
+
+    def left(self, now: float) -> float | None:
+        """Seconds, at the pace so far; None while that is unknown."""
+        if self._first is None:
+            return None
+        seconds, gained = self._last - self._first[0], self.share - self._first[1]
+        if seconds < PACE_SECONDS:
+            return None
+        end = self._last + seconds * (1 - self.share) / gained
+        return end - now if end > now else None
+
+
+class Outlook(NamedTuple):
+    share: float
+    left: float | None  # seconds
+    words: str
 
 
 class Bar:
-    """A progress bar that appears on a terminal once the work has lasted a second."""
+    """The watcher of a command's verb. It also looks on at the search that is under way.
 
-    def __init__(self, progress: Progress, label: str) -> None:
-        self._progress, self._task = progress, progress.add_task(label, total=None)
-        self._start = time.monotonic()
+    Few verbs know beforehand how many searches they need, so an estimate says when it covers only one.
+    """
+
+    def __init__(self, label: str, on_terminal: bool) -> None:
+        self._label, self._on_terminal = label, on_terminal
+        self._whole, self._search = Clock(), Clock(" in this search")
+        self._is_relayed = False  # whether the verb only passes on what each search says
+        self._start, self._quiet_until = time.monotonic(), -math.inf
+        self._progress: Progress | None = None
 
     def __call__(self, done: int, total: int) -> None:
-        self._progress.update(self._task, completed=done, total=total)
-        if time.monotonic() > self._start + 1 and not self._progress.live.is_started:
-            self._progress.start()
+        share = done / total if total else 0.0
+        self._is_relayed |= share < self._whole.share
+        self._note(self._whole, share)
+
+    def searching(self, share: float) -> None:
+        self._note(self._search, share)
 
     def say(self, label: str) -> None:
-        self._progress.update(self._task, description=label)
+        self._label = label
+
+    def close(self) -> None:
+        if self._progress:
+            self._progress.stop()
+
+    def _note(self, clock: Clock, share: float) -> None:
+        now = time.monotonic()
+        clock.note(share, now)
+        if now < self._start + BAR_SECONDS:
+            return
+        outlook = self._outlook(now)
+        if self._on_terminal:
+            self._draw(outlook)
+        elif outlook.left and now >= self._quiet_until and now + outlook.left > self._start + LONG_SECONDS:
+            click.echo(f"{self._label}: {outlook.words}", err=True)
+            self._quiet_until = now + max(OVERDUE * outlook.left, LONG_SECONDS)
+
+    def _outlook(self, now: float) -> Outlook:
+        clock = self._search if 0 < self._search.share < 1 else self._whole
+        whole = None if self._is_relayed else self._whole.left(now)
+        if whole is not None and whole > (self._search.left(now) or 0):
+            clock = self._whole
+        left = clock.left(now)
+        return Outlook(clock.share, left, f"about {duration(left)} left{clock.scope}" if left else "")
+
+    def _draw(self, outlook: Outlook) -> None:
+        if self._progress is None:
+            self._progress = _started_bar()
+        (task,) = self._progress.task_ids
+        self._progress.update(task, description=self._label, completed=outlook.share, words=outlook.words)
+
+
+def _started_bar() -> "Progress":
+    from rich.console import Console  # slow to load, and most commands are over by now
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    label, words = TextColumn("{task.description}", markup=False), TextColumn("{task.fields[words]}")
+    progress = Progress(label, BarColumn(), words, console=Console(stderr=True), transient=True)
+    progress.add_task("", total=1, words="")
+    progress.start()
+    return progress
+
+
+def duration(seconds: float) -> str:
+    """In the largest unit that leaves a number of 2 or more."""
+    unit, size = next((pair for pair in UNITS if seconds >= 2 * pair[1]), UNITS[-1])
+    return f"{max(round(seconds / size), 1):,} {unit}"
 
 
 @contextmanager
 def working(label: str) -> Iterator[Bar]:
-    console = Console(stderr=True)
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TimeElapsedColumn(),
-        TimeRemainingColumn(),
-    )
-    progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    bar = Bar(label, sys.stderr.isatty())
     try:
-        yield Bar(progress, label)
+        with looked_on_by(bar.searching):
+            yield bar
     finally:
-        if progress.live.is_started:
-            progress.stop()
+        bar.close()

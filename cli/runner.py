@@ -25,13 +25,10 @@ def show(verb: Callable[..., Any], options: Options, doing: str | None = None, q
         from algoprob.core import plotting
 
         plotting.require_plottable(plot)
-    if doing is None:
-        result = verb(**options)
-    else:
-        from .output import working
+    from .output import working
 
-        with working(doing) as bar:
-            result = verb(watcher=bar, **options)
+    with working(doing or "Searching") as bar:
+        result = verb(**options) if doing is None else verb(watcher=bar, **options)
     if quiet:
         return
     panels = result.plot_panels() if plot else []  # if there is nothing to draw, nothing is printed either

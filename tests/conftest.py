@@ -1,9 +1,16 @@
+import math
 import os
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(autouse=True)
+def no_line_on_time_left(monkeypatch):
+    """On a slow computer it would turn up in a command's output."""
+    monkeypatch.setattr("algoprob.cli.output.LONG_SECONDS", math.inf)
 
 
 @pytest.fixture(scope="session")

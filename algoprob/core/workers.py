@@ -5,6 +5,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
@@ -17,12 +19,32 @@ Answer = TypeVar("Answer")
 
 Job = Callable[[Shard, threading.Event | None], Answer]  # gives up early once the event is set
 Watcher = Callable[[int, int], None]  # told how many shards are done, of how many; may raise to stop the work
+Onlooker = Callable[[float], None]  # told the share that is done of the search under way
 
 # These are choices, not tuned.
 MOST_THREADS = 1024
 AHEAD_PER_THREAD = 4  # shards submitted ahead: enough to keep each busy, too few to pile up in memory
 FEWEST_CLUSTER_THREADS = 16  # to plan for, since workers may still be joining
 REPORT_SECONDS = 0.1  # between calls of the watcher
+
+# A watcher is handed down, and a verb that counts in a unit of its own keeps it from its searches. Yet one
+# search may take hours. So each also tells the onlooker of its thread, whoever started it.
+onlooker: ContextVar[Onlooker] = ContextVar("onlooker", default=lambda share: None)
+
+
+@contextmanager
+def looked_on_by(new: Onlooker) -> Iterator[None]:
+    token = onlooker.set(new)
+    try:
+        yield
+    finally:
+        onlooker.reset(token)
+
+
+def one_of(number: int, searches: int) -> AbstractContextManager[None]:
+    """Lets the onlooker see several searches of like size as one."""
+    whole = onlooker.get()
+    return looked_on_by(lambda share: whole((number + share) / searches))
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ import numpy as np
 
 from algoprob.core.budget import LONGEST_SEARCH
 from algoprob.core.program import Program
+from algoprob.core.workers import one_of
 from algoprob.families.machine import Machine, Part
 from algoprob.search.evidence import LONGEST_COUNTED, Bounds, Evidence, Least, Sum, Task, total
 from algoprob.search.frontier import STRIDE
@@ -37,9 +38,13 @@ class Findings:
 
     @classmethod
     def of(cls, parts: list[Part], task: Task) -> "Findings":
-        printing = [part.machine.evidence(part, task) for part in parts if len(task.symbols)]
-        halting = [part.machine.evidence(part, task, True) for part in parts if part.machine.can_halt]
-        return cls(parts, task, printing, halting)
+        found: dict[bool, list[Evidence]] = {False: [], True: []}  # by whether the programs must halt
+        for part in parts:
+            questions = [False] * bool(len(task.symbols)) + [True] * part.machine.can_halt
+            for number, halting in enumerate(questions):
+                with one_of(number, len(questions)):
+                    found[halting].append(part.machine.evidence(part, task, halting))
+        return cls(parts, task, found[False], found[True])
 
     @cached_property
     def bounds(self) -> Bounds:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algoprob.core.workers import Workers
+from algoprob.core.workers import Workers, onlooker
 from algoprob.search.events import CHOOSE
 from algoprob.search.ledger import Ledger
 from algoprob.search.pooling import POOLED_POSITIONS, stand_ins
@@ -38,6 +38,13 @@ class _Limit:
     longest: int
 
 
+@dataclass
+class _Headway:
+    """The roots that threads have left behind. In a long search, whole shards end too seldom to time it."""
+
+    roots: float = 0
+
+
 def search(tree: Tree, roots: Nodes, question: Question, workers: Workers, most_kept: int = 0) -> Searched:
     """Walk all of the tree below `roots`, and keep the shortest `most_kept` leaves that the question wants.
 
@@ -59,12 +66,19 @@ def search(tree: Tree, roots: Nodes, question: Question, workers: Workers, most_
     split = Split(tree, roots, pooled, workers)
     for batch in split:
         pile.add(batch)
-    ledger, job = split.ledger, functools.partial(_search_shard, tree, pooled, limit)
-    for shard in workers.map(job, split.shards(SHARDS)):
+    ledger, headway = split.ledger, _Headway()
+
+    def report(done: int, total: int) -> None:
+        workers.report(done, total)
+        if total:  # a cluster counts on copies of the headway, so there only shards tell
+            onlooker.get()(max(done / total, headway.roots / split.roots.size))
+
+    job = functools.partial(_search_shard, tree, pooled, limit, headway)
+    for shard in replace(workers, watcher=report).map(job, split.shards(SHARDS)):
         ledger = ledger.plus(shard.ledger)
         pile.add(shard.kept, shard.longest_kept)
     if ledger.pool.any():
-        below = _search_shard(tree, question, limit, stand_ins(tree, ledger.pool), None).ledger
+        below = _search_shard(tree, question, limit, _Headway(), stand_ins(tree, ledger.pool), None).ledger
         ledger = ledger._replace(pool=below.pool).plus(below)
     return pile.findings(ledger)
 
@@ -114,13 +128,21 @@ class Split:
 
 
 def _search_shard(
-    tree: Tree, question: Question, limit: _Limit, roots: Nodes, stop: threading.Event | None
+    tree: Tree,
+    question: Question,
+    limit: _Limit,
+    headway: _Headway,
+    roots: Nodes,
+    stop: threading.Event | None,
 ) -> Searched:
     walk, pile = Walk(tree, roots, question, stop), _Pile(tree, question, limit)
-    walk.longest_kept = limit.longest
+    walk.longest_kept, counted = limit.longest, 0.0
     for batch in walk:
         pile.add(batch)
         walk.longest_kept = limit.longest
+        passed = walk.roots_passed
+        headway.roots += passed - counted
+        counted = passed
     return pile.findings(walk.ledger)
 
 

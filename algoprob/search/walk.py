@@ -11,16 +11,26 @@ from algoprob.core.arrays import Counts, Symbols
 from algoprob.core.compiling import outline, specialised
 from algoprob.search.counts import LARGEST_COUNT, digits
 from algoprob.search.decoding import Decoder
-from algoprob.search.events import HEADER, IO, MATCHED, PRINTED, REFUTED, STEPS, TIMEOUT, copy_cells
+from algoprob.search.events import HEADER, IO, MATCHED, MENU, PRINTED, REFUTED, STEPS, TIMEOUT, copy_cells
 from algoprob.search.kernel import WALK_FUEL, Keep, Rules, descend
 from algoprob.search.ledger import Ledger
-from algoprob.search.stack import AT_DEPTH, AT_ROOT, ROWS_KEPT, Stack, Tip, write_path
+from algoprob.search.stack import (
+    AT_DEPTH,
+    AT_ROOT,
+    END_OF_CHOICES,
+    NEXT_CHOICE,
+    ROWS_KEPT,
+    Stack,
+    Tip,
+    write_path,
+)
 from algoprob.search.timing import Timer
 from algoprob.search.tree import Nodes, Tree
 
 # Most walks keep few leaves, so a batch starts small, and grows by this factor each time that it fills.
 BATCH_GROWTH = 16
 BATCH_CELLS = 1 << 19  # 2 MB at most; a choice, not tuned
+TIMED_FORKS = 8  # below a root: enough to see headway within seconds in a search of days
 
 
 @dataclass(frozen=True)
@@ -95,6 +105,20 @@ class Walk:
     @property
     def running(self) -> bool:
         return not self.finished and not (self.stop and self.stop.is_set())
+
+    @property
+    def roots_passed(self) -> float:
+        """How many roots it has left behind. At a fork of the present one, choices count by their mass."""
+        if self.finished or self._digits:  # heavy roots are walked again, and count only the last time
+            return self.roots.size * self.finished
+        (states, frames, place), menus = self._stack, self.tree.menus
+        passed, scale = float(max(place[AT_ROOT], 0)), 1.0
+        for depth in range(min(place[AT_DEPTH], TIMED_FORKS)):
+            first = menus.first[states[depth, MENU]]
+            masses = self.tree.masses[menus.costs[first : frames[depth, END_OF_CHOICES]]].tolist()
+            taken, scale = frames[depth, NEXT_CHOICE] - 1 - first, scale / sum(masses)
+            passed, scale = passed + scale * sum(masses[:taken]), scale * masses[taken]
+        return passed
 
     def proceed(self, keep: Keep, sink: Any) -> None:
         """Walk on for a few milliseconds, or until `keep` says that `sink` is full."""
