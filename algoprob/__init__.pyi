@@ -71,8 +71,8 @@ from .verbs.machines_compare import MachineComparison as MachineComparison
 from .verbs.machines_compare import compare_machines as compare_machines
 from .verbs.omega import Omega as Omega
 from .verbs.omega import omega as omega
-from .verbs.predict import Prediction as Prediction
 from .verbs.predict import predict as predict
+from .verbs.predict_result import Prediction as Prediction
 from .verbs.progress import DrawnProgress as DrawnProgress
 from .verbs.progress import Progress as Progress
 from .verbs.progress import Ranking as Ranking

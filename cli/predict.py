@@ -22,6 +22,10 @@ from .runner import show
 @click.option(
     "--model", default="universal", show_default=True, help="A name with options, such as ctw:depth=8."
 )
+@click.option("--level", default=0.9, show_default=True, help="For numbers: the chance of each interval.")
+@click.option(
+    "--period", type=int, help="For numbers: the values in a season, or 1 for none.  [default: found]"
+)
 @loss_option
 @search_options
 @plot_option

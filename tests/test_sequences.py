@@ -8,6 +8,7 @@ import pytest
 
 from algoprob.core.errors import InputError
 from algoprob.sequences import files, read_lines, read_sequence, read_text, tokens
+from algoprob.sequences.measurements import Measurements
 
 
 def names(sequence):
@@ -205,7 +206,7 @@ def test_published_files(shared):
 )
 def test_errors_name_the_cause(source, options, message):
     with pytest.raises(InputError, match=message):
-        read_sequence(source, **options)
+        read_sequence(source, **options).as_symbols()
 
 
 def test_files_and_bytes(tmp_path, monkeypatch):
@@ -263,6 +264,9 @@ def test_fuzzed_input_raises_only_input_errors():
             except InputError:
                 continue
             for sequence in [result] if read is read_sequence else [sequence for _, sequence in result]:
+                if isinstance(sequence, Measurements):
+                    assert all(0 < gap < len(sequence) for gap in sequence.gaps)
+                    continue
                 assert len(set(sequence.alphabet)) == len(sequence.alphabet) >= 2
                 assert all(0 <= place < len(sequence.alphabet) for place in sequence.symbols)
 

@@ -1,7 +1,7 @@
 """Models by name, such as `ctw` or `ctw:depth=8`."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Final, Literal, Unpack
 
 from algoprob.core.errors import InputError
@@ -17,6 +17,7 @@ from algoprob.models.counting import KT, LZ78, Laplace, Markov
 from algoprob.models.ctw import CTW
 from algoprob.models.ctw_bytes import ByteCTW
 from algoprob.models.finite_state import random_finite_state
+from algoprob.models.numbers.series import Series
 from algoprob.models.numbers.statistics import NumberStatistics
 from algoprob.models.numbers.universal import solomonoff_numbers, universal_numbers
 from algoprob.models.ppm import PPM
@@ -55,6 +56,7 @@ MODELS: dict[str, Callable[..., Predictor]] = {
 NUMBER_MODELS: dict[str, Callable[..., Predictor]] = {
     "universal": universal_numbers,
     "solomonoff": solomonoff_numbers,
+    "series": Series,
     "statistics": NumberStatistics,
     "literal": LiteralNumbers,
 }
@@ -116,6 +118,12 @@ def knows_numbers(model: ModelLike, machine: Machine) -> bool:
     name = _parsed(model)[0]
     # `solomonoff` is the prior of the machine alone, and most machines print only symbols.
     return machine.for_numbers() is not None if name == "solomonoff" else name in NUMBER_MODELS
+
+
+def number_options(model: ModelLike) -> Collection[str]:
+    """The options that a named model has for numbers."""
+    factory = NUMBER_MODELS.get(_parsed(model)[0]) if isinstance(model, str) else None
+    return () if factory is None else options_of(factory)
 
 
 def _parsed(model: str) -> tuple[str, dict[str, str]]:

@@ -2,6 +2,8 @@
 
 The two code lengths cannot be compared. One for symbols is given the alphabet, and so every value that
 occurs, for nothing. One for numbers pays for each value. So all the models of one result take the same kind.
+
+Measurements are always numbers: whole numbers of their last digit.
 """
 
 from collections.abc import Iterable
@@ -11,12 +13,23 @@ import numpy as np
 
 from algoprob.core.arrays import Symbols
 from algoprob.core.errors import InputError
+from algoprob.core.options import spelled
 from algoprob.core.predictor import Predictor
 from algoprob.families.search import Search
 from algoprob.formulas.fits import MOST_TERMS
 from algoprob.models.forecasts import fresh_model
-from algoprob.models.registry import ALL_NUMBERS, ModelLike, knows_numbers, knows_symbols, model_name
+from algoprob.models.registry import (
+    ALL_NUMBERS,
+    ModelLike,
+    knows_numbers,
+    knows_symbols,
+    model_name,
+    number_options,
+)
 from algoprob.sequences import Sequence
+from algoprob.sequences.measurements import Measurements, written
+
+MOST_NUMBERS_SCORED = MOST_TERMS
 
 
 class ScoredInput(NamedTuple):
@@ -25,13 +38,30 @@ class ScoredInput(NamedTuple):
     symbols: Symbols  # places in the alphabet, or the numbers themselves
     alphabet: tuple[str, ...]  # empty for the whole numbers
     reading: str
+    places: int = 0  # the numbers count steps of 10^-places
+    gaps: tuple[int, ...] = ()  # for each missing value, the number of values before it
 
     @property
     def over_numbers(self) -> bool:
         return not self.alphabet
 
-    def fresh(self, model: ModelLike, search: Search) -> Predictor:
+    def fresh(self, model: ModelLike, search: Search, period: int | None = None) -> Predictor:
+        """A model that keeps time is told where values are missing, and any `period`."""
+        known = number_options(model) if self.over_numbers else ()
+        if period is not None and "period" not in known:
+            raise InputError("a period is for numbers, with the model series or universal")
+        for name, value in {"period": period, "gaps": self.gaps}.items():
+            if value and name in known:
+                model = f"{model}:{name}={spelled(value)}"
         return fresh_model(model, ALL_NUMBERS if self.over_numbers else len(self.alphabet), search)
+
+    def name(self, symbol: int) -> str:
+        """How a symbol or a number is written, in the data's units."""
+        return self.alphabet[symbol] if self.alphabet else written(symbol, self.places)
+
+    def value(self, number: int) -> float:
+        """A number in the data's units. Whole numbers stay exact."""
+        return float(self.name(number)) if self.places else number
 
 
 def scored_input(
@@ -47,6 +77,10 @@ def scored_input(
     insisting = [model for model in models if not knows_symbols(model)]
     if insisting and obstacle:
         raise InputError(f"the model {model_name(insisting[0])} predicts only whole numbers, but {obstacle}")
+    if isinstance(data, Measurements):
+        if obstacle:
+            raise InputError(f"{obstacle}; and as a symbol, {data.objection}")
+        return ScoredInput(np.array(data.steps, object), (), data.reading, data.places, data.gaps)
     if not obstacle and (insisting or small_sets or not data.from_small_set):
         return ScoredInput(np.array(data.numbers, object), (), data.reading)
     is_surprising = data.numbers is not None and not data.from_small_set
@@ -57,7 +91,7 @@ def scored_input(
 
 def _obstacle(data: Sequence, models: list[ModelLike], search: Search, symbolic: str) -> str:
     """Why the input cannot be scored as numbers; empty if it can."""
-    if data.numbers is None:
+    if data.numbers is None and not isinstance(data, Measurements):
         return "the input is symbols: write whole numbers with commas between them, and give no alphabet"
     if symbolic:
         return f"{symbolic} is for symbols"

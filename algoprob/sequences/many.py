@@ -39,7 +39,7 @@ def read_lines(source: Many, *, raw_bytes: bool = False, **reading: Any) -> list
         return []
     sequences = over_one_alphabet({place: part for place, (_, part) in found.items()}, options)
     texts = (text for text, _ in found.values())
-    return [(text or one.spell(one.symbols), one) for text, one in zip(texts, sequences, strict=True)]
+    return [(text or one.text(), one) for text, one in zip(texts, sequences, strict=True)]
 
 
 def _found(content: Any, raw_bytes: bool, options: Options) -> TokensByPlace:

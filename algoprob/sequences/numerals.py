@@ -1,4 +1,4 @@
-"""Whole numbers of any size, and decimal measurements in bins. A number that has two readings is refused."""
+"""Whole numbers of any size, decimals, and their bins. A number that has two readings is refused."""
 
 import math
 import re
@@ -9,6 +9,7 @@ from numbers import Integral, Rational, Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from algoprob.core.errors import InputError
 from algoprob.sequences.tokens import TokenError, Tokens, counted, shown
@@ -28,6 +29,10 @@ _SPLIT = re.compile(r"(?<![\d.])[1-9]\d?(?:[ ,]0\d\d|[\xa0\u2009\u202f]\d{3})(?!
 _DATE = re.compile(r"\d\d?\.\d\d?\.\d{2,4}")
 _WITH_UNIT = re.compile(r"[-+−$€£]*\d+[.,]\d+ ?[^\d.]*")
 _PLAIN = str.maketrans("−–,", "--.")
+
+
+class NotWhole(TokenError):
+    """A decimal or a missing value among numbers. They can be read as measurements, though not as symbols."""
 
 
 class Terms(list[int]):
@@ -63,6 +68,10 @@ def number_of(value: Any) -> int | float | None:
     return int(exact) if in_full and exact == exact.to_integral_value() else float(exact)
 
 
+def is_missing(value: object) -> bool:
+    return value is None or (name := name_of(value)).lower() in MISSING or name == "NaT"
+
+
 def quantity_of(cell: str) -> float | None:
     """The value of `0.25`, `0,25`, `2.5e-1`, `1/4` or `25%`."""
     top, slash, bottom = (part.strip() for part in cell.removesuffix("%").partition("/"))
@@ -78,7 +87,7 @@ def grouped_among(cells: Collection[str], measured: bool = True) -> str | None:
     for mark in ".,":
         marked = [cell for cell in cells if mark in cell]
         if marked and all(map(_ONE_GROUP.fullmatch, marked)):
-            plain = [cell for cell in cells if mark not in cell]
+            plain = [cell for cell in cells if mark not in cell and not is_missing(cell)]
             # Whoever writes 2 for 2.0 writes no 1.250, and 1.125 is of another size than 250.
             ends_in_zero = any(cell.endswith("0") for cell in marked)
             beside = any(ends_in_zero or len(cell) > 2 for cell in plain)
@@ -121,14 +130,27 @@ def numbers_of(tokens: Tokens, measured: bool) -> list[Any] | None:
     return _checked_numbers(tokens, measured, doubtful)
 
 
+def decimals_of(tokens: Tokens) -> list[Decimal]:
+    """Each distinct value, exactly as it is written. A float is written in the fewest digits that give it."""
+    if not set(map(type, tokens.values)) <= {int, float} or not all(map(_is_finite, tokens.values)):
+        texts = [value for value in tokens.values if isinstance(value, str)]
+        _checked_numbers(tokens, True, grouped_among(texts, measured=False))
+    return [Decimal(name_of(value).translate(_PLAIN)) for value in tokens.values]
+
+
+def _is_finite(number: float) -> bool:
+    return -math.inf < number < math.inf  # math.isfinite overflows on a large int
+
+
 def _checked_numbers(tokens: Tokens, measured: bool, doubtful: str | None) -> list[Any] | None:
     names, numbers = list(map(name_of, tokens.values)), list(map(number_of, tokens.values))
     looks_numeric = np.array([bool(re.match(r"[-+−–$€£]*\.?\d", name)) for name in names])
     are_words = not measured and looks_numeric[tokens.codes].mean() < 0.5
     is_text = are_words and (len(names) > MOST_LABELS or tokens.unit == "word")  # where `na` is a word too
     for code, (value, name, number) in enumerate(zip(tokens.values, names, numbers, strict=True)):
-        if value is None or ((name.lower() in MISSING or name == "NaT") and not (is_text and name)):
-            raise TokenError(code, "is a missing value: remove it, fill it in, or list it in --alphabet")
+        if is_missing(value) and not (is_text and name and value is not None):
+            kind = NotWhole if _are_mostly_numbers(tokens, looks_numeric) else TokenError
+            raise kind(code, "is a missing value: remove it, fill it in, or list it in --alphabet")
         if isinstance(number, float) and not math.isfinite(number) and not (are_words and name is value):
             raise TokenError(code, "is not a finite number")
         if are_words:
@@ -139,17 +161,23 @@ def _checked_numbers(tokens: Tokens, measured: bool, doubtful: str | None) -> li
             raise TokenError(code, "may be one number or several: use one separator, and none inside numbers")
         if isinstance(number, float) and not measured:
             fault = "is a float that may have lost digits" if number.is_integer() else "is not a whole number"
-            raise TokenError(
+            raise (TokenError if number.is_integer() else NotWhole)(
                 code, f"{fault}: give whole numbers in full, or use --bins N to put them in N bins"
             )
         if number is None and _WITH_UNIT.fullmatch(name):
-            raise TokenError(code, "is a measurement with a unit: remove the unit, and use --bins N")
+            raise TokenError(code, "is a measurement with a unit: remove the unit (--bins makes symbols)")
     is_word = np.array([number is None for number in numbers])
     if not is_word.any():
         return numbers
     if measured or is_word[tokens.codes].mean() <= STRAY_WORDS:
         raise TokenError(int(is_word.argmax()), "is not a number: correct it, or list it in --alphabet")
     return None
+
+
+def _are_mostly_numbers(tokens: Tokens, looks_numeric: NDArray[np.bool_]) -> bool:
+    """Of the values that are not missing, however few those are."""
+    is_known = ~np.array(list(map(is_missing, tokens.values)))
+    return bool(2 * looks_numeric[tokens.codes].sum() > is_known[tokens.codes].sum())
 
 
 def binned(tokens: Tokens, bins: int) -> Tokens:

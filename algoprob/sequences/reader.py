@@ -11,7 +11,8 @@ from algoprob.core.errors import InputError, require_whole
 from algoprob.sequences import files, table, tokens
 from algoprob.sequences.alphabets import MAX_ALPHABET, AlphabetLike, placed, read_alphabet
 from algoprob.sequences.files import File
-from algoprob.sequences.numerals import binned, name_of
+from algoprob.sequences.measurements import Measurements
+from algoprob.sequences.numerals import NotWhole, binned, is_missing, name_of
 from algoprob.sequences.objects import object_tokens
 from algoprob.sequences.records import read_records
 from algoprob.sequences.sequence import Sequence
@@ -40,6 +41,8 @@ def read_sequence(
     rows: Rows = "infer",
 ) -> Sequence:
     """The sequence in a text, a file, bytes, a list, an array or a DataFrame.
+
+    Decimals, and numbers with missing values, are `Measurements`. Verbs that score numbers take those.
 
     Parameters
     ----------
@@ -105,6 +108,8 @@ def content_of(source: Any, raw_bytes: bool, options: Options) -> Any:
 
 def tokens_of(source: Any, raw_bytes: bool, options: Options) -> Tokens:
     content = content_of(source, raw_bytes, options)
+    if isinstance(content, Measurements):
+        return content.tokens
     if isinstance(content, Sequence):
         used = tokens.of_array(content.symbols)
         names = [content.alphabet[place] for place in used.values]
@@ -134,13 +139,10 @@ def over_one_alphabet(parts: dict[str, Tokens], options: Options) -> list[Sequen
             found = binned(found, options.bins)
         whole = placed(found, options.alphabet)
     except TokenError as error:
-        position = int((found.codes == error.code).argmax())
-        for place, part in parts.items():
-            if position < len(part.codes):
-                value = shown(name_of(found.values[error.code]))
-                raise InputError(f"{place}{value} at position {position + 1:,} {error.complaint}") from None
-            position -= len(part.codes)
-        raise
+        complaint = _complaint(error, found, parts)
+        if not isinstance(error, NotWhole) or options.bins:
+            raise InputError(complaint) from None
+        return [_measured(place, part, complaint) for place, part in parts.items()]
     edges = found.remark if options.bins else ""
     sequences, start = [], 0
     for part in parts.values():
@@ -150,3 +152,23 @@ def over_one_alphabet(parts: dict[str, Tokens], options: Options) -> list[Sequen
         reading = counted(len(part.codes), unit) + part.remark + edges + whole.reading
         sequences.append(replace(whole, symbols=whole.symbols[span], numbers=numbers, reading=reading))
     return sequences
+
+
+def _measured(place: str, part: Tokens, objection: str) -> Measurements:
+    if not part.separator or all(map(is_missing, part.values)):
+        raise InputError(objection)
+    try:
+        return Measurements(part, objection)
+    except TokenError as error:
+        raise InputError(_complaint(error, part, {place: part})) from None
+
+
+def _complaint(error: TokenError, found: Tokens, parts: dict[str, Tokens]) -> str:
+    """The error with its position. `found` are the parts end to end."""
+    position = int((found.codes == error.code).argmax())
+    for place, part in parts.items():
+        if position < len(part.codes):
+            value = shown(name_of(found.values[error.code]))
+            return f"{place}{value} at position {position + 1:,} {error.complaint}"
+        position -= len(part.codes)
+    raise error

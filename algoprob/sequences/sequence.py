@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -56,6 +57,14 @@ class Sequence:
     def spell(self, places: Iterable[int]) -> str:
         """The symbols at these places of the alphabet, written as the input was."""
         return self.separator.join(self.alphabet[place] for place in places)
+
+    def as_symbols(self) -> Self:
+        """Itself. Measurements have no symbols, and raise an InputError."""
+        return self
+
+    def text(self) -> str:
+        """All of it, written as the input was."""
+        return self.spell(self.symbols)
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -48,7 +48,8 @@ _TIGHT_COMMENT = re.compile(r"(?:^|[ \t])#(?![A-Z/0]+[!?]|N/A)[^\W\d_].*", re.MU
 
 def text_tokens(text: str, options: Options) -> Tokens:
     names = options.alphabet or ()
-    if options.bins and options.column is None and DECIMAL_COMMAS.fullmatch(text):
+    may_be_measured = options.bins or ("," in text and not names)
+    if may_be_measured and options.column is None and DECIMAL_COMMAS.fullmatch(text):
         options = options._replace(column=1)
     if options.column is not None:
         cells, remark = Table(text, options.column).column(options.column, options.header)

@@ -195,7 +195,7 @@ def classify(
 
 def _labels(name: str, cells: list[str], alphabet: AlphabetLike | None) -> Sequence:
     try:
-        return read_sequence(cells, alphabet=alphabet)
+        return read_sequence(cells, alphabet=alphabet).as_symbols()
     except InputError as error:
         complaint, _, advice = str(error).rpartition(": ")
         if "--bins" not in advice:

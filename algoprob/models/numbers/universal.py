@@ -20,24 +20,27 @@ from algoprob.formulas.rules import Rule
 from algoprob.models.discovering import FIRST_LOOK, DiscoveringMixture, Members
 from algoprob.models.numbers.finding import RuleFinder
 from algoprob.models.numbers.rules import ExactRule
+from algoprob.models.numbers.series import Period, Series
 from algoprob.models.numbers.small_set import SmallSet, SmallSetFinder
 from algoprob.models.numbers.statistics import NumberStatistics
 from algoprob.models.universal import recurrence_machine, universal
 
 SYMBOLS, RECURRENCE, NOISY, STATISTICS = "symbols", "recurrence", "recurrence with noise", "statistics"
+SERIES = "series"
 
-# These choose the explanation, and change no prediction. They are choices, not tuned.
+# These choose the explanation, and change no probability. They are choices, not tuned.
 FAIR_SHARE = 0.1  # of the posterior; formulas with less are not what the prediction follows
 FORMULA_BONUS = 8  # bits by which a program for symbols must beat a formula, which is easier to read
 
 
-def universal_numbers(search: Search) -> Mixture:
-    """Each member comes with -log2 of its weight."""
+def universal_numbers(search: Search, period: Period = 0, gaps: tuple[int, ...] = ()) -> Mixture:
+    """Each member comes with -log2 of its weight. The options are those of `series`."""
     formulas = RuleFinder(recurrence_machine(search.machine))
     members: Members = {
         SYMBOLS: (SmallSetFinder(partial(universal, search=search)), 1),
         RECURRENCE: (formulas.exact, 2),
         NOISY: (formulas.noisy, 3),
+        SERIES: (Series(period, gaps), 6),
         STATISTICS: (NumberStatistics(), 6),
     }
     return NumberDiscovery(members, formulas)
@@ -66,6 +69,8 @@ class NumberDiscovery(DiscoveringMixture):
         predicted = -self.code_length(symbols) if len(self._past) else None
         terms = symbols.astype(object) if predicted is None else self._past.symbols
         found = {name: finder(terms, True) for name, finder in self._finders.items()}
+        if isinstance(series := self.members.get(SERIES), Series):
+            found[SERIES] = series.restarted().reviewed(terms, copy=False)
         if STATISTICS in self.members:
             statistics = self._formulas.statistics(terms)
             found[STATISTICS] = Found(statistics, math.fsum(statistics.log_chances))

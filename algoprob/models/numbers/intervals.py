@@ -1,0 +1,54 @@
+"""Where later numbers will lie.
+
+A continuation by the likeliest number suits a formula, and misleads on measurements: it takes each guess for
+a fact, so it drifts, and its own forecasts stay as narrow as the first. Measurements are continued by the
+median of each later value given the input alone, which `series` works out.
+
+A formula's continuation has held up to a term with the product C of its chances so far. The interval of that
+term is taken from a mixture: the term itself with the weight C, and `series` with the rest.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from algoprob.core.mixture import Mixture
+from algoprob.core.predictor import Predictor
+from algoprob.models.numbers.series import Series
+from algoprob.models.numbers.universal import FAIR_SHARE, SYMBOLS
+from algoprob.sequences.numerals import Terms
+
+
+def series_in(predictor: Predictor) -> Series | None:
+    """The predictor itself, or a member of it, if that is `series` and the numbers are within its reach."""
+    members = predictor.members.values() if isinstance(predictor, Mixture) else [predictor]
+    return next((own for own in members if isinstance(own, Series) and own.has_quantiles), None)
+
+
+def follows_statistics(predictor: Predictor) -> bool:
+    """Whether neither formulas nor a pattern of symbols have a fair say in the next number."""
+    is_pattern = isinstance(predictor, Mixture) and predictor.posterior().get(SYMBOLS, 0) > 1 / 2
+    return not is_pattern and predictor.outlook().printing < FAIR_SHARE
+
+
+def medians(series: Series, ahead: int, levels: Sequence[float]) -> tuple[list[int], list[list[list[int]]]]:
+    """The median of each of the next numbers, and their intervals at each level."""
+    chances = [1 / 2, *((1 + side * level) / 2 for level in levels for side in (-1, 1))]
+    rows = series.quantiles(np.tile(chances, (ahead, 1)))
+    return Terms(row[0] for row in rows), [
+        [Terms(row[low : low + 2]) for row in rows] for low in range(1, len(chances), 2)
+    ]
+
+
+def intervals_around(
+    series: Series, terms: Sequence[int], chances: Sequence[float], level: float
+) -> list[list[int]]:
+    """For a continuation that has these `chances`, each given the terms before it. They include its terms."""
+    tail, broken = (1 - level) / 2, 1 - np.cumprod(chances)
+    intervals: list[list[int]] = [Terms([term, term]) for term in terms]
+    if len(unsure := np.flatnonzero(broken > tail)):
+        tails = tail / np.maximum(broken, broken[unsure[0]])
+        rows = series.quantiles(np.column_stack([tails, 1 - tails]))
+        for step in unsure.tolist():
+            intervals[step] = Terms([min(rows[step][0], terms[step]), max(rows[step][1], terms[step])])
+    return intervals

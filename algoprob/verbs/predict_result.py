@@ -1,0 +1,163 @@
+"""What `predict` returns."""
+
+from dataclasses import field
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+from algoprob.core.figure import Figure
+from algoprob.core.program import Program
+from algoprob.core.report import (
+    LEAST_SHOWN_SHARE,
+    Grid,
+    Report,
+    model_caveat,
+    read_field,
+    shown_probability,
+)
+from algoprob.core.result import NOT_IN_JSON, Panel, Plotted, Tabular
+from algoprob.models.losses import Decision
+from algoprob.sequences.numerals import name_of
+from algoprob.verbs.predict_plot import draw_fan, draw_next, draw_sequence
+
+MOST_LINES = 10  # of a report's lists
+CLOSING_ADVICE = "If no new symbol can come, list them all in --alphabet."
+
+Continuation = list[str] | list[int] | list[float]
+Intervals = list[list[int]] | list[list[float]]
+
+
+class Prediction(Tabular, Plotted, kw_only=True):
+    """What `predict` returns. It has a row for each next symbol, or else for each median.
+
+    The numbers are what the model gives within its budgets. As values of Solomonoff's M, they are estimates.
+
+    Examples
+    --------
+    >>> import algoprob
+    >>> algoprob.predict("111", model="laplace").probabilities
+    {'0': 0.2, '1': 0.8}
+    """
+
+    probabilities: dict[str, float]  # of each symbol, or of the likeliest numbers, and of any `other`
+    continuation: Continuation  # medians, or else greedy: each is the likeliest after those before it
+    intervals: Intervals | None = None  # for numbers: [low, high] of each, in the data's units
+    level: float | None = field(default=None, repr=False)  # the chance of each interval
+    by_medians: bool = field(default=False, repr=False)  # whether no formula or pattern leads
+    period: int | None = field(default=None, repr=False)  # that the medians follow; 1 if there is none
+    bits: float | None  # a true code length, given the alphabet; None if the model rules the sequence out
+    model: str
+    posterior: dict[str, float]  # of a mixture's members
+    explanation: Program | None  # the best program found, however long
+    note: str  # what a missing explanation or code length means
+    alphabet: tuple[str, ...] = field(repr=False)  # empty for the whole numbers
+    reading: str = field(repr=False)
+    decision: Decision | None = None  # if losses were given
+    shorter_than_data: bool  # whether the explanation, with any corrections, takes under `data_bits`
+    data_bits: float = field(repr=False)  # of the data, each symbol or number written out
+    stopped: str  # why the continuation ends early
+    other: str | None = field(repr=False)  # the key that stands for all that have none
+    separator: str = field(repr=False, metadata=NOT_IN_JSON)  # between symbols, as in the input
+    length: int = field(repr=False, metadata=NOT_IN_JSON)  # of the input
+    ending: list[Any] = field(repr=False, metadata=NOT_IN_JSON)  # of the input, for the plot
+    places: int = field(default=0, repr=False, metadata=NOT_IN_JSON)  # decimal ones, of measurements
+    inner_intervals: dict[float, Intervals] = field(default_factory=dict, repr=False, metadata=NOT_IN_JSON)
+
+    @property
+    def figures(self) -> dict[str, Figure]:
+        return {"bits": Figure.of(self.bits, "exact"), "data_bits": Figure.exact(self.data_bits)}
+
+    def report(self) -> Report:
+        shares = sorted(self.posterior.items(), key=lambda pair: -pair[1])[:MOST_LINES]
+        bits = "none: the model rules this sequence out" if self.bits is None else f"{self.bits:,.2f} bits"
+        return [
+            [
+                read_field(self.reading, self.alphabet),
+                ("Next", [] if self.by_medians and self.continuation else self._next_lines()),
+                ("Action", self.decision.lines() if self.decision else []),
+                ("Continuation", self._continuation_lines()),
+                ("Intervals", self._interval_line()),
+                ("Period", "none" if self.period == 1 else f"{self.period:,}" if self.period else ""),
+                ("Code length", bits),
+                (
+                    "Posterior",
+                    ", ".join(f"{name} {own:.1%}" for name, own in shares if own >= LEAST_SHOWN_SHARE),
+                ),
+                ("Explanation", self._explanation_lines()),
+                model_caveat(self.model),
+            ],
+            self._interval_grid() if self.by_medians and self.continuation else [],
+        ]
+
+    def ranked(self) -> list[tuple[str, float]]:
+        """The items of `probabilities`, likeliest first."""
+        return sorted(self.probabilities.items(), key=lambda pair: -pair[1])
+
+    def _next_lines(self) -> list[str]:
+        known = [pair for pair in self.ranked() if pair[0] != self.other]
+        shown, rest = dict(known[:MOST_LINES]), dict(known[MOST_LINES:])
+        width = max(len(symbol) for symbol in [*shown, self.other or ""])
+        lines = [f"{symbol:<{width}}  {shown_probability(chance)}" for symbol, chance in shown.items()]
+        if rest:
+            lines.append(f"{len(rest):,} more, together {shown_probability(sum(rest.values()))}")
+        if self.other is None:
+            return lines
+        other = f"{self.other:<{width}}  {shown_probability(self.probabilities[self.other])}"
+        if not self.alphabet:
+            return [*lines, other]
+        other += "  (a symbol not seen yet)"
+        return [other, *lines] if self.ranked()[0][0] == self.other else [*lines, other]
+
+    def _continuation_lines(self) -> list[str]:
+        has_other = self.other in self.continuation
+        separator = self.separator or (" " if has_other else "")  # `other` is a word among single characters
+        lines = [
+            separator.join(map(self._written, self.continuation)),
+            self.stopped,
+            CLOSING_ADVICE if has_other else "",
+        ]
+        return list(filter(None, lines))
+
+    def _written(self, item: object) -> str:
+        return f"{Decimal(str(item)):.{self.places}f}" if self.places else name_of(item)
+
+    def _interval_line(self) -> str:
+        """Those around a formula's terms, unless each holds nothing else."""
+        if self.by_medians or not self.level or all(low == high for low, high in self.intervals or ()):
+            return ""
+        spans = (" to ".join(dict.fromkeys(map(self._written, own))) for own in self.intervals or ())
+        return f"{', '.join(spans)} ({self.level * 100:g}%, estimates)"
+
+    def _interval_grid(self) -> Grid:
+        rows = zip(*self.columns().values(), strict=True)
+        return Grid(
+            ["Ahead", "Median", f"{(self.level or 0) * 100:g}% interval (estimate)"],
+            [(step, self._written(own), " to ".join(map(self._written, ends))) for step, own, *ends in rows],
+        )
+
+    def _explanation_lines(self) -> list[str]:
+        notes = [self.note] if self.note else []
+        if self.explanation is None:
+            return notes
+        verdict = "Shorter" if self.shorter_than_data else "Not shorter"
+        data = f"{round(self.data_bits, 2):,}".removesuffix(".0")
+        return [
+            *self.explanation.lines(),
+            f"{verdict} than the data, which take {data} bits written out.",
+            *notes,
+        ]
+
+    def columns(self) -> dict[str, Any]:
+        if not self.by_medians:
+            return {"next": list(self.probabilities), "probability": list(self.probabilities.values())}
+        return {
+            "ahead": list(range(1, len(self.continuation) + 1)),
+            "median": list(self.continuation),
+            "low": [low for low, _ in self.intervals or ()],
+            "high": [high for _, high in self.intervals or ()],
+        }
+
+    def plot_panels(self) -> list[Panel]:
+        return [
+            partial(draw, self) for draw in ([draw_fan] if self.by_medians else [draw_next, draw_sequence])
+        ]
