@@ -90,7 +90,7 @@ def naive_chances(symbols, size):
 
 @pytest.mark.parametrize("size", [2, 5, 17, 256, 1000])
 def test_agrees_with_dictionaries(size):
-    symbols = TEXT if size == 256 else repetitive(np.random.default_rng(size), size, 120).tolist()
+    symbols = TEXT if size == 256 else repetitive(np.random.default_rng(size), size, 120)
     np.testing.assert_allclose(
         ContextMixer(size).observe(symbols).seen, naive_chances(symbols, size), rtol=1e-4
     )

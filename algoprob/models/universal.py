@@ -12,11 +12,13 @@ from algoprob.formulas.predictor import RecurrenceFinder
 from algoprob.models.automata import Automata
 from algoprob.models.ctw import CTW
 from algoprob.models.discovering import DiscoveringMixture, Members
+from algoprob.models.mixing.model import ContextMixer
 from algoprob.models.noise import NoiseFinder
 from algoprob.models.ppm import PPM
 from algoprob.models.ptw import PTW
 
 FEW_SYMBOLS = 16  # with more, the models that have no contexts never earn their bits
+MOST_MIXED_SYMBOLS = 1 << 12  # with more, as with words, mixing gains under 1% and makes each forecast slow
 MOST_PHASES = 128  # each is a search of its own; a choice, not tuned
 
 
@@ -34,6 +36,8 @@ def universal(alphabet_size: int, search: Search) -> Mixture:
     others: Members = {"ctw": (CTW(alphabet_size), 2), "ppm": (PPM(alphabet_size), 3)}
     if alphabet_size <= FEW_SYMBOLS:
         others |= {"ptw": (PTW(alphabet_size), 6), "finite-state-mixture": (Automata(alphabet_size), 6)}
+    elif alphabet_size <= MOST_MIXED_SYMBOLS:
+        others["context-mixing"] = ContextMixer(alphabet_size), 5
     if alphabet_size <= MOST_OUTPUT_SYMBOLS and search.machine.for_numbers() is None:
         others["recurrence"] = RecurrenceFinder(alphabet_size, recurrence_machine(search.machine)), 4
     if parts:

@@ -1,8 +1,8 @@
 """Logistic mixing of many contexts, for text and bytes. The idea is that of Mahoney's PAQ.
 
-A symbol is predicted one binary digit at a time, highest first. Each context i has a history of the digits that
-followed it, and the match has a length and an expected digit. Each picks a cell, which has learnt how often a 1
-came in such cases, p_i, and a bias b_i. With logit p = ln(p / (1 - p)),
+A symbol is predicted one binary digit at a time, highest first. Each context i has a history of the digits
+that followed it, and the match has a length and an expected digit. Each picks a cell, which has learnt how
+often a 1 came in such cases, p_i, and a bias b_i. With logit p = ln(p / (1 - p)),
 
     logit P(1) = Σ_i (w_i logit p_i + b_i).
 
@@ -89,7 +89,8 @@ class ContextMixer(BatchedMeasure):
         weights = np.full((PICKS * CHOICES, INPUTS), FIRST_WEIGHT / PICKS, single)
         self._mixer = Mixer(first_cells(), weights, np.ones(len(weights), single))
         self._digits = Digits(
-            *np.zeros((2, groups, CONTEXTS), np.int64),
+            keys=np.zeros((groups, CONTEXTS), np.int64),
+            slots=np.zeros((groups, CONTEXTS), np.int64),
             cells=np.zeros((width, INPUTS), np.int64),
             logits=np.zeros((width, INPUTS), single),
             rows=np.zeros((width, PICKS), np.int64),
@@ -223,7 +224,7 @@ def _predict(
     # A 1 here would leave the alphabet, unless the first symbol that starts so is in it.
     rest = text.width - 1 - place
     is_free = (symbol >> rest | 1) << rest < len(text.letters)
-    digits.chances[at] = is_free / (1 + math.exp(-min(max(total, -LARGEST_LOGIT), LARGEST_LOGIT)))
+    digits.chances[at] = is_free / (1 + math.exp(-min(max(float(total), -LARGEST_LOGIT), LARGEST_LOGIT)))
 
 
 @inline
