@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,9 @@ from algoprob.core.arrays import Counts
 LENGTH = 1_000_000
 EINDHOVEN = {"paper1": 2.289, "bib": 1.832, "alice29.txt": 2.075}  # CTW 0.1 with its defaults
 PPMD = {"paper1": 2.202, "bib": 1.735, "alice29.txt": 2.039}  # variant I, order 6
+LPAQ1 = {"paper1": 2.095, "bib": 1.665, "alice29.txt": 1.957}
 OTHERS = [
+    "context-mixing",
     "ppm",
     "ctw-bytes",
     "ptw",
@@ -102,10 +105,20 @@ def corpus(name: str) -> str:
     for file in EINDHOVEN:
         text = read_sequence(shared(f"data/corpus/{file}"), raw_bytes=True)
         bits = predict(text, model=name).bits / len(text)
-        figures.append(f"{file} {bits:.3f} (Eindhoven {EINDHOVEN[file]}, PPMd {PPMD[file]})")
+        peers = f"Eindhoven {EINDHOVEN[file]}, PPMd {PPMD[file]}, lpaq1 {LPAQ1[file]}"
+        figures.append(f"{file} {bits:.3f} ({peers})")
     genome = read_sequence(shared("data/corpus/lambda_phage.fa"))
     base = predict(genome, model=name).bits / len(genome)
     return f"{name}, bits a byte: {', '.join(figures)}; genome {base:.3f} bits a base (target under 2)"
+
+
+def text_speed(name: str) -> str:
+    texts = [np.fromfile(shared(f"data/corpus/{file}"), np.uint8) for file in LPAQ1]
+    warm_up(name, 256)
+    start = time.perf_counter()
+    used = sum(seconds(partial(make_model(name, 256).code_length, text)) for text in texts)
+    size, wall = sum(map(len, texts)) / 1e6, time.perf_counter() - start
+    return f"{name}, MB of text a second: {size / used:.2f} by CPU time, {size / wall:.2f} by wall time"
 
 
 def continuations(name: str) -> str:
@@ -127,7 +140,8 @@ def main() -> None:
     for source in SOURCES if options.all else ["random"]:
         jobs += [(long_sequence, "ctw", source, size, n) for size in (2, 256) for n in (LENGTH // 4, LENGTH)]
     if (SHARED / "data").is_dir():
-        jobs += [(corpus, name) for name in ("universal", "ctw-bytes", "ppm")]
+        jobs += [(corpus, name) for name in ("universal", "context-mixing", "ctw-bytes", "ppm")]
+        jobs += [(text_speed, "context-mixing")]
         jobs += [(continuations, name) for name in ("ctw", "ppm") if options.all]
     if options.all:
         jobs += [(long_sequence, name, "random", size, LENGTH) for name in OTHERS for size in (2, 256)]

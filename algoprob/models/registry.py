@@ -17,6 +17,7 @@ from algoprob.models.counting import KT, LZ78, Laplace, Markov
 from algoprob.models.ctw import CTW
 from algoprob.models.ctw_bytes import ByteCTW
 from algoprob.models.finite_state import random_finite_state
+from algoprob.models.mixing.model import ContextMixer
 from algoprob.models.numbers.series import Series
 from algoprob.models.numbers.statistics import NumberStatistics
 from algoprob.models.numbers.universal import solomonoff_numbers, universal_numbers
@@ -39,6 +40,7 @@ MODELS: dict[str, Callable[..., Predictor]] = {
     "ctw": CTW,
     "ctw-bytes": ByteCTW,
     "ppm": PPM,
+    "context-mixing": ContextMixer,
     "ptw": PTW,
     "finite-state-mixture": Automata,
     "lz78": LZ78,
