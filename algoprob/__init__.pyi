@@ -31,8 +31,9 @@ from .tables import OutputTable as OutputTable
 from .tables import load_table as load_table
 from .tables.listing import ProgramTable as ProgramTable
 from .tables.samples import Batch as Batch
-from .verbs.bdm import Decomposition as Decomposition
 from .verbs.bdm import bdm as bdm
+from .verbs.bdm_graph import GraphDecomposition as GraphDecomposition
+from .verbs.bdm_result import Decomposition as Decomposition
 from .verbs.bet import Bets as Bets
 from .verbs.bet import bet as bet
 from .verbs.classify import Classification as Classification

@@ -34,14 +34,14 @@ from .runner import show
     type=click.Choice(["search", "bdm", "ctm"]),
     default="search",
     show_default=True,
-    help="Search for bounds, or estimate from a table: bdm for long strings, ctm for short ones.",
+    help="Search for bounds, or estimate from a table: bdm for large inputs, ctm for small ones.",
 )
 @given_options
 @click.option("--time", type=float, metavar="SECONDS", help="Raise the budgets for this long.")
 @click.option("--speed-error", type=float, help="Run phases until the speed prior has this relative error.")
 @click.option("--max-survivors", type=int, help="Programs to follow past the first 1,024 symbols.")
 @click.option("--each-line", is_flag=True, help="Score each line as a sequence of its own, and write CSV.")
-@click.option("--out", type=FILE, help="With --each-line, write the CSV to this file. A stopped run resumes.")
+@click.option("--out", type=FILE, help="A file for the CSV of --each-line, which resumes, or of --graph.")
 @click.option("--overwrite", is_flag=True, help="Replace the file of --out if it exists.")
 @search_options
 @scheduler_option
@@ -61,14 +61,14 @@ def complexity(
     options = _options_of(method, options)
     if each_line and plot:
         raise click.UsageError("--plot draws one sequence, so it does not go with --each-line")
-    if out and (as_json or not each_line):
-        raise click.UsageError("--out takes the CSV of --each-line, without --json")
+    if out and (as_json or not (each_line or method == "bdm")):
+        raise click.UsageError("--out takes the CSV of --each-line or --graph, without --json")
     if each_line:
         _each_line(method, options, None if out == Path("-") else out, overwrite, as_json)
     elif method == "search":
         _search(options, plot, as_json)
     else:
-        show_estimate(method, options | {"plot": plot, "as_json": as_json})
+        show_estimate(method, options | {"plot": plot, "as_json": as_json}, out, overwrite)
 
 
 def _options_of(method: str, options: Options) -> Options:

@@ -19,7 +19,7 @@ from algoprob.core.errors import InputError
 File = Path | IO[Any]  # Path("-") is standard input
 
 MAX_FILE_BYTES = 2**28
-NO_GRAPHS = "a graph is not a sequence, and algoprob has no measure of graphs"
+NO_GRAPHS = "a graph is not a sequence: its measure is `complexity --method bdm --graph`, or `bdm` in Python"
 GRAPH_SUFFIXES = (".adjlist", ".edgelist", ".edges", ".gexf", ".gml", ".graphml")
 
 _FENCED = re.compile(r"\s*```[a-z]* *\r?\n(.*\n) *```\s*", re.DOTALL)
@@ -32,6 +32,11 @@ def is_file(source: object) -> bool:
 def file_name(file: File) -> str:
     name = str(file if isinstance(file, Path) else getattr(file, "name", "the file"))
     return "standard input" if name == "-" else name
+
+
+def suffix_of(source: Any) -> str:
+    """A file's suffix in lower case, without any `.gz`. What is no file has none."""
+    return Path(file_name(source).lower().removesuffix(".gz")).suffix if is_file(source) else ""
 
 
 def read_bytes(file: File, unzip: bool = False, limit: int | None = None) -> bytes:
@@ -69,7 +74,7 @@ def checked_text(text: str, name: str = "the input") -> str:
 def load(file: File, column: str | int | None) -> Any:
     """An array from `.npy`, a value from JSON, CSV text from `.xlsx`, and otherwise the file's text."""
     name = file_name(file).lower()
-    suffix = Path(name.removesuffix(".gz")).suffix
+    suffix = suffix_of(file)
     if suffix in GRAPH_SUFFIXES:
         raise InputError(f"{file_name(file)}: {NO_GRAPHS}")
     data = read_bytes(file, unzip=name.endswith(".gz"))

@@ -1,26 +1,30 @@
 """What the results of `bdm` and `ctm` share. Their bits estimate K, and bound nothing."""
 
 from dataclasses import field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from algoprob.core.arrays import Floats
 from algoprob.core.report import Field, printable, read_field
 from algoprob.core.result import Plotted, Tabular
+from algoprob.tables.partition import Shape
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # How much fits in a report and in a plot. These are choices, not tuned.
 MOST_LISTED_VALUES, VALUES_A_LINE = 40, 10
+MOST_LISTED_SIDE = 12  # of a picture
 MOST_DRAWN_VALUES = 500
+LONGEST_TRUE_SHAPE = 8  # a picture that is more times as long as wide is stretched to fill the plot
 
 
 class TableEstimate(Tabular, Plotted, kw_only=True):
     method: str = field(repr=False)
     kind: str = field(default="estimate", repr=False)
     length: int = field(repr=False)
+    shape: Shape | None = field(repr=False)  # of a picture
     table: str
     alphabet: tuple[str, ...] = field(repr=False)
     reading: str = field(repr=False)
@@ -28,21 +32,51 @@ class TableEstimate(Tabular, Plotted, kw_only=True):
     def _opening(self) -> list[Field]:
         return [read_field(self.reading, self.alphabet), ("Table", self.table)]
 
+    def _size(self, side: int) -> str:
+        """Of a block or a window."""
+        return str(side) if self.shape is None else f"{side} × {side}"
+
     def _set_title(self, axes: "Axes", title: str) -> None:
         axes.set_title(printable(f"{title} (estimate), on {self.reading}"), wrap=True)
 
 
 def profile_lines(values: Floats, style: str) -> list[str]:
-    """A value for each position, or only the extremes if there are many. At least one must be known."""
-    low, high = np.nanargmin(values), np.nanargmax(values)
+    """A value for each position or cell, or only the extremes of many. At least one must be known."""
+    low, high = (np.unravel_index(find(values), values.shape) for find in (np.nanargmin, np.nanargmax))
     extremes = (
-        f"least {values[low]:{style}} at position {low + 1:,}, most {values[high]:{style}} at {high + 1:,}"
+        f"least {values[low]:{style}} at {_place(low)}; most {values[high]:{style}} at {_place(high)}"
+        if values.ndim == 2
+        else f"least {values[low]:{style}} at position {low[0] + 1:,}, "
+        f"most {values[high]:{style}} at {high[0] + 1:,}"
     )
-    if len(values) > MOST_LISTED_VALUES:
-        return [extremes, f"--json lists all {len(values):,}"]
-    texts = ["none" if np.isnan(value) else format(value, style) for value in values]
-    starts = range(0, len(texts), VALUES_A_LINE)
-    return [extremes, *(" ".join(texts[start : start + VALUES_A_LINE]) for start in starts)]
+    most = MOST_LISTED_VALUES if values.ndim == 1 else MOST_LISTED_SIDE
+    if max(values.shape) > most:
+        return [extremes, f"--json lists all {values.size:,}"]
+    texts = ["none" if np.isnan(value) else format(value, style) for value in values.ravel()]
+    width = VALUES_A_LINE if values.ndim == 1 else values.shape[1]
+    return [extremes, *(" ".join(texts[start : start + width]) for start in range(0, len(texts), width))]
+
+
+def _place(cell: tuple[np.intp, ...]) -> str:
+    return f"row {cell[0] + 1:,}, column {cell[1] + 1:,}"
+
+
+def change_colours(changes: Floats) -> dict[str, Any]:
+    """Matplotlib's keywords for a scale on which a fall is blue, no change is grey, and a rise is red."""
+    reach = float(np.abs(changes).max(initial=0)) or 1
+    return {"cmap": "coolwarm", "vmin": -reach, "vmax": reach}
+
+
+def draw_heat_map(axes: "Axes", values: Floats, label: str, **colours: Any) -> None:
+    """A colour for each cell, counting from 1. A NaN is left blank."""
+    height, width = values.shape
+    is_strip = max(height, width) > LONGEST_TRUE_SHAPE * min(height, width)
+    extent = 0.5, width + 0.5, height + 0.5, 0.5
+    image = axes.imshow(values, extent=extent, aspect="auto" if is_strip else "equal", **colours)
+    axes.figure.colorbar(image, ax=axes, label=label)
+    axes.set(xlabel="Column", ylabel="Row")
+    axes.locator_params(integer=True, min_n_ticks=1)
+    axes.grid(False)
 
 
 def draw_profile(axes: "Axes", values: Floats) -> None:

@@ -11,9 +11,11 @@ from algoprob.core.arrays import Floats
 from algoprob.core.errors import InputError
 from algoprob.tables import OutputTable, load_table, shipped_table
 from algoprob.tables.loading import SHIPPED_TABLES
-from algoprob.tables.partition import Codes, digit_weights
+from algoprob.tables.partition import Codes, Shape, digit_weights
 
 OutputTableLike = OutputTable | str | Path
+
+PICTURE_TABLE = "d5-2d"
 
 # An array with a cell for every code is quicker than a binary search, but must be worth filling. These two
 # limits on its cells are choices, not tuned.
@@ -43,9 +45,9 @@ class CodeMap:
 
 
 class Costs(CodeMap):
-    """The bits of the strings of one length. One that the table lacks costs the largest value plus one."""
+    """The bits of the blocks of one shape. One that the table lacks costs the largest value plus one."""
 
-    def __init__(self, strings: NDArray[np.int64], bits: Floats, size: int) -> None:
+    def __init__(self, strings: NDArray[np.int32], bits: Floats, size: int) -> None:
         length = strings.shape[1]
         codes = strings @ digit_weights(size, length)
         order = codes.argsort()
@@ -62,35 +64,62 @@ class Costs(CodeMap):
 
 
 class Lookup:
-    """A table by length. Each length is arranged when it is first needed."""
+    """A table by the shape of its outputs. Each shape is arranged when it is first needed."""
 
     def __init__(self, table: OutputTable, name: str) -> None:
         self.table, self.name, self.size = table, name, len(table.alphabet)
-        spelled = table.outputs if not table.separator else map(table.places, table.outputs)
-        self._lengths = np.fromiter(map(len, spelled), np.int64)
-        counts = np.bincount(self._lengths).tolist()
-        # How many strings the table has of each length.
-        self.counts = {length: count for length, count in enumerate(counts) if length and count}
+        self.has_pictures = "/" not in "".join(table.alphabet) and "/" in "".join(table.outputs)
+        self._flat, self._heights = table.outputs, np.ones(len(table), np.int64)
+        if self.has_pictures:
+            self._heights += [output.count("/") for output in table.outputs]
+            self._flat = [output.replace("/", table.separator) for output in table.outputs]
+        spelled = self._flat if not table.separator else map(table.places, self._flat)
+        self._widths = np.fromiter(map(len, spelled), np.int64) // self._heights
+        # How many outputs the table has of each shape.
+        self.counts: dict[Shape, int] = {
+            (height, width): count
+            for height in np.flatnonzero(np.bincount(self._heights)).tolist()
+            for width, count in enumerate(np.bincount(self._widths[self._heights == height]).tolist())
+            if width and count
+        }
         if not self.counts:
             raise InputError(f"the table {name} holds no strings")
-        self._costs: dict[int, Costs] = {}
+        self._costs: dict[Shape, Costs] = {}
+
+    @cached_property
+    def sides(self) -> list[int]:
+        """The lengths of its strings, or the sides of its square pictures, in order."""
+        return [width for height, width in self.counts if height == width or not self.has_pictures]
 
     @cached_property
     def default_block(self) -> int:
-        full = [length for length, count in self.counts.items() if count / self.size**length >= FULL_SHARE]
-        return max(full, default=min(self.counts))
+        shapes = [(side if self.has_pictures else 1, side) for side in self.sides]
+        full = [w for h, w in shapes if self.counts[h, w] / self.size ** (h * w) >= FULL_SHARE]
+        return max(full, default=min(self.sides, default=1))
 
-    def costs(self, length: int) -> Costs:
-        if length not in self._costs:
-            if length not in self.counts:
+    def lacks(self, shape: Shape) -> str:
+        what = "picture of {:,} × {:,}" if self.has_pictures else "string of length {1:,}"
+        return f"the table {self.name} has no {what.format(*shape)}"
+
+    def costs(self, shape: Shape) -> Costs:
+        if shape not in self._costs:
+            if shape not in self.counts:
                 raise InputError(
-                    f"the table {self.name} has no string of length {length:,}; "
-                    f"it suits blocks and windows of up to {self.default_block}"
+                    f"{self.lacks(shape)}; it suits blocks and windows of up to {self.default_block}"
                 )
-            (rows,) = (self._lengths == length).nonzero()
-            strings = np.array([self.table.places(self.table.outputs[row]) for row in rows.tolist()])
-            self._costs[length] = Costs(strings, self.table.bits[rows], self.size)
-        return self._costs[length]
+            (rows,) = ((self._heights == shape[0]) & (self._widths == shape[1])).nonzero()
+            text = self.table.separator.join([self._flat[row] for row in rows.tolist()])
+            self._costs[shape] = Costs(
+                self._places(text).reshape(len(rows), -1), self.table.bits[rows], self.size
+            )
+        return self._costs[shape]
+
+    def _places(self, text: str) -> NDArray[np.int32]:
+        """As `OutputTable.places`, which would take a tenth of a second for the pictures of 4 × 4."""
+        if self.table.separator:
+            return np.array(self.table.places(text), np.int32)
+        numbered = text.translate({ord(symbol): place for place, symbol in enumerate(self.table.alphabet)})
+        return np.frombuffer(numbered.encode("utf-32-le", "surrogatepass"), np.int32)
 
 
 def lookup_of(table: OutputTableLike) -> Lookup:

@@ -1,6 +1,7 @@
-"""A user's sequence, written in the symbols of a table."""
+"""A user's sequence or picture, written in the symbols of a table."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -8,16 +9,18 @@ from numpy.typing import NDArray
 
 from algoprob.core.arrays import Symbols
 from algoprob.core.errors import InputError
-from algoprob.sequences import Sequence, SequenceLike, read_sequence
+from algoprob.sequences import Sequence, SequenceLike, files, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike, read_alphabet
-from algoprob.sequences.tokens import MAX_SYMBOLS, Rows, counted, listed
-from algoprob.tables.lookup import Lookup, OutputTableLike, lookup_of, shipped_lookup
+from algoprob.sequences.pictures import Picture, is_image, is_matrix, read_picture
+from algoprob.sequences.tokens import MAX_SYMBOLS, counted, listed
+from algoprob.tables.lookup import PICTURE_TABLE, Lookup, OutputTableLike, lookup_of, shipped_lookup
+from algoprob.tables.partition import Shape
 
 NUCLEOTIDES = [tuple(letters) for letters in ("ACGT", "ACGU", "acgt", "acgu")]
 
 
 class Matched(NamedTuple):
-    symbols: Symbols  # places in the table's alphabet
+    symbols: Symbols  # places in the table's alphabet; a string is a picture of one row
     lookup: Lookup
     names: dict[int, str]  # the user's alphabet, by place in the table's
     reading: str
@@ -26,6 +29,15 @@ class Matched(NamedTuple):
     def alphabet(self) -> tuple[str, ...]:
         return tuple(self.names.values())
 
+    @property
+    def shape(self) -> Shape:
+        height, width = self.symbols.shape
+        return height, width
+
+    def as_given(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Values by cell, as a matrix for a picture and as one row for a string."""
+        return values if self.lookup.has_pictures else values.ravel()
+
 
 class Spelling(NamedTuple):
     """The way back from a block's code to the user's symbols."""
@@ -33,23 +45,29 @@ class Spelling(NamedTuple):
     size: int  # of the table's alphabet
     names: dict[int, str]
 
-    def block(self, code: int, length: int) -> str:
+    def block(self, code: int, shape: Shape) -> str:
+        """The rows of a picture are joined by slashes."""
         separator = " " if any(len(name) > 1 for name in self.names.values()) else ""
-        digits = (code // self.size**power % self.size for power in reversed(range(length)))
-        return separator.join(self.names[digit] for digit in digits)
+        height, width = shape
+        cells = [self.names[code // self.size**power % self.size] for power in range(height * width)][::-1]
+        return "/".join(separator.join(cells[top : top + width]) for top in range(0, len(cells), width))
 
 
 def matched(
     sequence: SequenceLike, alphabet: AlphabetLike | None, table: OutputTableLike | None, grid: bool | None
 ) -> Matched:
-    """Read a sequence, pick its table, and give each of its symbols one of the table's.
+    """Read a sequence or a picture, pick its table, and give each of its symbols one of the table's.
 
     The first symbol of the alphabet stands for the table's first, and so on. An inferred alphabet may be
     only a part of the real one. So some letters of DNA stand for all four, and symbols that the table has
     too keep their names.
     """
-    data = _read(sequence, alphabet, grid)
     lookup = None if table is None else lookup_of(table)
+    read = _read(sequence, alphabet, grid, lookup)
+    if isinstance(read, Picture):
+        data, shape, lookup = read.cells, read.shape, for_pictures(lookup, read.cells.alphabet)
+    else:
+        data, shape = read, (1, len(read))
     names, used = data.alphabet, set(data.alphabet)
     if alphabet is None and (lookup is None or lookup.size >= 4):
         names = next((bases for bases in NUCLEOTIDES if used <= set(bases)), names)
@@ -64,27 +82,53 @@ def matched(
     places = [place_of[name] for name in data.alphabet]
     symbols = data.symbols if places == list(range(len(places))) else np.array(places, np.int32)[data.symbols]
     reading = f"{data.reading}; table{lookup.table.skipped}" if lookup.table.skipped else data.reading
-    return Matched(symbols, lookup, {place: name for name, place in place_of.items()}, reading)
+    return Matched(symbols.reshape(shape), lookup, {place: name for name, place in place_of.items()}, reading)
 
 
-def rows_for(grid: bool | None) -> Rows:
-    """How rows of equal length are read, which may be a picture."""
-    if grid:
-        raise InputError("no table of pictures is shipped, so --grid has no value: --no-grid joins the rows")
-    return "refuse" if grid is None else "join"
+def for_pictures(lookup: Lookup | None, names: tuple[str, ...]) -> Lookup:
+    if lookup is None and len(names) > 2:
+        raise InputError(
+            f"the shipped table of pictures has 2 symbols, but this picture has {len(names):,}: "
+            f"{listed(names)}; --bins 2 cuts numbers at their median, and --no-grid joins the rows"
+        )
+    if lookup and not lookup.has_pictures:
+        raise InputError(
+            f"the table {lookup.name} holds strings, not pictures: use {PICTURE_TABLE}, or give --no-grid"
+        )
+    return lookup or lookup_of(PICTURE_TABLE)
 
 
-def _read(sequence: SequenceLike, alphabet: AlphabetLike | None, grid: bool | None) -> Sequence:
-    rows = rows_for(grid)
-    if (
-        isinstance(sequence, Sequence)
-        and alphabet is not None
-        and read_alphabet(alphabet) == sequence.alphabet
-    ):
-        return sequence
-    if alphabet is None and (bits := _plain_bits(sequence)):
-        return bits
-    return read_sequence(sequence, alphabet=alphabet, rows=rows)
+def read_either(source: Any, grid: bool | None, lookup: Lookup | None, **reading: Any) -> Sequence | Picture:
+    """A picture if `grid` says so, or else the table or the kind of input. Rows of text could be either."""
+    as_sequence = {name: reading.pop(name, None) for name in ("column", "raw_bytes")}
+    if as_sequence["column"] is not None or as_sequence["raw_bytes"]:
+        if grid:
+            raise InputError("--column and --bytes read a sequence, so they do not go with --grid")
+        return read_sequence(source, rows="refuse" if grid is None else "join", **as_sequence, **reading)
+    if grid is None and isinstance(source, Path) and files.suffix_of(source) in (".json", ".npy"):
+        source = content if is_matrix(content := files.load(source, None)) else source
+    is_picture = isinstance(source, Picture) or is_image(source) or hasattr(source, "getcolors")
+    if grid is None and (is_matrix(source) or (lookup and lookup.has_pictures)):
+        grid = True
+    if grid or is_picture:
+        picture = read_picture(source, **reading)
+        return picture.cells if grid is not None and not grid else picture
+    return read_sequence(source, rows="refuse" if grid is None else "join", **reading)
+
+
+def _read(
+    source: SequenceLike, alphabet: AlphabetLike | None, grid: bool | None, lookup: Lookup | None
+) -> Sequence | Picture:
+    if not grid and not (lookup and lookup.has_pictures):
+        if (
+            isinstance(source, Sequence)
+            and alphabet is not None
+            and read_alphabet(alphabet) == source.alphabet
+        ):
+            return source
+        if alphabet is None and (bits := _plain_bits(source)):
+            return bits
+    return read_either(source, grid, lookup, alphabet=alphabet)
 
 
 def _plain_bits(sequence: SequenceLike) -> Sequence | None:

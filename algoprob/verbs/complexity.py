@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from algoprob.sequences.alphabets import AlphabetLike
     from algoprob.tables.lookup import OutputTableLike
     from algoprob.tables.partition import Partition
-    from algoprob.verbs.bdm import Decomposition
+    from algoprob.verbs.bdm_result import Decomposition
     from algoprob.verbs.complexity_result import Complexity, Stage
     from algoprob.verbs.ctm import TableValue
 
@@ -47,7 +47,7 @@ def complexity(
 
 @overload
 def complexity(
-    sequence: SequenceLike,
+    sequence: Any,
     *,
     method: Literal["bdm"],
     table: OutputTableLike | None = ...,
@@ -59,6 +59,9 @@ def complexity(
     partition: Partition = ...,
     min_length: int | None = ...,
     flips: bool = ...,
+    graph: bool = ...,
+    directed: bool | None = ...,
+    orders: int = ...,
 ) -> Decomposition: ...
 
 
@@ -76,14 +79,14 @@ def complexity(
 
 
 def complexity(
-    sequence: SequenceLike, machine: MachineLike | None = None, *, method: str = "search", **options: Any
+    sequence: Any, machine: MachineLike | None = None, *, method: str = "search", **options: Any
 ) -> Any:
     """The complexity of a sequence: bounds on M, m, Km, K, Kt and the speed priors, or an estimate of K.
 
     Parameters
     ----------
     sequence
-        Anything that `read_sequence` takes.
+        Anything that `read_sequence` takes. `bdm` and `ctm` also take a picture, and `bdm` a graph.
     machine
         What to search. The default hands whole numbers that are not from a small set to `recurrence`.
     method

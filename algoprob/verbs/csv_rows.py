@@ -2,6 +2,8 @@
 
 import csv
 import io
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +15,7 @@ from algoprob.core.saving import inert_cell
 class CsvRows(Tabular):
     def to_csv(self) -> str:
         """What the command writes. An array of values by position is one cell."""
-        text, columns = io.StringIO(), self.columns()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows(map(_cell, row) for row in zip(*columns.values(), strict=True))
-        return text.getvalue()
+        return as_csv(self.columns())
 
     def report(self) -> Report:
         return [self.to_csv().removesuffix("\n")]
@@ -25,6 +23,14 @@ class CsvRows(Tabular):
     def _repr_html_(self) -> str:
         columns = self.columns()
         return as_html([Grid(list(columns), zip(*columns.values(), strict=True))])
+
+
+def as_csv(columns: Mapping[str, Any]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(map(_cell, row) for row in zip(*columns.values(), strict=True))
+    return text.getvalue()
 
 
 def _cell(value: object) -> object:

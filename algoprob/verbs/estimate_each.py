@@ -4,14 +4,20 @@ from __future__ import annotations
 
 from collections import abc
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from algoprob.core.errors import InputError
 from algoprob.core.options import named
 from algoprob.sequences import Sequence
+from algoprob.sequences.graphs import is_graph
 from algoprob.sequences.many import Many, read_many
+from algoprob.sequences.pictures import is_image, is_matrix
 from algoprob.sequences.tokens import shown
-from algoprob.verbs.bdm import Decomposition, bdm
+from algoprob.verbs.bdm import bdm
+from algoprob.verbs.bdm_result import Decomposition
 from algoprob.verbs.csv_rows import CsvRows
 from algoprob.verbs.ctm import TableValue, ctm
 
@@ -62,7 +68,8 @@ def estimate_each(
     Parameters
     ----------
     sequences
-        A list, or a text or file with a sequence on each line or in each record.
+        A list, or a text or file with a sequence on each line or in each record. With `grid`, each is a
+        picture, with slashes between its rows. A list may also hold matrices, images or graphs.
     method
         `bdm` or `ctm`.
     watcher
@@ -77,7 +84,14 @@ def estimate_each(
     """
     named("table method", method, FIELDS_BY_METHOD)
     alphabet = options.get("alphabet")
-    lines = read_many(sequences, options)
+    items = sequences if isinstance(sequences, list | tuple | np.ndarray) else ()
+    if any(is_matrix(item) or is_image(item) or is_graph(item) for item in items):
+        lines: list[tuple[str, Any]] = [
+            (str(item) if isinstance(item, Path) else f"item {number}", item)
+            for number, item in enumerate(items, 1)
+        ]
+    else:
+        lines = read_many(sequences, options)
     return TableEstimates(method, tuple(estimate(lines, method, watcher, options | {"alphabet": alphabet})))
 
 
@@ -89,10 +103,13 @@ def estimate(
     skipped: int = 0,
 ) -> Iterator[Estimated]:
     """Each line's result but for the first `skipped`, in order, as soon as it is known."""
+    if options.get("graph") and isinstance(lines[0][1], Sequence):
+        raise InputError("a line holds no graph: give --graph without --each-line")
     verb = bdm if method == "bdm" else ctm
     for number, (text, sequence) in enumerate(lines[skipped:], skipped + 1):
         try:
-            result = verb(sequence, **options)
+            is_rows = options.get("grid") and isinstance(sequence, Sequence) and "/" in text
+            result = verb(text if is_rows else sequence, **options)
         except InputError as error:
             raise InputError(f"sequence {number:,}, {shown(text)}: {error}") from None
         yield text, result
