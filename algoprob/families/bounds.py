@@ -14,7 +14,7 @@ import numpy as np
 from algoprob.core.budget import LONGEST_SEARCH
 from algoprob.core.program import Program
 from algoprob.core.workers import one_of
-from algoprob.families.machine import Machine, Part
+from algoprob.families.machine import Part
 from algoprob.search.evidence import LONGEST_COUNTED, Bounds, Evidence, Least, Sum, Task, total
 from algoprob.search.frontier import STRIDE
 
@@ -113,9 +113,8 @@ def longest_program(parts: list[Part]) -> int | None:
     return max((part.limits.max_length for part in parts if part.limits), default=None)
 
 
-def deepening(machine: Machine, endless: bool, more_steps: bool) -> Iterator[list[Part]]:
+def deepening(parts: list[Part], endless: bool, more_steps: bool) -> Iterator[list[Part]]:
     """The members with length budgets that climb from 0 to their own, and past these if `endless`."""
-    parts = machine.parts()
     longest = max((member.limits.max_length for _, member in parts if member.limits), default=0)
     highest = LONGEST_SEARCH - longest if endless and longest else 0
     for extra_length in range(-longest, highest + 1):

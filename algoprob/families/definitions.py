@@ -12,6 +12,7 @@ import msgspec
 from algoprob.core.errors import InputError, as_whole, require_type
 from algoprob.core.options import built
 from algoprob.families.brainfuck import Brainfuck
+from algoprob.families.edit import Edit
 from algoprob.families.flowchart import Flowchart
 from algoprob.families.literal import Literal
 from algoprob.families.machine import Machine
@@ -47,7 +48,7 @@ def register_family(family: type[Machine]) -> None:
     _families[str(family.__struct_config__.tag)] = family
 
 
-for _family in (Brainfuck, Flowchart, Literal, Rado, Recurrence, Turing, Union):
+for _family in (Brainfuck, Edit, Flowchart, Literal, Rado, Recurrence, Turing, Union):
     register_family(_family)
 
 

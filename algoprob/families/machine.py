@@ -81,6 +81,7 @@ class Machine(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     monotone: ClassVar[bool] = True  # whether it never takes back a symbol, so that it has a prior M
     exhaustive: ClassVar[bool] = True  # whether its evidence accounts for every program within the budgets
     most_symbols: ClassVar[float] = MOST_OUTPUT_SYMBOLS  # the largest alphabet that it predicts over
+    needs_given: ClassVar[bool] = False  # whether it runs only with side information
     in_any_order: ClassVar[bool] = False  # whether a program's text lists its choices in an order of its own
     separator: ClassVar[str] = " "  # between the names in a program's text
 
@@ -120,8 +121,11 @@ class Machine(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         """A `length` in the machine's unit, as bits."""
         return length if self.radix == 2 else length * math.log2(self.radix)
 
-    def parts(self) -> list[Part]:
-        """The machines that do the running: this one, or a union's members."""
+    def parts(self, given: bool = False) -> list[Part]:
+        """The machines that do the running: this one, or a union's members.
+
+        A member that needs side information is among them only if some is `given`.
+        """
         return [Part((), self)]
 
     def for_numbers(self) -> Recurrence | None:

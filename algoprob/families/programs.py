@@ -100,11 +100,11 @@ class Reader:
 
     def member(self, machine: Machine) -> Part:
         """Read the start of a union's program, which picks the member that runs the rest."""
-        parts, level = machine.parts(), 0
+        parts, level = machine.parts(given=True), 0
         while len(parts[0].prefix) > level:
             menu = list(dict.fromkeys(part.prefix[level] for part in parts))
             if self.choose(menu) is None:
-                members = ", ".join(f"{part.name} ({part.code})" for part in machine.parts())
+                members = ", ".join(f"{part.name} ({part.code})" for part in machine.parts(given=True))
                 raise InputError(f"a program of {machine.name} starts by picking one of {members}")
             parts, level = [part for part in parts if part.prefix[level] == self.choices[-1]], level + 1
         self.choices.clear()

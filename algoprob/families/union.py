@@ -2,6 +2,7 @@
 
 So its M is the sum over the members of 2^-(the bits that pick one) times that member's M.
 Each member has its own budgets, unless the user names one for all. The union is universal if a member is.
+Without side information, the codeword of a member that needs it is as good as unused.
 """
 
 from threading import Event
@@ -14,6 +15,7 @@ from algoprob.core.arrays import Counts
 from algoprob.core.budget import LONGEST_SEARCH
 from algoprob.core.codes import prefix_code
 from algoprob.core.errors import InputError, require_range
+from algoprob.families.census import Census
 from algoprob.families.machine import Machine, Part
 from algoprob.search.draws import Drawer, Draws, ascii_of
 from algoprob.search.engine import Choice
@@ -43,7 +45,8 @@ class Union(Machine, frozen=True, kw_only=True, tag="union"):
                 raise InputError(f"members: {name!r} must be one word, since it starts a program's text")
             if sum(other.lower() == name.lower() for other in self.members) > 1:
                 raise InputError(f"members: {name!r} and another differ only in case, which programs ignore")
-        self.code()
+        if not self.parts():  # which also checks the code
+            raise InputError("members: a union needs one that runs without side information")
 
     def code(self) -> dict[str, str]:
         """The bits that pick each member."""
@@ -57,12 +60,19 @@ class Union(Machine, frozen=True, kw_only=True, tag="union"):
     def reads_given(self) -> bool:
         return any(member.machine.reads_given for member in self.members.values())
 
-    def parts(self) -> list[Part]:
+    def parts(self, given: bool = False) -> list[Part]:
         return [
             Part((Choice(name, word, 0), *part.prefix), part.machine)
             for name, word in self.code().items()
-            for part in self.members[name].machine.parts()
+            for part in self.members[name].machine.parts(given)
+            if given or not part.machine.needs_given
         ]
+
+    def census(self, by_program: bool) -> Census:
+        """Tables give no side information, so they neither run nor record a member that needs it."""
+        members = {name: member for name, member in self.members.items() if not member.machine.needs_given}
+        coded = {name: UnionMember(self.code()[name], member.machine) for name, member in members.items()}
+        return Census(self if members == self.members else msgspec.structs.replace(self, members=coded))
 
     def within(self, max_length: int | None = None, max_steps: int | None = None) -> Self:
         """`max_length` includes the bits that pick the member."""

@@ -64,10 +64,11 @@ def search_complexity(
     is_capped = search.budget.max_length is not None
     start, seconds = clock.monotonic(), time or math.inf
     deadline = start + (seconds / 2 if speed_error else seconds)  # the phases get the second half
-    rounds = iter([search.machine.parts()])
+    members = search.machine.parts(given=len(side) > 0)
+    rounds = iter([members])
     if history or time:
         endless = bool(time) and not is_capped
-        rounds = deepening(search.machine, endless, more_steps=search.budget.max_steps is None)
+        rounds = deepening(members, endless, more_steps=search.budget.max_steps is None)
     stages: list[Stage] = []
     with suppress(_OutOfTime):
         for parts in rounds:
@@ -85,7 +86,7 @@ def search_complexity(
         known = [evidence.bounds.speed for evidence in found.printing]
         with suppress(_OutOfTime):
             timed = _until(task, start + seconds)
-            for speeds in tightened(search.machine.parts(), known, timed, speed_error, extra_bits):
+            for speeds in tightened(members, known, timed, speed_error, extra_bits):
                 speed = sum_of(speeds)
     return _result(search, found, side, speed, speed_error, tuple(stages) if history or time else ())
 
