@@ -17,9 +17,9 @@ def repetitive(rng, alphabet_size, length):
     return symbols[:length]
 
 
-def ctw_probability(symbols, alphabet_size, depth):
+def ctw_probability(symbols, alphabet_size, depth, past=()):
     """The definition, in exact fractions."""
-    padded = [0] * depth + list(symbols)
+    padded = [0] * depth + [*past, *symbols]
 
     def weighted(positions, level):
         counts, estimate, children = defaultdict(int), Fraction(1), defaultdict(list)
@@ -32,7 +32,7 @@ def ctw_probability(symbols, alphabet_size, depth):
             children[padded[position - level - 1]].append(position)
         return (estimate + math.prod(weighted(child, level + 1) for child in children.values())) / 2
 
-    return weighted(range(depth, len(padded)), 0)
+    return weighted(range(depth + len(past), len(padded)), 0)
 
 
 def ctw_bits(symbols, alphabet_size, depth):

@@ -1,10 +1,12 @@
 import json
+import math
 import tracemalloc
 
 import numpy as np
 import pytest
 from naive_models import assert_streams_agree, ctw_bits, ctw_probability, repetitive
 
+from algoprob import make_model
 from algoprob.core.errors import InputError
 from algoprob.models.ctw import CTW
 
@@ -44,6 +46,16 @@ def test_conditional_is_a_ratio_of_probabilities(size):
 def test_streams_agree(size, depth):
     rng = np.random.default_rng(depth)
     assert_streams_agree(lambda: CTW(size, depth), repetitive(rng, size, 6000), rng)
+
+
+@pytest.mark.parametrize(("size", "depth", "given"), [(2, 3, 3), (3, 4, 2), (2, 2, 9), (20, 3, 3), (2, 0, 2)])
+def test_a_given_past_stands_in_place_of_the_zeros(size, depth, given):
+    rng = np.random.default_rng([size, given])
+    past, symbols = rng.integers(1, size, given).tolist(), repetitive(rng, size, 60)
+    bits = -math.log2(ctw_probability(symbols, size, depth, past))
+    assert CTW(size, depth, past).code_length(symbols) == pytest.approx(bits)
+    named = make_model(f"ctw:depth={depth},past={'+'.join(map(str, past))}", size)
+    assert named.observe(symbols).losses(size).sum() == pytest.approx(bits)
 
 
 def test_a_sorted_block_is_remembered():

@@ -2,8 +2,8 @@
 
 Each context s of length 0 to D has a KT estimator, P_e(a) = (n_a + 1/2) / (n + A/2), and weighs it
 against its A longer contexts: P_w(s) = P_e(s) / 2 + Π_b P_w(bs) / 2, with P_w = P_e at length D.
-D zeros stand before the sequence, as context only. With the odds β = P_e(s) / Π_b P_w(bs), and p the
-prediction of the next longer context, one step is
+Zeros and then any given past stand before the sequence, as context only. With the odds
+β = P_e(s) / Π_b P_w(bs), and p the prediction of the next longer context, one step is
 
     P_w(a) = (β P_e(a) + p(a)) / (β + 1),    then    β ← β P_e(x) / p(x)  for the symbol x that came.
 
@@ -12,6 +12,7 @@ stores only its position, and becomes a node when it comes again.
 """
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +53,7 @@ class Contexts(NamedTuple):
     """The tree, as kernels take it."""
 
     depth: int
-    history: Symbols  # starts with the `depth` zeros, and positions count them
+    history: Symbols  # starts with the `depth` symbols of the first context, and positions count them
     nodes: NDArray[np.void]
     edges: NDArray[np.void]
 
@@ -103,15 +104,21 @@ class CTW(ContextTree):
         How many symbols there are.
     depth
         The longest context.
+    past
+        The symbols just before the sequence, as places in the alphabet. They are context only.
 
     Examples
     --------
     >>> CTW(2, depth=2).reviewed([0, 0, 1] * 4).predictor.extend(3)
     [0, 0, 1]
+    >>> CTW(2, depth=1, past=[1]).observe([1, 1]).seen.tolist()
+    [0.5, 0.75]
     """
 
-    def __init__(self, alphabet_size: int, depth: int = 24) -> None:
+    def __init__(self, alphabet_size: int, depth: int = 24, past: Iterable[int] = ()) -> None:
         super().__init__(alphabet_size, depth)
+        context = self._checked(list(past))[::-1][:depth]
+        self._tree.history[::-1][: len(context)] = context
         self._backlog: Symbols | None = None  # taken in, but not yet in the tree
 
     def code_length(self, symbols: ArrayLike) -> float:
@@ -120,7 +127,7 @@ class CTW(ContextTree):
         if not (fresh and can_sort(self.alphabet_size, self.depth)):
             return super().code_length(symbols)
         self._backlog = self._checked(symbols)
-        return sorted_code_length(self._backlog, self.alphabet_size, self.depth)
+        return sorted_code_length(self._backlog, self.alphabet_size, self._tree.history[: self.depth])
 
     def conditional(self) -> Floats:
         self._catch_up()

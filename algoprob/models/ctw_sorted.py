@@ -23,10 +23,12 @@ def can_sort(alphabet_size: int, depth: int) -> bool:
     return width <= WIDEST_SYMBOL and width * (depth + 1) < 64
 
 
-def sorted_code_length(symbols: Symbols, alphabet_size: int, depth: int) -> float:
-    width = (alphabet_size - 1).bit_length()
-    keys = np.empty(len(symbols), np.int64)
-    _pack(symbols, width, depth, keys)
+def sorted_code_length(symbols: Symbols, alphabet_size: int, past: Symbols) -> float:
+    """`past` is the first context, and so has the tree's depth."""
+    width, depth = (alphabet_size - 1).bit_length(), len(past)
+    keys = np.empty(depth + len(symbols), np.int64)
+    _pack(np.concatenate([past, symbols]), width, depth, keys)
+    keys = keys[depth:]
     keys.sort()
     # Row 0 stands above the root and receives its result; row d + 1 is the open node of length d.
     counts, log_children = np.zeros((depth + 2, alphabet_size), np.int64), np.zeros(depth + 2)
