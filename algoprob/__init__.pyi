@@ -84,5 +84,7 @@ from .verbs.run import Run as Run
 from .verbs.run import run as run
 from .verbs.sample import Samples as Samples
 from .verbs.sample import sample as sample
+from .verbs.surprise import Surprise as Surprise
+from .verbs.surprise import surprise as surprise
 from .verbs.tree import ProgramTree as ProgramTree
 from .verbs.tree import tree as tree

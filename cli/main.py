@@ -26,6 +26,7 @@ from .predict import predict
 from .progress import progress
 from .run import run
 from .sample import sample
+from .surprise import surprise
 from .tree import tree
 
 
@@ -74,7 +75,7 @@ def main() -> None:
 
 
 for command in (
-    *(predict, compare, deficiency, decide, bet, classify),
+    *(predict, compare, deficiency, surprise, decide, bet, classify),
     *(complexity, tree, enumerate_command, run, sample, machines),
     *(experiment, progress, explore),
 ):

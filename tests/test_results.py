@@ -37,6 +37,8 @@ QUOTED = shlex.quote(WORDS)
 # A command, and the call that gives the same result.
 CASES = {
     f"deficiency {QUOTED} --model kt": lambda: algoprob.deficiency(WORDS, model="kt"),
+    f"surprise {QUOTED} --model kt": lambda: algoprob.surprise(WORDS, "kt"),
+    "surprise 1.5,NA,2.5,9 --model statistics": lambda: algoprob.surprise("1.5,NA,2.5,9", "statistics"),
     f"predict {QUOTED} --model ctw": lambda: algoprob.predict(WORDS, model="ctw"),
     f"predict {NUMBERS},{10**400} --model statistics": lambda: algoprob.predict(
         f"{NUMBERS},{10**400}", model="statistics"

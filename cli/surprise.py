@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import algoprob
+
+from .options import (
+    FILE,
+    TakesText,
+    json_option,
+    plot_option,
+    search_options,
+    sequence_options,
+    take_source,
+)
+from .rows_out import out_options, show_and_save
+
+
+@click.command(cls=TakesText)
+@sequence_options
+@click.option("--model", default="universal", show_default=True, help="A name with options.")
+@click.option("--after", type=FILE, help="A corpus that the model reads first.")
+@click.option("--top", default=5, show_default=True, help="How many surprising places to list.")
+@search_options
+@out_options
+@plot_option
+@json_option
+def surprise(after: Path | None, **options: Any) -> None:
+    """Find the surprising places, and where the source changed."""
+    if after:
+        from algoprob.sequences.corpus import read_with_corpus
+
+        source, reading = take_source(options)
+        options["sequence"], options["after"] = read_with_corpus(source, after, **reading)
+    show_and_save(algoprob.surprise, options, "Scoring")

@@ -1,0 +1,124 @@
+import csv
+import itertools
+import json
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import algoprob
+from algoprob.cli.main import main
+from algoprob.models import changes
+from algoprob.models.cycles import Cycles
+
+
+def spelled(symbols):
+    return "".join(map(str, symbols))
+
+
+def coins(seed, *pieces):
+    rng = np.random.default_rng(seed)
+    return np.concatenate([rng.random(length) < p for length, p in pieces]).astype(np.int32)
+
+
+def invoked(*words):
+    return CliRunner().invoke(main, ["surprise", *map(str, words)], catch_exceptions=False)
+
+
+def test_surprise_and_entropy_are_those_of_the_stream():
+    symbols, model = np.random.default_rng(0).integers(3, size=50).tolist(), algoprob.CTW(3)
+    result = algoprob.surprise(spelled(symbols), "ctw")
+    for symbol, bits, entropy in zip(symbols, result.surprise, result.entropy, strict=True):
+        chances = model.distribution()
+        assert bits == pytest.approx(-math.log2(chances[symbol]))
+        assert entropy == pytest.approx(-sum(p * math.log2(p) for p in chances))
+        model.update(symbol)
+    assert result.bits == pytest.approx(algoprob.CTW(3).code_length(symbols))
+    assert [result.surprise[place] for place in result.top] == sorted(result.surprise, reverse=True)[:5]
+
+
+def test_a_symbol_that_is_ruled_out_has_no_code_length():
+    result = algoprob.surprise("1101", "bernoulli:p=1")
+    assert (result.bits, result.top[0], result.entropy.tolist()) == (None, 2, [0, 0, 0, 0])
+    assert json.loads(result.to_json())["surprise"] == [0, 0, None, 0] and "unbounded" in str(result)
+
+
+def test_a_corpus_is_read_first_and_costs_nothing():
+    corpus, text = "abcabdabcabd", "abce"
+    result, whole = algoprob.surprise(text, "ppm", after=corpus), algoprob.surprise(corpus + text, "ppm")
+    assert result.surprise == pytest.approx(whole.surprise[len(corpus) :])
+    assert result.entropy == pytest.approx(whole.entropy[len(corpus) :])
+    assert (result.symbols, result.top[0], result.after) == (list(text), 3, "12 characters")
+
+
+def test_one_wrong_symbol_is_the_top_surprise_and_no_change():
+    result = algoprob.surprise("0010" * 12 + "0110" + "0010" * 12, machine="echo", max_length=20)
+    assert (result.top[0], result.changes) == (49, [])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_planted_changes_are_found_and_no_others(seed):
+    assert algoprob.surprise(spelled(coins(seed, (600, 0.3))), "kt").changes == []
+    found = algoprob.surprise(spelled(coins(seed, (500, 0.05), (50, 0.95), (450, 0.05))), "kt").changes
+    assert found == pytest.approx([500, 550], abs=10)
+
+
+def test_the_likeliest_cuts_are_those_of_a_search_through_all():
+    symbols = coins(1, (30, 0.05), (25, 0.9), (30, 0.1))
+    breadths = {12: 2.0, 28: 4.5, 30: 1.0, 55: 0.5, 56: 0.0, 70: 6.0}
+
+    def bits(cuts):
+        pieces = np.split(symbols, cuts)
+        return sum(algoprob.KT(2).code_length(piece) for piece in pieces) + sum(8 - breadths[c] for c in cuts)
+
+    every = [cuts for count in range(7) for cuts in itertools.combinations(breadths, count)]
+    assert changes._likeliest_cuts(symbols, breadths, 8, lambda: algoprob.KT(2)) == min(every, key=bits) != ()
+
+
+def test_one_cut_is_the_sum_over_its_places():
+    symbols = coins(2, (25, 0.2), (20, 0.8))
+
+    def chance(piece):
+        return 2 ** -algoprob.KT(2).code_length(piece)
+
+    terms = np.array([chance(symbols[:place]) * chance(symbols[place:]) for place in range(1, 45)])
+    cut = changes._best_cut(np.append(1, symbols), 1, 46, lambda: algoprob.KT(2))
+    assert cut.saving == pytest.approx(math.log2(terms.sum() / chance(symbols)))
+    assert terms[: cut.position - 2].sum() < terms.sum() / 2 <= terms[: cut.position - 1].sum()
+    assert terms[cut.low - 2 : cut.high - 1].sum() >= 0.9 * terms.sum()
+
+
+def test_cycles_is_its_definition():
+    symbols = [0, 1, 2, 0, 1, 2, 0, 0, 2, 0, 1, 2, 1, 1, 2, 1, 1, 2, 1, 1, 2, 1, 1]
+
+    def leader(column):
+        choice, lead = None, 0
+        for symbol in column:
+            choice, lead = (
+                (choice, lead + 1) if symbol == choice else (choice, lead - 1) if lead else (symbol, 1)
+            )
+        return choice
+
+    def chance(period):
+        product, wrong = Fraction(1, 3**period), 0
+        for t in range(period, len(symbols)):
+            rate = (wrong + Fraction(1, 4)) / (t - period + Fraction(33, 4))
+            is_wrong = symbols[t] != leader(symbols[t % period : t : period])
+            product, wrong = product * (rate / 2 if is_wrong else 1 - rate), wrong + is_wrong
+        return product
+
+    total = sum(chance(period) * Fraction(6, 5 * period * (period + 1)) for period in range(1, 6))
+    assert Cycles(3, 5).code_length(symbols) == pytest.approx(-math.log2(total))
+
+
+def test_the_csv_has_a_row_a_position_and_replaces_nothing_unasked(tmp_path):
+    out, words = tmp_path / "rows.csv", ["=a"] * 30 + ["b", "c"] * 15
+    assert invoked(*words, "--model", "kt", "--out", out).exit_code == 0
+    rows = list(csv.DictReader(out.read_text().splitlines()))
+    assert rows[0] == rows[0] | {"position": "0", "symbol": "'=a", "piece": "0"}
+    assert [row["piece"] for row in rows] == ["0"] * 30 + ["1"] * 30
+    assert [float(row["surprise"]) for row in rows] == algoprob.surprise(words, "kt").surprise.tolist()
+    assert "--overwrite" in invoked("01", "--model", "kt", "--out", out).output
+    assert invoked(*words, "--model", "kt", "--out", "-").stdout == out.read_text()
