@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
@@ -47,8 +48,8 @@ class Graph:
 
 
 def is_graph(source: object) -> bool:
-    """Whether this can be nothing else. Graphs of every library say if they are directed."""
-    is_object = isinstance(source, Graph) or hasattr(source, "is_directed")
+    """Whether this is a graph of any library, a sparse matrix, or a file that is named as a graph."""
+    is_object = isinstance(source, Graph) or hasattr(source, "is_directed") or hasattr(source, "tocoo")
     return is_object or files.suffix_of(source) in files.GRAPH_SUFFIXES
 
 
@@ -148,7 +149,8 @@ def _of_object(content: Any, directed: bool | None) -> Graph:
         if np.ndim(content) != 2 and not _end_columns(names):
             raise InputError("a dict of edges has the columns source and target; give others to networkx")
         return _of_rows([names, *_as_names(zip(*map(content.get, content), strict=False))], directed, True)
-    if isinstance(content, np.ndarray) and content.ndim == 2 and content.shape[0] == content.shape[1]:
+    is_square = isinstance(content, np.ndarray) and content.shape == content.shape[:1] * 2
+    if is_square and content.ndim and (len(content) > 3 or np.isin(content, (0, 1)).all()):
         return _of_matrix(content, directed)
     if not isinstance(content, Iterable) or isinstance(content, bytes):
         raise InputError(
@@ -191,7 +193,7 @@ def _of_matrix(matrix: Any, directed: bool | None, nodes: Sequence[str] = (), re
 def _of_text(text: str, directed: bool | None, header: bool | None) -> Graph:
     if _OTHER_FORMAT.match(text):
         raise InputError("this is neither an edge list nor GraphML: convert it, or read it with networkx")
-    text, comments = _COMMENT.subn("", re.sub(r"\r\n?", "\n", text))
+    text, comments = _COMMENT.subn("", re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text)))
     if text.startswith("#") and text.count("#") == 1:
         text, comments = text.partition("\n")[2], comments + 1
     text = _ATTRIBUTES.sub("", text)

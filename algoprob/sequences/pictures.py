@@ -173,8 +173,9 @@ def cells_of(text: str, options: Options) -> Cells:
     if (rows := _single_characters(lines)) is None:
         table = Table("\n".join(lines))
         rows, skips = table.rows, skips | {what: count for what, count in table.skipped.items() if count}
-    while len(rows[0]) > 1 and not any(row[-1] for row in rows):  # after a delimiter that ends each line
-        rows = [row[:-1] for row in rows]
+    # A sheet may have a margin, and a delimiter may end each line.
+    filled = [place for place in range(len(rows[0])) if any(row[place] for row in rows)] or [0]
+    rows = [row[filled[0] : filled[-1] + 1] for row in rows]
     return _without_labels(rows, options.header, skips)
 
 
