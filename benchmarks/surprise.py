@@ -75,6 +75,11 @@ STEADY = PATTERNS | {
 PLANTED = {
     "a coin of 0.2, then 0.8": lambda rng, m, n: (coin(rng, m, 0.2), coin(rng, n, 0.8)),
     "a coin of 0.5, then 0.9": lambda rng, m, n: (coin(rng, m, 0.5), coin(rng, n, 0.9)),
+    "a burst of 0.9 within a coin of 0.1": lambda rng, m, n: (
+        coin(rng, m, 0.1),
+        coin(rng, 50, 0.9),
+        coin(rng, n, 0.1),
+    ),
     "zeros, then ones": lambda rng, m, n: ([0] * m, [1] * n),
     "a chain that stays, then one that switches": lambda rng, m, n: (
         sticky(rng, m, 0.8),
@@ -101,9 +106,9 @@ def wrong_is_top(rng, pattern, model="universal"):
 
 
 def is_found(rng, pieces, changes=changes):
-    before, after = rng.integers(60, 400, 2)
-    found = changes(np.concatenate(pieces(rng, before, after)))
-    return len(found) == 1 and abs(found[0] - int(before)) <= NEAR
+    parts = pieces(rng, *rng.integers(60, 400, 2))
+    found, planted = changes(np.concatenate(parts)), np.cumsum(list(map(len, parts)))[:-1]
+    return len(found) == len(planted) and bool(np.abs(found - planted).max() <= NEAR)
 
 
 def is_false(rng, source, changes=changes):
@@ -113,7 +118,7 @@ def is_false(rng, source, changes=changes):
 def main(runs=40, seed=1):
     for title, trial, cases, count in [
         ("The wrong symbol is the top surprise", wrong_is_top, PATTERNS, runs // 8),
-        ("One change is found, within ten symbols", is_found, PLANTED, runs),
+        ("The planted changes are found within ten symbols, and no others", is_found, PLANTED, runs),
         ("A steady source shows a change", is_false, STEADY, runs),
     ]:
         rng, wall, cpu = np.random.default_rng(seed), time.perf_counter(), time.process_time()

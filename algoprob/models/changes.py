@@ -31,6 +31,7 @@ Blank = Callable[[], Predictor]  # makes a predictor that has read nothing
 
 CUT_ODDS = 4  # against there being one change; tuned so that under 5% of steady runs show any
 PIECE_DEPTH = 4  # of CTW, which is there for short memories; PPM has the long ones
+MEMORY_BITS = 7  # against a long memory, which could pass a burst off as part of a steady source; tuned
 LEVEL = 0.9  # of the interval around a change
 SHORTEST_WINDOW = 24  # symbols; a shorter one seldom holds the evidence for a cut
 WINDOW_SHARES = (3, 12, 48)  # windows are these parts of the whole; each size costs five passes
@@ -65,7 +66,9 @@ def piece_model(alphabet_size: int) -> Predictor:
     """The sooner it is sure of a steady source, the more a change stands out. `ptw` would hide one."""
     if alphabet_size == ENDLESS:
         return Series()
-    return Mixture([PPM(alphabet_size), Cycles(alphabet_size), CTW(alphabet_size, PIECE_DEPTH)])
+    simple = [CTW(alphabet_size, 1), Cycles(alphabet_size)]
+    remembering = [CTW(alphabet_size, PIECE_DEPTH), PPM(alphabet_size)]
+    return Mixture(simple + remembering, lengths=[1, 2, MEMORY_BITS, MEMORY_BITS])
 
 
 def changes_in(symbols: Symbols, alphabet_size: int, watcher: Watcher | None = None) -> list[Change]:
