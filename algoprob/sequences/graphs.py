@@ -17,7 +17,7 @@ from algoprob.sequences.numerals import MISSING, NUMERAL, name_of, number_of
 from algoprob.sequences.pictures import cells_of, read_picture
 from algoprob.sequences.reader import checked_options, content_of
 from algoprob.sequences.table import SAMPLE, Row, Table, has_header, header_in_doubt
-from algoprob.sequences.tokens import counted, listed, shown, skipped
+from algoprob.sequences.tokens import counted, listed, skipped
 
 NETWORKX_FORMATS = (".adjlist", ".gexf", ".gml", ".graphml")
 END_NAMES = [("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2")]
@@ -28,6 +28,7 @@ _COMMENT = re.compile(
 _OTHER_FORMAT = re.compile(
     r"(?i)\s*(%%MatrixMarket|\*Vertices|\*Network|(strict )?(di)?graph\b.*\{|[<{]|\[\s*[\[({])"
 )
+_LINK = re.compile(r" *(?:--?>|→) *| +--? +")  # as in a -> b, and a -- b
 _ATTRIBUTES = re.compile(r"[ \t,;]\{.*\}[ \t]*$", re.MULTILINE)  # as networkx writes them after an edge
 
 
@@ -143,12 +144,14 @@ def _of_networkx(graph: Any, directed: bool | None) -> Graph:
 def _of_object(content: Any, directed: bool | None) -> Graph:
     if hasattr(content, "keys"):
         names = list(map(str, content))
-        is_labelled = np.ndim(content) == 2 and names == list(map(str, content.index))
-        if is_labelled and len(names) > 2:
-            return _of_matrix(content, directed, names)
+        if np.ndim(content) == 2 and names == list(map(str, content.index)) and len(names) > 3:
+            return _of_matrix(content, directed, names)  # spares naming every cell
         if np.ndim(content) != 2 and not _end_columns(names):
             raise InputError("a dict of edges has the columns source and target; give others to networkx")
-        return _of_rows([names, *_as_names(zip(*map(content.get, content), strict=False))], directed, True)
+        cells = _as_names(zip(*map(content.get, content), strict=False))
+        if _is_square(cells) and not _end_columns(names):
+            return _of_matrix(cells, directed, names)
+        return _of_rows([names, *cells], directed, True)
     is_square = isinstance(content, np.ndarray) and content.shape == content.shape[:1] * 2
     if is_square and content.ndim and (len(content) > 3 or np.isin(content, (0, 1)).all()):
         return _of_matrix(content, directed)
@@ -199,17 +202,34 @@ def _of_text(text: str, directed: bool | None, header: bool | None) -> Graph:
     text = _ATTRIBUTES.sub("", text)
     if not text.strip():
         raise InputError("the graph has no nodes")
+    lines = list(filter(str.strip, text.split("\n")))
+    if all(map(_LINK.search, lines)) and not re.search("[,;\t]", text):
+        directed = bool(re.search("->|→", text)) if directed is None else directed
+        rows = [list(map(str.strip, _LINK.split(line))) for line in lines]
+        return _of_rows(_pairs(rows), directed, False, skipped({"comment": comments}))
     table = Table(text)
     rows, skips = table.rows, table.skipped | {"comment": comments}
-    if len(rows[0]) == 1 or (2 < len(rows) <= len(rows[0]) + 1 and not _end_columns(rows[0])):
+    may_be_runs = len(rows[0]) == 1 and " " not in rows[len(rows) // 2][0]  # as in 0110
+    if may_be_runs or (2 < len(rows) <= len(rows[0]) + 1 and not _end_columns(rows[0])):
         cells = cells_of(text, checked_options(header=header))
         if _is_square(cells.rows):
             return _of_matrix(list(map(list, cells.rows)), directed, cells.column_labels, cells.remark)
-    if len(rows[0]) < 2:
-        raise InputError(f"an edge list has two nodes on each line, unlike {shown(rows[0][0])}")
+    if len(rows[0]) == 1:
+        rows = _pairs([row[0].split() for row in rows])
     if header is None:
         header = bool(_end_columns(rows[0])) or _has_header(rows)
     return _of_rows(rows, directed, header, skipped(skips | {"header": header}))
+
+
+def _pairs(rows: Sequence[Row]) -> list[Row]:
+    """Rows of two nodes, among which some have only one."""
+    longest = max(rows, key=len)
+    if len(longest) != 2:
+        raise InputError(
+            f"an edge list has two nodes on each line, unlike {listed(longest)}; "
+            "a file of nodes with all their neighbours is named .adjlist"
+        )
+    return [(*row, "")[:2] for row in rows]
 
 
 def _has_header(rows: list[Row]) -> bool:
@@ -234,6 +254,10 @@ def _of_rows(rows: list[Row], directed: bool | None, header: bool, remark: str =
         raise InputError("a table of edges has two columns of nodes")
     ends = [end for row in rows[header:] for end in (row[first], row[second])]
     name = _node_names(set(ends))
+    if rows and len(rows[0]) > start + 3 and set(name.values()) <= {"0", "1"}:
+        raise InputError(
+            f"an adjacency matrix is square, unlike {len(rows) - header:,} rows of {len(rows[0]):,}"
+        )
     nodes = sorted(set(name.values()) - {""}, key=_natural)
     pairs = _places(map(name.__getitem__, ends), [*nodes, ""])
     if len(lacking := np.flatnonzero(pairs[:, 0] == len(nodes))):

@@ -64,10 +64,9 @@ def is_image(source: object) -> bool:
 
 def is_matrix(content: Any) -> bool:
     """Whether a Python object has several rows and several columns, whose cells need no cutting apart."""
-    if isinstance(content, list | tuple):
-        return (
-            len(content) > 1 and isinstance(content[0], list | tuple | np.ndarray) and np.size(content[0]) > 1
-        )
+    if isinstance(content, list | tuple) and len(content) > 1:
+        is_row = isinstance(content[0], list | tuple) or getattr(content[0], "ndim", 0) == 1
+        return is_row and len(content[0]) > 1
     shape = getattr(content, "shape", ())
     return len(shape) == 2 and min(shape) > 1
 
@@ -173,6 +172,8 @@ def cells_of(text: str, options: Options) -> Cells:
     if (rows := _single_characters(lines)) is None:
         table = Table("\n".join(lines))
         rows, skips = table.rows, skips | {what: count for what, count in table.skipped.items() if count}
+        if len(rows[0]) == 1:  # what ragged rows between spaces come to
+            _require_one_width([row[0].split() for row in rows])
     # A sheet may have a margin, and a delimiter may end each line.
     filled = [place for place in range(len(rows[0])) if any(row[place] for row in rows)] or [0]
     rows = [row[filled[0] : filled[-1] + 1] for row in rows]

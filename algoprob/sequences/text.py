@@ -210,6 +210,8 @@ def refuse_table(lines: list[str], options: Options) -> None:
         raise InputError(
             f"the input looks like a table of {width} columns, starting {listed(fitting[0])}: "
             "pick one with --column, by name or number, or put the sequence on one line"
+            + "; for a picture, give --grid"
+            * (options.rows == "refuse")
         )
 
 
