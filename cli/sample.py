@@ -16,6 +16,7 @@ from .runner import show
 @click.option("--start", default=0, help="Skip this many of the seed's samples, at no cost.")
 @click.option("--out", type=FILE, required=True, help="A .npz or .jsonl file; - is standard output.")
 @click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
+@click.option("--source", metavar="voms[:depth=N]", help="Draw from random Markov trees, and no machine.")
 @alphabet_option
 @click.option("--alphabet-size", type=int, help="The number of symbols.  [default: 2]")
 @search_options

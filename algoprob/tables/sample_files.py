@@ -16,7 +16,14 @@ from algoprob.families.programs import STATUSES
 from algoprob.tables.samples import Batch
 
 SAMPLES_FORMAT = 1
-SPOOLED = {"lengths": np.int32, "bits": np.float64, "status": np.uint8, "code": np.uint8, "offsets": np.int64}
+SPOOLED = {
+    "lengths": np.int32,
+    "bits": np.float64,
+    "status": np.uint8,
+    "code": np.uint8,
+    "offsets": np.int64,
+    "chances": np.float32,  # only a source has them
+}
 BYTES_A_ROW = 21  # in the spooled arrays, without the code
 COPIED_BYTES = 1 << 21  # at a time; a choice, not tuned
 
@@ -34,10 +41,16 @@ def write_npz(
                 _release(file)
                 arrays = vars(batch) | {"offsets": batch.offsets[1:] + spools["code"].tell()}
                 for name, spool in spools.items():
-                    spool.write(arrays[name].data)
+                    if arrays[name] is not None:
+                        spool.write(arrays[name].data)
         for name, spool in spools.items():
             size = spool.tell() // np.dtype(SPOOLED[name]).itemsize
-            with spool, _member(archive, name, SPOOLED[name], (size,)) as member:
+            if name == "chances" and not size:
+                continue
+            with (
+                spool,
+                _member(archive, name, SPOOLED[name], shape if name == "chances" else (size,)) as member,
+            ):
                 spool.seek(0)
                 while piece := spool.read(COPIED_BYTES):
                     member.write(piece)
@@ -58,13 +71,14 @@ def _member(archive: zipfile.ZipFile, name: str, kind: type, shape: tuple[int, .
     return member
 
 
-class _Line(msgspec.Struct, gc=False):
+class _Line(msgspec.Struct, gc=False, omit_defaults=True):
     format: int
     output: list[int] | list[str]
     length: int
     program: str
     bits: float
     status: str
+    chances: list[float] | None = None
 
 
 def write_lines(file: IO[bytes], batches: Iterable[Batch]) -> None:
@@ -74,9 +88,10 @@ def write_lines(file: IO[bytes], batches: Iterable[Batch]) -> None:
         numbered = batch.alphabet == tuple(map(str, range(len(batch.alphabet))))
         symbols = batch.outputs if numbered else np.array(batch.alphabet, object)[batch.outputs]
         columns = batch.lengths.tolist(), batch.programs, batch.bits.tolist(), batch.statuses
+        chances = [None] * len(batch) if batch.chances is None else batch.chances.tolist()
         lines = (
-            _Line(SAMPLES_FORMAT, row[:length].tolist(), length, program, bits, status)
-            for row, length, program, bits, status in zip(symbols, *columns, strict=True)
+            _Line(SAMPLES_FORMAT, row[:length].tolist(), length, *others)
+            for row, length, *others in zip(symbols, *columns, chances, strict=True)
         )
         file.write(encoder.encode_lines(lines))
         _release(file)

@@ -8,13 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algoprob.core.arrays import Cells, Counts, Floats
+from algoprob.families.machine import Machine
 from algoprob.families.programs import STATUSES
 from algoprob.search.draws import Bytes
+
+LARGEST_BATCH = 1 << 30  # symbols, padding included; a choice, not tuned
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Batch:
     """A row for each sample. A program is cut where it last printed, so an empty output has an empty one.
+
+    For a sample of a source, the program is its tree, and `bits` is that tree's own loss on the output.
 
     Examples
     --------
@@ -31,6 +36,8 @@ class Batch:
     code: Bytes  # the programs as text, end to end
     offsets: Counts  # program i is code[offsets[i] : offsets[i + 1]]
     alphabet: tuple[str, ...]
+    machine: Machine | None = None  # that drew them
+    chances: NDArray[np.float32] | None = None  # [sample, position]: a source's, of the symbol that came
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from algoprob.core.arrays import Floats
 from algoprob.core.errors import InputError, require_range, require_whole
@@ -27,11 +28,16 @@ from algoprob.sequences import Sequence, SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike, read_alphabet
 from algoprob.sequences.probabilities import ProbabilitiesLike, read_probabilities
 from algoprob.sequences.tokens import counted
+from algoprob.tables.samples import Batch
+from algoprob.verbs.compare_batch import compare_batch, holds_many
+from algoprob.verbs.compare_batch_result import BatchComparison
+from algoprob.verbs.sample import Samples
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 SYMBOL_DEFAULTS, NUMBER_DEFAULTS = "universal,ctw,ppm,kt,uniform", "universal,statistics,literal"
+BATCH_DEFAULTS = "ctw,ppm,kt,uniform"  # a search for each of many sequences is too slow to run unasked
 USUAL_LENGTH = 1000  # of a drawn sequence
 MOST_RUNS = 10_000  # the curves of all of them are held at once
 BOUNDS_NOTE = (
@@ -160,10 +166,12 @@ class Comparison(Tabular, Plotted):
 
 
 def compare(
-    sequence: SequenceLike | None = None,
+    sequence: SequenceLike | Batch | Samples | None = None,
     models: Models | None = None,
     *,
     probabilities: Mapping[str, ProbabilitiesLike] | ProbabilitiesLike | None = None,
+    lengths: ArrayLike | None = None,
+    mask: ArrayLike | None = None,
     source: ModelLike | None = None,
     length: int | None = None,
     seed: int | None = None,
@@ -172,19 +180,23 @@ def compare(
     alphabet: AlphabetLike | None = None,
     machine: MachineLike = "default",
     **searching: Unpack[SearchOptions],
-) -> Comparison:
-    """Score several models on a sequence, or on sequences that a source draws.
+) -> Comparison | BatchComparison:
+    """Score several models on a sequence, on a batch of them, or on sequences that a source draws.
 
     Parameters
     ----------
     sequence
         Anything that `read_sequence` takes. Whole numbers are scored as numbers if every model can do that,
-        unless they are a few values that recur.
+        unless they are a few values that recur. Or a batch, which gives a `BatchComparison`: `Samples`, a
+        `Batch`, a file of samples, or an N × T array of places in the alphabet.
     models
         Names with commas between them, a list, or a dict by the names to show. By default
-        `universal,ctw,ppm,kt,uniform`, and for numbers `universal,statistics,literal`.
+        `universal,ctw,ppm,kt,uniform`, and for numbers `universal,statistics,literal`. For a batch,
+        `ctw,ppm,kt,uniform`.
     probabilities
-        The predictions of your own models, as files or arrays.
+        The predictions of your own models, as files or arrays. For a batch they are N × T × A.
+    lengths, mask
+        Of a batch: how long each row is, or where it is not padding.
     source, length, seed, runs
         In place of a sequence: a model that draws `runs` sequences of `length` (1000) symbols.
     history
@@ -192,7 +204,7 @@ def compare(
     alphabet
         The symbols in order; by default, those that occur.
     machine, **searching
-        What models that search use: a `search`, or the keywords of `Search.of`.
+        What models that search use: a `search`, or the keywords of `Search.of`. Samples bring their machine.
 
     Examples
     --------
@@ -204,6 +216,8 @@ def compare(
     if (sequence is None) == (source is None):
         raise InputError("give a sequence, or a source to draw it from, but not both")
     if source is not None:
+        if lengths is not None or mask is not None:
+            raise InputError("lengths and mask belong to a batch: give that in place of a source")
         if probabilities is not None:
             raise InputError("probabilities belong to one sequence: give that in place of a source")
         named = named_models(SYMBOL_DEFAULTS) if named is None else named
@@ -212,6 +226,10 @@ def compare(
     if (length, seed, runs) != (None, None, 1):
         raise InputError("length, seed and runs need a source to draw from")
     assert sequence is not None
+    is_padded = lengths is not None or mask is not None
+    if isinstance(sequence, Batch | Samples) or is_padded or holds_many(sequence):
+        named = named_models(BATCH_DEFAULTS) if named is None else named
+        return compare_batch(sequence, lengths, mask, alphabet, named, _by_name(probabilities, named), search)
     return _on_sequence(read_sequence(sequence, alphabet=alphabet), named, probabilities, history, search)
 
 
@@ -229,7 +247,7 @@ def _on_sequence(
     data = scored_input(sequence, (named or {}).values(), search, symbolic)
     if named is None:
         named = named_models(NUMBER_DEFAULTS if data.over_numbers else SYMBOL_DEFAULTS)
-    given = _given(probabilities, sequence, named)
+    given = {name: read_probabilities(own, sequence) for name, own in _by_name(probabilities, named).items()}
     if not named and not given:
         raise InputError("name at least one model")
     marks, traces = marks_along(length), dict[str, list[Trace]]()
@@ -306,11 +324,9 @@ def _usual_size(source: ModelLike) -> int:
     return max(str(source).count("+") + 1, 2) if is_categorical else 2
 
 
-def _given(
-    probabilities: Mapping[str, ProbabilitiesLike] | ProbabilitiesLike | None,
-    data: Sequence,
-    taken: Iterable[str],
-) -> dict[str, tuple[Floats, str]]:
+def _by_name(
+    probabilities: Mapping[str, ProbabilitiesLike] | ProbabilitiesLike | None, taken: Iterable[str]
+) -> Mapping[str, ProbabilitiesLike]:
     if probabilities is None:
         return {}
     if not isinstance(probabilities, Mapping):
@@ -318,7 +334,7 @@ def _given(
         probabilities = {name: probabilities}
     if twice := set(probabilities).intersection(taken):
         raise InputError(f"the probabilities named {min(twice)!r} need a name that no model has")
-    return {name: read_probabilities(values, data) for name, values in probabilities.items()}
+    return probabilities
 
 
 def _part(watcher: Watcher | None, number: int, parts: int) -> Watcher | None:

@@ -1,4 +1,4 @@
-"""`sample`: run a machine on random programs.
+"""`sample`: run a machine on random programs, or draw from a source.
 
 A sample's output starts with x with probability M(x), under the budgets. So a predictor that minimises
 its log-loss on the samples tends to Solomonoff's normalised M.
@@ -15,6 +15,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from algoprob.core.budget import Budget
 from algoprob.core.errors import InputError, require_range, require_whole
 from algoprob.core.figure import Figure
 from algoprob.core.report import Report, shown_alphabet
@@ -30,13 +31,13 @@ from algoprob.search.draws import Drawer
 from algoprob.search.random_words import program_keys
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.tables.sample_files import BYTES_A_ROW, write_lines, write_npz
-from algoprob.tables.samples import Batch
+from algoprob.tables.sample_sources import TreeSource, make_source
+from algoprob.tables.samples import LARGEST_BATCH, Batch
 from algoprob.tables.table import spelled
 
 MOST_SAMPLES = 10**18  # so that a start plus a count fits in 64 bits
 # These are choices, not tuned.
 LONGEST_SAMPLE = 1_000_000
-LARGEST_BATCH = 1 << 30  # symbols, padding included
 USUAL_BATCH, USUAL_ROWS = 1 << 21, 8192  # a batch has at most so many symbols, and so many samples
 
 
@@ -49,6 +50,7 @@ class Saved(Result):
     empty: int  # how many printed nothing
     bits: float  # the programs' total length, an upper bound on the total of -log2 M(output)
     statuses: dict[str, int]
+    source: str | None = field(repr=False)  # if one drew them, `bits` is its own loss
 
     @property
     def figures(self) -> dict[str, Figure]:
@@ -56,11 +58,14 @@ class Saved(Result):
 
     def report(self) -> Report:
         mean_bits = Figure.between(None, self.bits / self.count).number(",.3f")
+        loss = f"-log2 M is {mean_bits} bits a sample, on average (bound)"
+        if self.source:
+            loss = f"the trees of {self.source} lose {self.bits / self.count:,.3f} bits a sample, on average"
         return [
             [
                 ("Wrote", f"{self.count:,} samples to {self.path}; the counts below are exact"),
                 ("Symbols", f"{self.symbols:,} in all; {self.empty:,} samples have none"),
-                ("Log-loss", f"-log2 M is {mean_bits} bits a sample, on average (bound)"),
+                ("Log-loss", loss),
                 ("Status", [f"{name}: {many:,}" for name, many in self.statuses.items()]),
             ]
         ]
@@ -85,6 +90,7 @@ class Samples(Tabular):
     max_length: int | None
     alphabet: tuple[str, ...] = field(repr=False)
     machine: Machine = field(repr=False)
+    source: TreeSource | None = field(repr=False)  # which draws in place of the machine
     _workers: Workers = field(repr=False, compare=False)
 
     @cached_property
@@ -104,7 +110,7 @@ class Samples(Tabular):
                     "Samples",
                     f"{count}, of up to {self.length:,} symbols over {shown_alphabet(self.alphabet)}",
                 ),
-                ("Machine", self.machine.name),
+                ("Source", self.source.name) if self.source else ("Machine", self.machine.name),
                 ("Seed", f"{self.seed}, from its sample number {self.start:,}"),
             ]
         ]
@@ -135,7 +141,10 @@ class Samples(Tabular):
             for name in ("outputs", "lengths", "bits", "status", "code")
         )
         offsets = np.concatenate([[0], *(np.diff(batch.offsets) for batch in batches)]).cumsum()
-        return Batch(outputs, lengths, bits, status, code, offsets, self.alphabet)
+        chances = np.concatenate([batch.chances for batch in batches]) if self.source else None
+        return Batch(
+            outputs, lengths, bits, status, code, offsets, self.alphabet, batches[0].machine, chances
+        )
 
     def save(self, path: str | Path, overwrite: bool = False) -> Saved:
         """Write the samples to a file, a batch at a time.
@@ -161,7 +170,8 @@ class Samples(Tabular):
             sys.stdout.buffer.flush()
         elif suffix in (".npz", ".jsonl"):
             require_writable(path, overwrite)
-            _require_space(path, count * (BYTES_A_ROW + self.length * (suffix == ".npz")))
+            symbol_bytes = 1 + np.float32().itemsize * bool(self.source)
+            _require_space(path, count * (BYTES_A_ROW + self.length * symbol_bytes * (suffix == ".npz")))
             with whole_file(path, overwrite) as file:
                 if suffix == ".npz":
                     write_npz(file, batches, (count, self.length), self._json(), path.parent)
@@ -170,13 +180,26 @@ class Samples(Tabular):
         else:
             raise InputError(f"{path}: the name must end in .npz or .jsonl, which sets the format")
         statuses = {name: many for name, many in zip(STATUSES, tally.statuses.tolist(), strict=True) if many}
-        return Saved(str(path), count, tally.symbols, tally.empty, tally.bits, statuses)
+        return Saved(
+            str(path),
+            count,
+            tally.symbols,
+            tally.empty,
+            tally.bits,
+            statuses,
+            self.source.name if self.source else None,
+        )
 
     def _batch(self, first: int, count: int, stop: Event | None) -> Batch:
-        draws = self._drawer(program_keys(self.seed, first, count), stop)
+        keys = program_keys(self.seed, first, count)
+        if self.source:
+            return self.source.batch(keys, self.length, self.alphabet)
+        draws = self._drawer(keys, stop)
         bits = draws.program_lengths.astype(np.float64) * self.machine.bits(1)
         offsets = np.append(0, draws.code_sizes.cumsum())
-        return Batch(draws.outputs, draws.lengths, bits, draws.fates, draws.code, offsets, self.alphabet)
+        return Batch(
+            draws.outputs, draws.lengths, bits, draws.fates, draws.code, offsets, self.alphabet, self.machine
+        )
 
     def _finite_count(self) -> int:
         if self.count is None:
@@ -186,7 +209,8 @@ class Samples(Tabular):
     def _json(self) -> dict[str, object]:
         """The arguments of `sample` that give these samples again."""
         names = ("count", "length", "seed", "start", "max_length", "alphabet")
-        return {name: getattr(self, name) for name in names} | {"machine": definition(self.machine)}
+        origin = {"source": self.source.name} if self.source else {"machine": definition(self.machine)}
+        return {name: getattr(self, name) for name in names} | origin
 
 
 def sample(
@@ -195,6 +219,7 @@ def sample(
     seed: int = 0,
     machine: MachineLike = "default",
     *,
+    source: str | None = None,
     alphabet: AlphabetLike | None = None,
     alphabet_size: int | None = None,
     start: int = 0,
@@ -214,6 +239,8 @@ def sample(
     machine, **searching
         A `search`, or the keywords of `Search.of`. Without `max_length`, programs may be far longer than a
         search can reach.
+    source
+        In place of a machine: `voms`, the variable-order Markov source, or such as `voms:depth=8`.
     alphabet, alphabet_size
         The symbols, or how many. By default 0 and 1.
     batch_size
@@ -238,10 +265,16 @@ def sample(
         )
     if search.workers.scheduler is not None:
         raise InputError("samples are drawn on threads: to share them out, give each worker its own `start`")
+    drawing = None if source is None else make_source(source)
+    if drawing and (not search.is_default or search.settings or search.budget != Budget()):
+        raise InputError("a source runs no program, so it takes no machine, settings or budgets")
+    if drawing and len(symbols) != 2:
+        raise InputError(f"the source {drawing.name} draws two symbols, not {len(symbols)}")
     samples = Samples(
-        count, length, seed, start, batch_size, max_length, symbols, search.machine, search.workers
+        count, length, seed, start, batch_size, max_length, symbols, search.machine, drawing, search.workers
     )
-    _ = samples._drawer  # a machine that cannot be sampled says so now
+    if not drawing:
+        _ = samples._drawer  # a machine that cannot be sampled says so now
     return samples
 
 
