@@ -164,6 +164,15 @@ def test_bad_input_is_refused(options, cause):
         algoprob.compare(np.array([[0, 1, 1], [1, 0, 0]]), "kt", **options)
 
 
+def test_the_order_of_named_symbols_is_not_guessed(tmp_path):
+    samples = trees(alphabet="ba")
+    path, table = samples.save(tmp_path / "s.jsonl").path, algoprob.distributions(samples.whole(), model="kt")
+    with pytest.raises(InputError, match="give --alphabet"):
+        algoprob.compare(path, "kt", probabilities=table)
+    scores = algoprob.compare(path, "kt", probabilities=table, alphabet="ba").models
+    assert scores["given"].bits == pytest.approx(scores["kt"].bits)
+
+
 def test_a_damaged_file_is_refused(tmp_path):
     path = tmp_path / "s.npz"
     trees().save(path)

@@ -48,6 +48,7 @@ CASES = {
     "compare --source bernoulli:p=1/4 --models bernoulli-class --length 20 --runs 2": lambda: (
         algoprob.compare(models="bernoulli-class", source="bernoulli:p=1/4", length=20, runs=2)
     ),
+    "compare --file many.jsonl --models kt,ctw": lambda: algoprob.compare("many.jsonl", "kt,ctw"),
     f"decide {QUOTED} --model kt": lambda: algoprob.decide(WORDS, model="kt"),
     f"decide {NUMBERS} --model statistics": lambda: algoprob.decide(NUMBERS, model="statistics"),
     f"bet {QUOTED} --model kt": lambda: algoprob.bet(WORDS, model="kt"),
@@ -106,6 +107,8 @@ CASES = {
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "rooms.toml").write_text(ROOMS)
+    sample = {"output": [MARKUP, MATHEMATICS, MARKUP], "bits": 5}
+    (tmp_path / "many.jsonl").write_text(json.dumps(sample) + "\n" + json.dumps(sample | {"output": []}))
     (tmp_path / "days.csv").write_text(DAYS)
     # A comparison prints its seconds, which differ from run to run.
     monkeypatch.setattr("algoprob.models.traces.Stopwatch.running", lambda _: contextlib.nullcontext())

@@ -60,6 +60,8 @@ def read_padded(
     elif is_sample_file(source):
         path = Path(source)
         fields = _from_npz(path) if path.suffix.lower() == ".npz" else _from_lines(path, alphabet)
+        if size and alphabet is None and fields.get("are_names"):
+            raise InputError(f"{path} names its symbols: give --alphabet, in the order of the predictions")
     else:
         fields = {"outputs": source}
     outputs = as_array("the sequences", fields["outputs"])
@@ -178,14 +180,14 @@ class _Sample(msgspec.Struct, gc=False):
 def _from_lines(path: Path, alphabet: AlphabetLike | None) -> dict[str, Any]:
     text = read_bytes(path).removeprefix(codecs.BOM_UTF8)
     with _reading(path):
-        samples = msgspec.json.Decoder(_Sample).decode_lines(text)
+        samples = msgspec.json.Decoder(_Sample, strict=False).decode_lines(text)
         _require_format(max(sample.format for sample in samples))
         lengths = np.array([len(sample.output) for sample in samples])
         require_range("count × length", len(samples) * int(lengths.max()), 0, LARGEST_BATCH)
         real, symbols = np.arange(lengths.max()) < lengths[:, np.newaxis], []
         for sample in samples:
             symbols += sample.output
-        if any(isinstance(symbol, str) for symbol in set(symbols)):
+        if are_names := any(isinstance(symbol, str) for symbol in set(symbols)):
             alphabet = output_alphabet(sorted(set(map(str, symbols))) if alphabet is None else alphabet, None)
             places = {name: place for place, name in enumerate(alphabet)}
             if unknown := set(map(str, symbols)) - set(places):
@@ -196,7 +198,7 @@ def _from_lines(path: Path, alphabet: AlphabetLike | None) -> dict[str, Any]:
             "lengths": lengths,
             "alphabet": alphabet,
         }
-        fields["outputs"][real] = symbols
+        fields["outputs"][real], fields["are_names"] = symbols, are_names
         if all(sample.bits is not None for sample in samples):
             fields["bits"] = [sample.bits for sample in samples]
         if all(sample.chances is not None for sample in samples):

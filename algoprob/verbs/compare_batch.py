@@ -18,7 +18,6 @@ from algoprob.models.traces import Stopwatch
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.probabilities import ROW_SUM_SLACK
 from algoprob.tables.sample_input import Padded, as_array, is_sample_file, load_array, read_padded
-from algoprob.tables.samples import Batch
 from algoprob.verbs.compare_batch_result import BatchComparison, BatchScore
 from algoprob.verbs.distributions import distributions
 from algoprob.verbs.sample import Samples
