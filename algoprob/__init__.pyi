@@ -52,6 +52,8 @@ from .verbs.decide import Decisions as Decisions
 from .verbs.decide import decide as decide
 from .verbs.deficiency import Deficiency as Deficiency
 from .verbs.deficiency import deficiency as deficiency
+from .verbs.distance import Distances as Distances
+from .verbs.distance import distance as distance
 from .verbs.distributions import distributions as distributions
 from .verbs.enumerate import enumerate as enumerate
 from .verbs.estimate_each import TableEstimates as TableEstimates

@@ -18,6 +18,7 @@ from .compare import compare
 from .complexity import complexity
 from .decide import decide
 from .deficiency import deficiency
+from .distance import distance
 from .enumerate import enumerate_command
 from .experiment import experiment
 from .explore import explore
@@ -75,7 +76,7 @@ def main() -> None:
 
 
 for command in (
-    *(predict, compare, deficiency, surprise, decide, bet, classify),
+    *(predict, compare, deficiency, surprise, decide, bet, classify, distance),
     *(complexity, tree, enumerate_command, run, sample, machines),
     *(experiment, progress, explore),
 ):

@@ -39,6 +39,7 @@ CASES = {
     f"deficiency {QUOTED} --model kt": lambda: algoprob.deficiency(WORDS, model="kt"),
     f"surprise {QUOTED} --model kt": lambda: algoprob.surprise(WORDS, "kt"),
     "surprise 1.5,NA,2.5,9 --model statistics": lambda: algoprob.surprise("1.5,NA,2.5,9", "statistics"),
+    f"distance --each-line {QUOTED} '{MATHEMATICS}'": lambda: algoprob.distance([WORDS, MATHEMATICS]),
     f"predict {QUOTED} --model ctw": lambda: algoprob.predict(WORDS, model="ctw"),
     f"predict {NUMBERS},{10**400} --model statistics": lambda: algoprob.predict(
         f"{NUMBERS},{10**400}", model="statistics"

@@ -19,13 +19,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.core.arrays import Cells, Floats, Symbols
+from algoprob.core.arrays import Cells, Counts, Floats, Symbols
 from algoprob.core.compiling import inline, kernel
 from algoprob.core.errors import require_range
 from algoprob.core.predictor import Scores
 from algoprob.models.batched import BatchedMeasure
-from algoprob.models.edges import NONE, EdgeIndex, empty_index, find_edge, next_edge
+from algoprob.models.edges import NONE, ROOT, EdgeIndex, empty_index, find_edge, next_edge
 from algoprob.models.suffixes import (
+    NEWEST_STATE,
     WHOLE_STATE,
     Automaton,
     add_counts,
@@ -66,6 +67,16 @@ class Smoothing(NamedTuple):
     chain: NDArray[np.void]  # the current contexts, longest first
 
 
+class Backoff(NamedTuple):
+    """PPM when it has stopped learning. A symbol has its edge's chance, or else escapes to `shorter`."""
+
+    automaton: Automaton
+    edge_index: EdgeIndex
+    chances: Floats  # for each edge
+    escapes: Floats  # for each state
+    ends: Cells  # for each state, a position that follows its contexts
+
+
 def first_weights(alphabet_size: int) -> Floats:
     """A state starts out trusted if it spans many contexts, has seen one symbol only, or A is large.
 
@@ -97,6 +108,32 @@ class PPM(BatchedMeasure):
     def _run(self, symbols: Symbols, seen: Floats, rows: Floats) -> None:
         _read(self._automaton, self._index, self._smoothing, symbols, seen, rows)
 
+    def backoff(self) -> Backoff:
+        """What it has learnt, until the next symbol. Each state is weighed as if it were the longest."""
+        states = self._automaton.states[: self._automaton.marks[NEWEST_STATE] + 1]
+        chances, escapes = np.zeros(len(self._automaton.edges)), np.zeros(len(states))
+        tables = Backoff(self._automaton, self._index, chances, escapes, states["length"].copy())
+        _fill_backoff(tables, self._smoothing, states["length"][ROOT:].argsort() + ROOT)
+        return tables
+
+
+@kernel
+def _fill_backoff(tables: Backoff, smoothing: Smoothing, shortest_first: Counts) -> None:
+    automaton, index, link = tables.automaton, tables.edge_index, smoothing.chain[0]
+    for number in shortest_first:
+        _fill_link(automaton, smoothing, link, number, True)
+        tables.escapes[number], shorter = link["escape"], automaton.states[number]["shorter"]
+        edge, symbol = next_edge(index, number, NONE)
+        while edge != NONE:
+            below = 1 / index.alphabet_size
+            if shorter != NONE:
+                below = tables.chances[find_edge(index, shorter, symbol)]
+            tables.chances[edge] = _own_mass(link, automaton.edges[edge]) + link["escape"] * below
+            edge, symbol = next_edge(index, number, edge)
+    # A state with no longer one is a prefix, and ends at its length. It hands that end to the shorter ones.
+    for number in shortest_first[::-1]:
+        tables.ends[automaton.states[number]["shorter"]] = tables.ends[number]
+
 
 @kernel
 def _read(
@@ -127,20 +164,24 @@ def _follow_chain(automaton: Automaton, smoothing: Smoothing) -> int:
     states, links = automaton.states, 0
     number = states[automaton.marks[WHOLE_STATE]]["shorter"]
     while number != NONE and links < len(smoothing.chain):
-        state, link = states[number], smoothing.chain[links]
-        span, certain = state["length"] - states[state["shorter"]]["length"], state["distinct"] == 1
-        features = link["features"]
-        features[LENGTH] = (2 * LENGTH + certain) * CLASSES + _size_class(state["length"])
-        features[SPAN] = (2 * SPAN + certain) * CLASSES + _size_class(span)
-        features[DISTINCT] = (2 * DISTINCT + (links == 0)) * CLASSES + _size_class(state["distinct"])
-        link["state"] = number
-        link["concentration"] = math.exp(_total(smoothing.weights, features, LOG_CONCENTRATION))
-        link["discount"] = 1 / (1 + math.exp(-_total(smoothing.weights, features, LOGIT_DISCOUNT)))
-        link["per_count"] = 1 / (state["count"] + link["concentration"])
-        link["escape"] = (link["concentration"] + link["discount"] * state["passed"]) * link["per_count"]
-        number = state["shorter"]
+        _fill_link(automaton, smoothing, smoothing.chain[links], number, links == 0)
+        number = states[number]["shorter"]
         links += 1
     return links
+
+
+@inline
+def _fill_link(automaton: Automaton, smoothing: Smoothing, link: np.void, number: int, longest: bool) -> None:
+    state, features = automaton.states[number], link["features"]
+    span, certain = state["length"] - automaton.states[state["shorter"]]["length"], state["distinct"] == 1
+    features[LENGTH] = (2 * LENGTH + certain) * CLASSES + _size_class(state["length"])
+    features[SPAN] = (2 * SPAN + certain) * CLASSES + _size_class(span)
+    features[DISTINCT] = (2 * DISTINCT + longest) * CLASSES + _size_class(state["distinct"])
+    link["state"] = number
+    link["concentration"] = math.exp(_total(smoothing.weights, features, LOG_CONCENTRATION))
+    link["discount"] = 1 / (1 + math.exp(-_total(smoothing.weights, features, LOGIT_DISCOUNT)))
+    link["per_count"] = 1 / (state["count"] + link["concentration"])
+    link["escape"] = (link["concentration"] + link["discount"] * state["passed"]) * link["per_count"]
 
 
 @inline
