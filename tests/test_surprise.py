@@ -91,22 +91,23 @@ def test_one_cut_is_the_sum_over_its_places():
 
 
 def test_cycles_is_its_definition():
-    symbols = [0, 1, 2, 0, 1, 2, 0, 0, 2, 0, 1, 2, 1, 1, 2, 1, 1, 2, 1, 1, 2, 1, 1]
+    symbols = [0, 1, 1, 0, 1, 2, 0, 0, 2, 0, 1, 2, 1, 1, 2, 1, 1, 2, 1, 1, 2, 1, 1]
 
-    def leader(column):
-        choice, lead = None, 0
+    def expected(column):
+        leader, lead = None, 0
         for symbol in column:
-            choice, lead = (
-                (choice, lead + 1) if symbol == choice else (choice, lead - 1) if lead else (symbol, 1)
-            )
-        return choice
+            lead += 1 if symbol == leader else -1
+            if lead < 0:
+                leader, lead = symbol, 1
+        return [leader] if lead else [leader, column[-1]]
 
     def chance(period):
         product, wrong = Fraction(1, 3**period), 0
         for t in range(period, len(symbols)):
             rate = (wrong + Fraction(1, 4)) / (t - period + Fraction(33, 4))
-            is_wrong = symbols[t] != leader(symbols[t % period : t : period])
-            product, wrong = product * (rate / 2 if is_wrong else 1 - rate), wrong + is_wrong
+            guesses = expected(symbols[t % period : t : period])
+            product *= sum(1 - rate if guess == symbols[t] else rate / 2 for guess in guesses) / len(guesses)
+            wrong += symbols[t] not in guesses
         return product
 
     total = sum(chance(period) * Fraction(6, 5 * period * (period + 1)) for period in range(1, 6))

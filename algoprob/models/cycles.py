@@ -2,7 +2,7 @@
 
 The period p has the weight 1 / (p (p + 1)), scaled so that the weights add up to 1. Its first p symbols are
 uniform. After them, each place in the word expects the symbol that leads a running vote (Boyer and Moore,
-1991), and is wrong at a rate that has a Beta prior.
+1991), or in a tie, that and the latest one evenly. It is wrong at a rate that has a Beta prior.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ from algoprob.models.batched import BatchedMeasure
 LONGEST_PERIOD = 1024  # the votes take memory in its square
 FIRST_WRONG, FIRST_RIGHT = 0.25, 8.0  # the Beta prior, as for the noise of programs
 LEAST_SHARE = 1e-200  # keeps a period from underflow, after which it could never come back
-LEADER, LEAD = range(2)
+LEADER, RIVAL, LEAD = range(3)  # the rival is the leader too, except in a tie
 
 PERIOD = np.dtype([("share", "f8"), ("wrong", "f8"), ("chance", "f8"), ("place", "i8")])
 
@@ -28,7 +28,7 @@ class Cycles(BatchedMeasure):
         require_range("longest", longest, 1, LONGEST_PERIOD)
         super().__init__(alphabet_size, contexts=longest)
         lengths = np.arange(1, longest + 1)
-        self._periods, self._votes = np.zeros(longest, PERIOD), np.zeros((longest, longest, 2), np.int32)
+        self._periods, self._votes = np.zeros(longest, PERIOD), np.zeros((longest, longest, 3), np.int32)
         self._periods["share"] = (1 + 1 / longest) / (lengths * (lengths + 1))
         self._position = 0
 
@@ -52,14 +52,17 @@ def _repeat(
         total, for_all = 0.0, 0.0
         for i in range(len(periods)):
             period, repeats = periods[i], start + t - i - 1
-            leader, right, other = votes[i, period["place"], LEADER], 1 / size, 1 / size
+            leader, rival = votes[i, period["place"], LEADER], votes[i, period["place"], RIVAL]
+            right = other = 1 / size
             if repeats >= 0:
                 rate = (period["wrong"] + FIRST_WRONG) / (repeats + FIRST_WRONG + FIRST_RIGHT)
                 right, other = 1 - rate, rate / (size - 1)
-            period["chance"] = right if symbols[t] == leader else other
+            half = (right - other) / 2
+            period["chance"] = other + half * (symbols[t] == leader) + half * (symbols[t] == rival)
             total += period["share"] * period["chance"]
             if len(rows):
-                rows[t, leader] += period["share"] * (right - other)
+                rows[t, leader] += period["share"] * half
+                rows[t, rival] += period["share"] * half
                 for_all += period["share"] * other
         for symbol in range(size if len(rows) else 0):
             rows[t, symbol] += for_all
@@ -70,8 +73,9 @@ def _repeat(
             period, place = periods[i], periods[i]["place"]
             is_right = symbols[t] == votes[i, place, LEADER]
             period["share"] = max(period["share"] * period["chance"] / total, LEAST_SHARE)
-            period["wrong"] += start + t > i and not is_right
+            period["wrong"] += start + t > i and not is_right and symbols[t] != votes[i, place, RIVAL]
             period["place"] = 0 if place == i else place + 1
             votes[i, place, LEAD] += 1 if is_right else -1
             if votes[i, place, LEAD] < 0:
                 votes[i, place, LEADER], votes[i, place, LEAD] = symbols[t], 1
+            votes[i, place, RIVAL] = votes[i, place, LEADER] if votes[i, place, LEAD] else symbols[t]
