@@ -15,6 +15,7 @@ from algoprob.search.events import HALTED
 if TYPE_CHECKING:
     from algoprob.families.machine import Machine, Part
     from algoprob.search.engine import Choice
+    from algoprob.search.tree import Nodes, Tree
 
 # The usual and the longest output in a table of halting outputs or of programs. Choices, not tuned.
 USUAL_ROW_LENGTH, LONGEST_ROW = 32, 256
@@ -40,6 +41,10 @@ class Census:
     def worth(self, max_length: int, exact: bool) -> list[int]:
         """What a program of each length adds to a count."""
         return [1] * (max_length + 1)
+
+    def stand_ins(self, tree: Tree, roots: Nodes) -> Iterator[Nodes]:
+        """Batches of roots whose leaves add up to the same table as those below `roots`, in less time."""
+        yield roots
 
     def share(self, count: Any, mass: float) -> Any:
         """What some programs add to a probability, before it is divided by `whole`."""

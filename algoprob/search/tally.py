@@ -80,8 +80,8 @@ class Tally:
 
     def _reserve(self, more: int) -> None:
         trie, needed = self._sink.trie, int(self._sink.size[0]) + more
-        if needed * (trie.children.shape[1] + trie.paths.shape[1] + CELLS_BESIDE) > TABLE_CELLS:
-            raise InputError("this table would take over a gigabyte: choose shorter outputs or programs")
+        if needed * (trie.children.shape[1] + trie.paths.shape[1] + CELLS_BESIDE) > 4 * TABLE_CELLS:
+            raise InputError("this table would take over 4 gigabytes: choose shorter outputs or programs")
         self._sink = self._sink._replace(trie=OutputTrie._make(grown(array, needed) for array in trie))
 
 

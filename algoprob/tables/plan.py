@@ -32,6 +32,7 @@ class Piece(NamedTuple):
     tree: Tree
     question: Question
     worth: NDArray[Any]  # [length]: what a program adds to a count
+    census: Census
 
     def tally(self) -> Tally:
         return Tally(self.tree, self.worth)
@@ -61,7 +62,7 @@ class TablePlan:
                 worth = np.array(
                     self.census.worth(tree.machine.max_length, exact), np.int64 if exact else float
                 )
-                pieces += [Piece(member.part, tree, question, worth) for question in questions]
+                pieces += [Piece(member.part, tree, question, worth, self.census) for question in questions]
         return pieces
 
     def about(self, kind: TableKind, **fields: Any) -> About:

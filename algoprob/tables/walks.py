@@ -51,7 +51,11 @@ def cut(pieces: Sequence[Piece], count: int, workers: Workers) -> Shards:
 def walk_shard(pieces: Sequence[Piece], roots: list[Nodes], stop: Stop) -> list[OutputTrie]:
     tallies = [piece.tally() for piece in pieces]
     for piece, nodes, tally in zip(pieces, roots, tallies, strict=True):
-        tally.add_walk(Walk(piece.tree, nodes, piece.question, stop))
+        for batch in piece.census.stand_ins(piece.tree, nodes):
+            if stop and stop.is_set():
+                break
+            if batch.size:
+                tally.add_walk(Walk(piece.tree, batch, piece.question, stop))
     return [tally.trie for tally in tallies]
 
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from algoprob.families.machine import Part
     from algoprob.families.rado.machine import Rado
     from algoprob.search.engine import Choice
+    from algoprob.search.tree import Nodes, Tree
 
 WIDEST_TAPE = 2 * MOST_TAPE_CELLS + 1
 
@@ -51,6 +52,13 @@ class RadoCensus(Census):
                 f"{tables:.1e} machines, too many to count: estimate with --sample N"
             )
         return [machine.radix ** (machine.entries - length) for length in range(max_length + 1)]
+
+    def stand_ins(self, tree: Tree, roots: Nodes) -> Iterator[Nodes]:
+        from algoprob.families.rado.sweep import stand_ins
+
+        machine = self.machine
+        whole_tables = machine.normal_form and tree.machine.max_length == machine.entries
+        return stand_ins(tree, roots, 0) if machine.symbols == 2 and whole_tables else iter([roots])
 
     def share(self, count: Any, mass: float) -> Any:
         return count

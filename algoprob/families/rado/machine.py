@@ -18,17 +18,23 @@ from algoprob.core.errors import InputError, require_range
 from algoprob.families.diagram import Arrow, Box
 from algoprob.families.machine import Part
 from algoprob.families.rado.census import RadoCensus
-from algoprob.families.rado.screen import (
+from algoprob.families.rado.entries import (
     BACKWARD,
+    CURRENT,
+    ENTRIES_SET,
     HALTS,
     NEXT_SHIFT,
-    NOT_PACKED,
     SET,
+    STAGE,
+    TABLE,
+    WORD,
     WRITE_MASK,
     WRITE_SHIFT,
-    packed,
-    screen,
+    menu_number,
+    menu_parts,
+    set_entry,
 )
+from algoprob.families.rado.screen import NOT_PACKED, packed, screen
 from algoprob.families.tabulating import TableRequest, Tabulator
 from algoprob.families.tape import (
     HEAD,
@@ -37,7 +43,6 @@ from algoprob.families.tape import (
     LOW,
     MOST_TAPE_CELLS,
     OFF_TAPE,
-    TAPE_HEADER,
     Tape,
     blank_tape,
     copy_tape,
@@ -61,19 +66,12 @@ from algoprob.search.events import (
     save,
 )
 
-# The cells of a state:
-#   CURRENT      the place in the table of the present state's first entry
-#   USED         how many states the entries name so far
-#   ENTRIES_SET  how many entries have been read
-#   WORD         two cells: the tape as `packed` gives it, high half first
-#   TABLE        the entries, from here on
-CURRENT, USED, ENTRIES_SET, WORD = range(TAPE_HEADER, TAPE_HEADER + 4)
-TABLE = WORD + 2
 ENTRY_TEXT = re.compile(r"\d[LR][A-Z]|---")
 
 
 class RadoLayout(NamedTuple):
     entries: int
+    states: int
     symbols: int
     cell_bits: int
     blank: int
@@ -142,17 +140,15 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
         tape, start = blank_tape(
             TABLE + self.entries, min(self.max_steps + 1, MOST_TAPE_CELLS), LINE, self.symbols
         )
-        start[USED] = 1
         # A cell's bits are a power of 2, so that no cell lies across the end of the screen's word.
         cell_bits = next(bits for bits in (1, 2, 4) if self.symbols <= 1 << bits)
-        layout = RadoLayout(self.entries, self.symbols, cell_bits, self.blank, tape)
+        layout = RadoLayout(self.entries, self.states, self.symbols, cell_bits, self.blank, tape)
         return Engine(run, layout, start, 1 + 2 * self.states * self.entries, self._menu)
 
     def _menu(self, number: int) -> list[Choice]:
         """The menu for an entry, given how many states are in use and whether it is the last one unset."""
-        # `run` numbers it 1 + 2 × (entries × others + entry) + last, with `others` in use besides state A.
-        place, last = divmod(number - 1, 2)
-        others, entry = divmod(place, self.entries)
+        stage, entry, last = menu_parts(number, self.entries)
+        others = stage % self.states  # the states in use besides A
         label = f"{ascii_uppercase[entry // self.symbols]}{self._swapped(entry % self.symbols)}:"
 
         def choice(value: int, rest: str, action: int, weight: int = 1) -> Choice:
@@ -262,9 +258,7 @@ def run(
         copy_cells(parent, state, 0, TABLE + layout.entries)
         copy_tape(parent, state)
     if action > 0:
-        state[unset] = action
-        state[ENTRIES_SET] += 1
-        state[USED] = max(state[USED], (action >> NEXT_SHIFT) // layout.symbols + 1)
+        set_entry(state, current + state[unsigned(head)], action, layout.states, layout.symbols)
 
     event, menu, printed = RUNNING, 0, 0
     while event == RUNNING:
@@ -274,7 +268,7 @@ def run(
             event = TIMEOUT
         elif entry == 0:
             last = state[ENTRIES_SET] == layout.entries - 1
-            event, menu = CHOOSE, 1 + 2 * ((state[USED] - 1) * layout.entries + place) + last
+            event, menu = CHOOSE, menu_number(state[STAGE], place, last, layout.entries)
         elif entry & HALTS:
             event, printed = _halt(layout, io, state, head, entry)
             steps += 1

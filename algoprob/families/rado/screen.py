@@ -10,13 +10,9 @@ import numpy as np
 
 from algoprob.core.arrays import Cells
 from algoprob.core.compiling import inline, unsigned, wide
+from algoprob.families.rado.entries import BACKWARD, NEXT_SHIFT, WRITE_MASK, WRITE_SHIFT
 from algoprob.families.tape import HIGH, LOW
 from algoprob.search.events import CHOOSE, RUNNING, SILENT, TIMEOUT
-
-# An entry of the table is 0 while it is unset. Its lowest bits are three flags. Four bits hold the value
-# to write, and the rest the place in the table of the next state.
-BACKWARD, HALTS, SET = 1, 2, 4
-WRITE_SHIFT, WRITE_MASK, NEXT_SHIFT = 3, 15, 7
 
 MIDDLE = 32  # the bit at which the head starts
 LAST_BIT = 63
