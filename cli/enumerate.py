@@ -20,7 +20,7 @@ from .runner import show
 @click.option(
     "--prefixes/--halting", default=None, help="Which outputs.  [default: halting, if the machine can]"
 )
-@click.option("--length", type=int, help="The longest output.")
+@click.option("--length", type=int, help="The longest output, or the longest side of a picture.")
 @click.option(
     "--sample", type=int, metavar="N", help="Estimate, from N programs of each length in each shard."
 )
@@ -29,7 +29,7 @@ from .runner import show
 @click.option(
     "--out",
     type=FILE,
-    help="A .csv, .jsonl (either may end in .gz) or .parquet file; - is CSV on standard output.",
+    help="A .csv, .jsonl, .json (each may end in .gz) or .parquet file; - is CSV on standard output.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
 @click.option("--top", type=click.IntRange(0, 10**6), help="Rows to print.  [default: 20; none with --out]")

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from algoprob.search.events import HALTED
 
@@ -26,12 +26,21 @@ class Census:
     machine: Machine  # as the table runs it
 
     kind: ClassVar[Literal["exact", "bound"]] = "bound"  # more programs could only add to a probability
+    marks: ClassVar[int] = 0  # symbols that outputs have beyond the alphabet
     halting_fates: ClassVar[tuple[int, ...]] = (HALTED,)
 
     @property
     def lengths(self) -> tuple[int, int]:
         """The usual length of the longest output, and the most that it may be."""
         return USUAL_ROW_LENGTH, LONGEST_ROW
+
+    def up_to(self, length: int, alphabet: Sequence[str]) -> Self:
+        """For a table of outputs of up to this `length`."""
+        return self
+
+    def most_symbols(self, length: int) -> int:
+        """That an output of such a table has."""
+        return length
 
     @property
     def copies(self) -> int:

@@ -28,6 +28,11 @@ NO_SYMBOLS: Symbols = np.zeros(0, np.int32)
 STATUSES = tuple("output_limit" if fate == MATCHED else name for fate, name in enumerate(FATES))
 
 
+def with_row_break(alphabet: Sequence[str]) -> tuple[str, ...]:
+    """What each place in an output stands for. The one after the alphabet's last ends a row of a picture."""
+    return *alphabet, "/"
+
+
 class RunRequest(NamedTuple):
     alphabet: tuple[str, ...]  # empty for whole numbers, on a machine that prints them
     length: int  # stop after so many symbols

@@ -11,7 +11,7 @@ import numpy as np
 from algoprob.core.arrays import Cells, Symbols
 from algoprob.core.errors import InputError, require_range
 from algoprob.families.diagram import listing
-from algoprob.families.programs import STATUSES, Execution, Reader, RunRequest
+from algoprob.families.programs import STATUSES, Execution, Reader, RunRequest, with_row_break
 from algoprob.search.engine import Choice, Engine
 from algoprob.search.events import CHOOSE, HALTED, IO, MATCHED, MOST_STEPS, RESUME, SILENT, TIMEOUT, UNUSED
 from algoprob.search.process import in_place
@@ -76,12 +76,13 @@ def run_steps(machine: TreeMachine, part: Part, reader: Reader, request: RunRequ
     """A program that halts without printing more than was asked for is run to its halt."""
     alphabet, length, given, trace = request
     lines, shown, unstarted = list[str](), 0, reader.copy()
+    names = with_row_break(alphabet)
     require_range("the program's length", reader.unread, 0, LONGEST_PROGRAM)
     engine = machine.engine(len(alphabet), reader.length_bound(machine))
     for now in moments(machine, engine, reader.choose, length, given, 1 if trace else STEPS_AT_ONCE):
         if trace and now.steps > len(lines):
             require_range("the number of steps to trace", now.steps, 0, LONGEST_TRACE)
-            printed = "".join(f"  prints {alphabet[place]}" for place in now.output[shown:])
+            printed = "".join(f"  prints {names[place]}" for place in now.output[shown:])
             lines.append(f"step {now.steps}: {machine.describe(engine, now.state)}{printed}")
             shown = len(now.output)
     truncated = machine.was_cut_short(now.event)

@@ -38,10 +38,10 @@ class _Sink(NamedTuple):
 
 
 class Tally:
-    """`worth[length]` is what each program adds to its output's count."""
+    """`worth[length]` is what each program adds to its output's count. `marks` are further symbols."""
 
-    def __init__(self, tree: Tree, worth: NDArray[Any]) -> None:
-        blank = np.zeros((1, tree.alphabet_size), np.int32), np.zeros(1, worth.dtype), np.zeros(1)
+    def __init__(self, tree: Tree, worth: NDArray[Any], marks: int = 0) -> None:
+        blank = np.zeros((1, tree.alphabet_size + marks), np.int32), np.zeros(1, worth.dtype), np.zeros(1)
         trie = OutputTrie(*blank, np.full(1, NO_LENGTH, np.int32), np.zeros((1, tree.depth), np.int32))
         self._sink = _Sink(trie, np.ones(1, np.int64), worth, tree.masses)
         self._programs = 0.0  # of all outputs together, so no count is greater

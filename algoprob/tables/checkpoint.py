@@ -17,6 +17,7 @@ import numpy as np
 from algoprob.core.errors import InputError
 from algoprob.core.saving import whole_file
 from algoprob.core.workers import Job, Shard, Workers
+from algoprob.families.definitions import definition, load_machine
 from algoprob.search.tally import OutputTrie
 from algoprob.tables.formats import About, note_beside
 
@@ -77,6 +78,10 @@ class Checkpoint:
     def _require_same(self, settings: dict[str, Any]) -> None:
         try:
             saved = msgspec.json.decode(self.manifest.read_bytes(), type=dict[str, Any])
+            # Settings that came after it was made have their defaults.
+            about = msgspec.convert(saved, About)
+            about = msgspec.structs.replace(about, machine=definition(load_machine(about.machine)))
+            saved |= msgspec.json.decode(msgspec.json.encode(about))
         except (msgspec.DecodeError, UnicodeDecodeError):
             raise InputError(f"{self.manifest} is damaged: delete {self.folder} to start again") from None
         if difference := next(_differences(saved, settings), None):

@@ -34,10 +34,14 @@ def summary_of(about: About) -> list[Field]:
     ]
     rows = "" if about.rows is None else f"{about.rows:,} "
     counted = "halting runs" if about.content == "halting outputs" else "programs"
+    what = f"classes of {about.content}" if about.classes else about.content
+    size = f"{about.output_length:,} symbols"
+    if about.machine.get("dimensions") == 2:
+        counted, size = f"{counted} in the box", f"{about.output_length} × {about.output_length} cells"
     return [
         (
             "Table",
-            f"{rows}{about.content} of {about.machine.get('name')}, to {about.output_length:,} symbols",
+            f"{rows}{what} of {about.machine.get('name')}, to {size}",
         ),
         ("Budgets", budgets),
         ("Counted", "" if about.total is None else f"{shown_count(about.total)} {counted}"),

@@ -1,6 +1,8 @@
-"""Tables on disk, as CSV, JSON Lines or Parquet, each with a note of how it was made.
+"""Tables on disk, as CSV, JSON Lines, JSON or Parquet, each with a note of how it was made.
 
-The note is a JSON file beside a CSV file, the first line of JSON Lines, and metadata in Parquet.
+The note is a JSON file beside a CSV file, the first line of JSON Lines, and metadata in Parquet. A JSON file
+is one object with the note and a list for each column. It leaves out the columns that follow from the others,
+which makes it the smallest, and the quickest to load.
 """
 
 import csv
@@ -34,7 +36,7 @@ MOST_TEXT = 1 << 30  # bytes after unzipping, so that a small file cannot fill t
 class About(msgspec.Struct, frozen=True, kw_only=True):
     """Everything that settles a table's content."""
 
-    format: Literal[1]
+    format: Literal[1, 2]  # 2 if it has `classes`, whose rows an older reader would take for all the outputs
     content: Content
     kind: TableKind
     alphabet: tuple[str, ...]
@@ -46,12 +48,20 @@ class About(msgspec.Struct, frozen=True, kw_only=True):
     seed: int | None = None
     rows: int | None = None
     total: int | float | None = None  # the halting runs or the programs counted
+    classes: bool = False  # whether a row stands for all its output's renamings, forwards and backwards
+
+
+class _ByColumn(msgspec.Struct):
+    about: About
+    columns: dict[str, list[Any]]
 
 
 def format_of(path: Path) -> str:
     name = "-.csv" if path == STANDARD_OUTPUT else path.name.lower()
-    if not name.endswith((".csv", ".csv.gz", ".jsonl", ".jsonl.gz", ".parquet")):
-        raise InputError(f"{path}: a table's name ends in .csv, .csv.gz, .jsonl, .jsonl.gz or .parquet")
+    if not name.endswith((".csv", ".csv.gz", ".jsonl", ".jsonl.gz", ".json", ".json.gz", ".parquet")):
+        raise InputError(
+            f"{path}: a table's name ends in .csv, .jsonl or .json, perhaps with .gz, or in .parquet"
+        )
     return name.removesuffix(".gz").rpartition(".")[2]
 
 
@@ -75,7 +85,7 @@ def require_savable(path: Path, overwrite: bool) -> None:
 def write_table(path: Path, about: About, batches: Iterable[Columns], overwrite: bool) -> None:
     """There must be at least one batch, though it may have no rows."""
     require_savable(path, overwrite)
-    writers = {"csv": _write_csv, "jsonl": _write_lines, "parquet": _write_parquet}
+    writers = {"csv": _write_csv, "jsonl": _write_lines, "json": _write_columns, "parquet": _write_parquet}
     with _opened(path, overwrite) as file:
         writers[format_of(path)](file, about, batches)
         if format_of(path) == "csv" and path != STANDARD_OUTPUT:
@@ -117,6 +127,17 @@ def _write_lines(file: Any, about: About, batches: Iterable[Columns]) -> None:
         file.write(encoder.encode_lines(dict(zip(batch, row, strict=True)) for row in rows))
 
 
+def _write_columns(file: Any, about: About, batches: Iterable[Columns]) -> None:
+    columns: dict[str, list[Any]] = {}
+    for batch in batches:
+        for name, column in batch.items():
+            columns.setdefault(name, []).extend(column)
+    columns.pop("bits", None)
+    if about.total and np.array_equal(np.array(columns["count"]) / about.total, columns["probability"]):
+        del columns["probability"]
+    file.write(msgspec.json.encode(_ByColumn(about, columns)) + b"\n")
+
+
 def _write_parquet(file: Any, about: About, batches: Iterable[Columns]) -> None:
     arrow, rest = optional("pyarrow"), iter(batches)
     first = arrow.table(next(rest), metadata={"algoprob": msgspec.json.encode(about)})
@@ -135,7 +156,7 @@ class Stored(NamedTuple):
 def read_table(path: Path) -> Stored:
     if not path.is_file():
         raise InputError(f"{path} is not a file")
-    readers = {".jsonl": _read_lines, ".parquet": _read_parquet}
+    readers = {".jsonl": _read_lines, ".json": _read_columns, ".parquet": _read_parquet}
     try:
         return readers.get(Path(path.name.lower().removesuffix(".gz")).suffix, _read_csv)(path)
     except InputError:
@@ -152,7 +173,7 @@ def _about(note: str | bytes, path: Path) -> About:
     try:
         return msgspec.json.decode(note, type=About)
     except msgspec.DecodeError as error:
-        raise InputError(f"the note on {path} is not that of a table in format 1: {error}") from None
+        raise InputError(f"the note on {path} is not that of a table in format 1 or 2: {error}") from None
 
 
 def _read_csv(path: Path) -> Stored:
@@ -176,6 +197,13 @@ def _read_lines(path: Path) -> Stored:
     if rows and "about" in rows[0]:
         about = _about(msgspec.json.encode(rows.pop(0)["about"]), path)
     return Stored(about, {name: [row.get(name) for row in rows] for name in (rows[0] if rows else ())})
+
+
+def _read_columns(path: Path) -> Stored:
+    stored = msgspec.json.decode(_text(path), type=_ByColumn)
+    if len(set(map(len, stored.columns.values()))) > 1:
+        raise InputError(f"the columns of {path} differ in length")
+    return Stored(stored.about, dict(stored.columns))
 
 
 def _read_parquet(path: Path) -> Stored:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from algoprob.core.report import Grid, Report
 from algoprob.core.result import Tabular
 from algoprob.core.workers import Workers
-from algoprob.families.programs import STATUSES
+from algoprob.families.programs import STATUSES, with_row_break
 from algoprob.families.tabulating import Tabulator
 from algoprob.tables.excerpt import SHOWN_ROWS, Excerpt, summary_of
 from algoprob.tables.formats import About, Columns, write_table
@@ -94,7 +94,7 @@ class ProgramTable(Tabular):
     def _rows(self, member: Tabulator, length: int) -> Iterator[ProgramRow]:
         alphabet, part = self._plan.alphabet, member.part
         mark = separator_of(alphabet)
-        names = [symbol + mark for symbol in alphabet]
+        names = [symbol + mark for symbol in with_row_break(alphabet)]
         for choices, steps, fate, output, weight, truncated in member.endings(length - part.length):
             text = output.decode("latin-1").translate(names)
             text = text + "…" if truncated else text.removesuffix(mark)

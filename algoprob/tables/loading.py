@@ -19,6 +19,7 @@ from algoprob.tables.formats import Columns, TableKind, read_table
 from algoprob.tables.table import OutputTable, separator_of
 
 SHIPPED_TABLES = {2: "d5", 4: "d4x4"}  # by the size of the alphabet
+SHIPPED_NAMES = (*SHIPPED_TABLES.values(), "d5-2d")
 # For the command that a message suggests. A table of so many strings is quick to make; a choice, not tuned.
 MOST_TURING_SYMBOLS, SUGGESTED_STRINGS = 10, 160_000
 ROUNDING_ERROR = 1e-9  # by which a sum of floats may pass 1
@@ -30,7 +31,7 @@ def load_table(source: str | Path | OutputTable) -> OutputTable:
     Parameters
     ----------
     source
-        A shipped table's name, or a CSV, JSON Lines or Parquet file with the columns `output` and `count`.
+        A shipped table's name, or a CSV, JSON or Parquet file with the columns `output` and `count`.
 
     Examples
     --------
@@ -41,12 +42,10 @@ def load_table(source: str | Path | OutputTable) -> OutputTable:
         return source
     if not isinstance(source, str | Path):
         raise InputError(f"a table is a name or a file, not {source!r}")
-    if str(source) in SHIPPED_TABLES.values():
+    if str(source) in SHIPPED_NAMES:
         return _shipped(str(source))
     if not os.path.exists(source):
-        raise InputError(
-            f"no table or file is called {str(source)!r}; try {', '.join(SHIPPED_TABLES.values())}"
-        )
+        raise InputError(f"no table or file is called {str(source)!r}; try {', '.join(SHIPPED_NAMES)}")
     return _from_file(Path(source))
 
 
@@ -67,7 +66,7 @@ def shipped_table(alphabet_size: int) -> OutputTable:
 
 @functools.cache
 def _shipped(name: str) -> OutputTable:
-    return _from_file(Path(str(files("algoprob.programs"))) / f"{name}.csv.gz")
+    return _from_file(Path(str(files("algoprob.programs"))) / f"{name}.json.gz")
 
 
 def _from_file(path: Path) -> OutputTable:
@@ -85,16 +84,15 @@ def _from_file(path: Path) -> OutputTable:
         _require_plain(outputs, columns["count"], path)
     counts = _numbers(columns, "count", path)
     given = "probability" in columns
-    probabilities = (
-        _numbers(columns, "probability", path) * 1.0 if given else counts / counts.sum(dtype=float)
-    )
+    total = about.total if about and about.total else counts.sum(dtype=float)
+    probabilities = _numbers(columns, "probability", path) * 1.0 if given else counts / total
     if (probabilities > 1 + ROUNDING_ERROR).any():
         raise InputError(f"{path} has the probability {probabilities.max()}, which is above 1")
     kind: TableKind = (
         about.kind if about else "exact" if counts.dtype == np.int64 and not given else "estimate"
     )
     alphabet = about.alphabet if about else _inferred(outputs)
-    if strange := _symbols(outputs, separator_of(alphabet)) - set(alphabet):
+    if strange := _symbols(outputs, separator_of(alphabet)) - {*alphabet, "/"}:
         raise InputError(f"{path} has the symbol {min(strange)!r}, which is not in its alphabet")
     programs = list(columns["program"]) if "program" in columns else None
     errors = _numbers(columns, "standard_error", path) * 1.0 if "standard_error" in columns else None
@@ -123,12 +121,13 @@ def _outputs(cells: Sequence[Any], path: Path) -> list[str]:
 def _numbers(columns: Columns, name: str, path: Path) -> NDArray[Any]:
     """Whole numbers where all are. Only a standard error may be 0."""
     cells = columns[name]
-    if not cells or isinstance(cells[0], int | str):
-        with suppress(ValueError, TypeError, OverflowError):
-            whole = np.fromiter(map(int, map(str, cells)), np.int64)
+    kinds = set(map(type, cells))  # cells that are numbers already need no parsing
+    if kinds <= {int, str}:
+        with suppress(ValueError, OverflowError):
+            whole = np.fromiter(map(int, cells) if str in kinds else cells, np.int64)
             if (whole > 0).all():
                 return whole
-    numbers = np.fromiter(map(_number, cells), float)
+    numbers = np.fromiter(cells if kinds == {float} else map(_number, cells), float)
     valid = np.isfinite(numbers) & (numbers >= 0 if name == "standard_error" else numbers > 0)
     if not valid.all():
         row = int(valid.argmin())
@@ -151,6 +150,11 @@ def _symbols(outputs: list[str], separator: str) -> set[str]:
     return set(text.split(separator) if separator else text) - {""}
 
 
+def _is_picture(output: str) -> bool:
+    widths = set(map(len, output.split("/")))
+    return len(widths) == 1 and 0 not in widths
+
+
 def _inferred(outputs: list[str]) -> tuple[str, ...]:
     """The symbols in order. Outputs with spaces in them lose these if every symbol is one character."""
     symbols = _symbols(outputs, "")
@@ -158,5 +162,7 @@ def _inferred(outputs: list[str]) -> tuple[str, ...]:
         symbols = _symbols(outputs, " ")
         if max(map(len, symbols), default=0) == 1:
             outputs[:] = [output.replace(" ", "") for output in outputs]
+    if all(map(_is_picture, outputs)) and any("/" in output for output in outputs):
+        symbols.remove("/")
     symbols |= {"0", "1"} if symbols <= {"0", "1"} else set()
     return tuple(sorted(symbols, key=lambda symbol: (len(symbol) * symbol.isdecimal(), symbol)))

@@ -35,7 +35,7 @@ class Piece(NamedTuple):
     census: Census
 
     def tally(self) -> Tally:
-        return Tally(self.tree, self.worth)
+        return Tally(self.tree, self.worth, self.census.marks)
 
     @property
     def row_cells(self) -> int:
@@ -55,7 +55,7 @@ class TablePlan:
         if self.content == "prefixes":
             questions = [any_output(goal, MATCHED) for goal in range(1, self.length + 1)]
         else:  # room for one more symbol shows whether a program halts before it
-            questions = [any_output(self.length + 1, *self.census.halting_fates)]
+            questions = [any_output(self.census.most_symbols(self.length) + 1, *self.census.halting_fates)]
         pieces = []
         for member in self.members:
             for tree in member.trees():
@@ -99,8 +99,11 @@ def make_plan(
         )
     length = usual if length is None else length
     require_range("length", length, 1, longest)
+    census = census.up_to(length, alphabet)
 
-    request = TableRequest(len(alphabet), length, content == "prefixes", max_length, names_length)
+    request = TableRequest(
+        len(alphabet), census.most_symbols(length), content == "prefixes", max_length, names_length
+    )
     members = []
     for part in census.machine.parts():
         within_budget = max_length is None or part.length <= max_length

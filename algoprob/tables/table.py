@@ -90,9 +90,9 @@ class OutputTable(Tabular, Plotted):
         return {symbol: place for place, symbol in enumerate(self.alphabet)}
 
     def places(self, output: str) -> list[int]:
-        """Where each symbol of `output` stands in the alphabet."""
+        """Where each symbol of `output` stands in the alphabet. A picture's rows come one after another."""
         symbols = output.split(self.separator) if self.separator and output else output
-        return [self._places[symbol] for symbol in symbols]
+        return [self._places[symbol] for symbol in symbols if symbol != "/" or symbol in self._places]
 
     def row(self, number: int) -> TableRow:
         """The row with this `number`, from 0."""
@@ -189,7 +189,7 @@ class OutputTable(Tabular, Plotted):
         Parameters
         ----------
         path
-            A name that ends in .csv or .jsonl, either perhaps with .gz, or in .parquet.
+            A name that ends in .csv, .jsonl or .json, perhaps with .gz, or in .parquet.
         overwrite
             Whether to replace a file that exists.
         """

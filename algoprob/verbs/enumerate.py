@@ -56,7 +56,7 @@ def enumerate(  # type: ignore[misc]
         Whether to count all that programs start with, or only what they leave when they halt. By default
         the latter, if the machine can halt.
     length
-        The longest output.
+        The longest output, or the longest side of a picture.
     sample, seed
         Estimate the table, from so many programs of each length in each shard.
     shards

@@ -12,7 +12,7 @@ from algoprob.core.result import NOT_IN_JSON, Panel, Plotted
 from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike
 from algoprob.families.diagram import Box
-from algoprob.families.programs import NO_SYMBOLS, USUAL_STEPS, Reader
+from algoprob.families.programs import NO_SYMBOLS, USUAL_STEPS, Reader, with_row_break
 from algoprob.families.search import Search, SearchOptions
 from algoprob.families.stepping import LONGEST_TRACE
 from algoprob.search.engine import Node
@@ -157,7 +157,7 @@ def run(
         symbols = output_alphabet(alphabet, loaded.alphabet_size if alphabet_size is None else alphabet_size)
         side = NO_SYMBOLS if given is None else read_sequence(given, alphabet=symbols).symbols
         ran = loaded.run(text, symbols, length, side, trace)
-        output = [symbols[place] for place in ran.output]
+        output = list(map(with_row_break(symbols).__getitem__, ran.output))
     nodes = tuple(box.as_node() for box in ran.boxes)
     return Run(
         output, ran.steps, ran.status, ran.program, ran.unread, nodes, ran.trace, ran.truncated, ran.boxes

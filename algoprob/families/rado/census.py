@@ -9,13 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from algoprob.core.errors import InputError
 from algoprob.families.census import Census
-from algoprob.families.rado.symmetry import orbit, orbit_name, orbit_size
+from algoprob.families.rado import lanes, sweep
+from algoprob.families.rado.symmetry import ROW_BREAK, orbit, orbit_name, orbit_size
 from algoprob.families.tape import MOST_TAPE_CELLS
 from algoprob.search.events import HALTED, MATCHED
 
@@ -36,10 +37,6 @@ class RadoCensus(Census):
     halting_fates = (HALTED, MATCHED)  # MATCHED has halted with a longer output, and counts in the total
 
     @property
-    def lengths(self) -> tuple[int, int]:
-        return min(self.machine.max_steps, WIDEST_TAPE), WIDEST_TAPE
-
-    @property
     def copies(self) -> int:
         return self.machine.symbols  # one for each blank
 
@@ -53,12 +50,12 @@ class RadoCensus(Census):
             )
         return [machine.radix ** (machine.entries - length) for length in range(max_length + 1)]
 
-    def stand_ins(self, tree: Tree, roots: Nodes) -> Iterator[Nodes]:
-        from algoprob.families.rado.sweep import stand_ins
-
+    def _swept(self, tree: Tree, roots: Nodes, side: int) -> Iterator[Nodes]:
+        """The sweep serves whole tables of two symbols, on a tape or in a small box."""
         machine = self.machine
         whole_tables = machine.normal_form and tree.machine.max_length == machine.entries
-        return stand_ins(tree, roots, 0) if machine.symbols == 2 and whole_tables else iter([roots])
+        fits = machine.symbols == 2 and whole_tables and side <= lanes.LONGEST_SIDE
+        return sweep.stand_ins(tree, roots, side) if fits else iter([roots])
 
     def share(self, count: Any, mass: float) -> Any:
         return count
@@ -66,12 +63,50 @@ class RadoCensus(Census):
     def whole(self, shares: Iterator[Any]) -> Any:
         return sum(shares)
 
-    def class_of(self, output: bytes, length: int) -> bytes | None:
-        return orbit_name(output) if len(output) <= length else None
-
     def class_size(self, name: bytes) -> int:
-        return orbit_size(name, self.machine.symbols)
+        return orbit_size(name, self.machine.symbols, self.machine.dimensions)
 
     def rows(self, output: bytes, part: Part, choices: Sequence[Choice]) -> Iterator[tuple[bytes, str]]:
         table = self.machine.text([choice.name for choice in choices])
-        return orbit(self.machine.states, self.machine.symbols, output, table)
+        return orbit(self._written(output), table, self.machine.dimensions)
+
+    def _written(self, output: bytes) -> bytes:
+        return output.replace(bytes([self.machine.symbols]), ROW_BREAK)
+
+
+class LineCensus(RadoCensus):
+    @property
+    def lengths(self) -> tuple[int, int]:
+        return min(self.machine.max_steps, WIDEST_TAPE), WIDEST_TAPE
+
+    def stand_ins(self, tree: Tree, roots: Nodes) -> Iterator[Nodes]:
+        return self._swept(tree, roots, 0)
+
+    def class_of(self, output: bytes, length: int) -> bytes | None:
+        return orbit_name(output) if len(output) <= length else None
+
+
+class GridCensus(RadoCensus):
+    """A table's length is the side of the box. Runs that leave it are dropped, even from the total."""
+
+    marks = 1  # between rows
+
+    @property
+    def lengths(self) -> tuple[int, int]:
+        return min(self.machine.side, lanes.LONGEST_SIDE), self.machine.side
+
+    def up_to(self, length: int, alphabet: Sequence[str]) -> Self:
+        if any(len(symbol) > 1 or symbol == "/" for symbol in alphabet):
+            raise InputError(
+                "a table of pictures joins rows by /, so its symbols must be other single characters"
+            )
+        return type(self)(self.machine.with_fields(side=length))
+
+    def most_symbols(self, length: int) -> int:
+        return length * (length + 1) - 1
+
+    def stand_ins(self, tree: Tree, roots: Nodes) -> Iterator[Nodes]:
+        return self._swept(tree, roots, self.machine.side)
+
+    def class_of(self, output: bytes, length: int) -> bytes | None:
+        return orbit_name(self._written(output), 2)

@@ -1,8 +1,8 @@
 """Two-symbol Turing machines as five words each, so that the processor can step several at once.
 
-A word holds 64 cells of the tape near the head, or a grid of 8 rows of 8. A machine's table is two words, one for
-each symbol read, with a byte for each state. An unset entry changes nothing, so a machine that reaches one waits
-there. The loops over lanes have no branches, and so LLVM turns them into vector instructions.
+A word holds 64 cells of the tape near the head, or a grid of 8 rows of 8. A machine's table is two words, one
+for each symbol read, with a byte for each state. An unset entry changes nothing, so a machine that reaches
+one waits there. The loops over lanes have no branches, and so LLVM turns them into vector instructions.
 """
 
 from algoprob.core.arrays import Counts

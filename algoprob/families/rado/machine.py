@@ -1,85 +1,53 @@
-"""Radó's Turing machines, whose output is the tape that they leave when they halt.
+"""Radó's Turing machines, whose output is the tape or the grid that they leave when they halt.
 
-With n states and K symbols, each of the nK entries of the table has 2nK + K values: write, move and change
-state, or write and halt in place. Entries are read on first use, so a leaf that has read ℓ of them stands for
-(2nK + K)^(nK - ℓ) machines. In tree normal form the first move is to the right and states are named in order
-of first use; a choice's weight counts the machines that differ from it only in these ways.
+With n states, K symbols and m moves, each of the nK entries of the table has mnK + K values: write, move and
+change state, or write and halt in place. Entries are read on first use, so a leaf that has read ℓ of them
+stands for (mnK + K)^(nK - ℓ) machines. In tree normal form the first move is to the right, the first vertical
+one is down, and states are named in order of first use; a choice's weight counts the machines that differ
+from it only in these ways.
 """
 
 import re
 from collections.abc import Sequence
 from itertools import product
 from string import ascii_uppercase
-from typing import NamedTuple, Self
+from typing import Self
 
 from algoprob.core.arrays import Cells
-from algoprob.core.compiling import inline, unsigned, wide
 from algoprob.core.errors import InputError, require_range
 from algoprob.families.diagram import Arrow, Box
 from algoprob.families.machine import Part
-from algoprob.families.rado.census import RadoCensus
+from algoprob.families.rado import grid, line
+from algoprob.families.rado.census import GridCensus, LineCensus, RadoCensus
 from algoprob.families.rado.entries import (
     BACKWARD,
     CURRENT,
-    ENTRIES_SET,
     HALTS,
+    MOVES,
     NEXT_SHIFT,
     SET,
-    STAGE,
     TABLE,
-    WORD,
+    VERTICAL,
     WRITE_MASK,
     WRITE_SHIFT,
-    menu_number,
+    Rows,
     menu_parts,
-    set_entry,
 )
-from algoprob.families.rado.screen import NOT_PACKED, packed, screen
 from algoprob.families.tabulating import TableRequest, Tabulator
-from algoprob.families.tape import (
-    HEAD,
-    HIGH,
-    LINE,
-    LOW,
-    MOST_TAPE_CELLS,
-    OFF_TAPE,
-    Tape,
-    blank_tape,
-    copy_tape,
-    move,
-    show_tape,
-)
+from algoprob.families.tape import show_tape
 from algoprob.families.tree_machine import TreeMachine
 from algoprob.search.engine import Choice, Engine
-from algoprob.search.events import (
-    CHOOSE,
-    HALTED,
-    IO,
-    MATCHED,
-    RUNNING,
-    SILENT,
-    STEPS,
-    TIMEOUT,
-    UNUSED,
-    Outcome,
-    copy_cells,
-    save,
-)
+from algoprob.search.events import UNUSED
 
-ENTRY_TEXT = re.compile(r"\d[LR][A-Z]|---")
-
-
-class RadoLayout(NamedTuple):
-    entries: int
-    states: int
-    symbols: int
-    cell_bits: int
-    blank: int
-    tape: Tape
+ENTRY_TEXT = re.compile(r"\d[LRUD][A-Z]|---")
+MOVE_WORDS = {BACKWARD: "left", 0: "right", VERTICAL | BACKWARD: "up", VERTICAL: "down"}
 
 
 class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
-    """With `normal_form`, machines that differ only by symmetry are run once."""
+    """With `normal_form`, machines that differ only by symmetry are run once.
+
+    With two `dimensions`, a run times out once its visited cells have more rows or columns than `side`.
+    """
 
     states: int = 2
     symbols: int = 2
@@ -87,6 +55,8 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
     max_steps: int = 500
     blank: int = 0
     normal_form: bool = True
+    dimensions: int = 1
+    side: int = grid.LONGEST_SIDE
 
     monotone = False
     in_any_order = True
@@ -97,6 +67,8 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
         require_range("symbols", self.symbols, 2, 10)
         require_range("states × symbols", self.entries, 2, 32)
         require_range("blank", self.blank, 0, self.symbols - 1)
+        require_range("dimensions", self.dimensions, 1, 2)
+        require_range("side", self.side, 1, grid.LONGEST_SIDE)
         require_range("steps_per_symbol", self.steps_per_symbol, 0, 0)
 
     @property
@@ -109,7 +81,7 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
 
     @property
     def radix(self) -> int:
-        return 2 * self.entries + self.symbols
+        return 2 * self.dimensions * self.entries + self.symbols
 
     @property
     def can_halt(self) -> bool:
@@ -124,7 +96,8 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
 
     def census(self, by_program: bool) -> RadoCensus:
         machine = self.within(min(self.max_length, self.entries))
-        return RadoCensus(machine if by_program else machine.with_fields(blank=0))
+        counting = GridCensus if self.dimensions == 2 else LineCensus
+        return counting(machine if by_program else machine.with_fields(blank=0))
 
     def tabulator(self, part: Part, request: TableRequest) -> Tabulator:
         """A count is exact only if the walk reads whole tables, so it does not stop at the usual length."""
@@ -137,18 +110,16 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
 
     def build(self, alphabet_size: int, max_length: int) -> Engine:
         self._require_symbols(alphabet_size)
-        tape, start = blank_tape(
-            TABLE + self.entries, min(self.max_steps + 1, MOST_TAPE_CELLS), LINE, self.symbols
-        )
-        # A cell's bits are a power of 2, so that no cell lies across the end of the screen's word.
-        cell_bits = next(bits for bits in (1, 2, 4) if self.symbols <= 1 << bits)
-        layout = RadoLayout(self.entries, self.states, self.symbols, cell_bits, self.blank, tape)
-        return Engine(run, layout, start, 1 + 2 * self.states * self.entries, self._menu)
+        rows = Rows(self.states, self.symbols, self.entries, self.blank)
+        menus = 1 + 2 * self.dimensions * self.states * self.entries
+        if self.dimensions == 2:
+            return Engine(grid.run, *grid.blank_grid(rows, self.side), menus, self._menu)
+        return Engine(line.run, *line.blank_line(rows, self.max_steps), menus, self._menu)
 
     def _menu(self, number: int) -> list[Choice]:
-        """The menu for an entry, given how many states are in use and whether it is the last one unset."""
+        """The menu for an entry, given the stage of the normal form and whether it is the last one unset."""
         stage, entry, last = menu_parts(number, self.entries)
-        others = stage % self.states  # the states in use besides A
+        turned, others = divmod(stage, self.states)  # `others` states are in use besides A
         label = f"{ascii_uppercase[entry // self.symbols]}{self._swapped(entry % self.symbols)}:"
 
         def choice(value: int, rest: str, action: int, weight: int = 1) -> Choice:
@@ -157,17 +128,20 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
 
         halts = [choice(value, "RZ", HALTS) for value in range(self.symbols)]
         if last and self.normal_form:  # any other value leaves a table with no halt
-            return [*halts, Choice(f"{label}***", f"{label}***", UNUSED, 2 * self.entries)]
-        sides, targets = {"L": 1, "R": 1}, [1] * self.states  # the weight of each move and next state
+            return [*halts, Choice(f"{label}***", f"{label}***", UNUSED, self.radix - self.symbols)]
+        # The weight of each move and next state.
+        sides, targets = dict.fromkeys("LRUD"[: 2 * self.dimensions], 1), [1] * self.states
         if self.normal_form:
-            if entry == 0:  # the first move to the right stands for its mirror image too
-                sides = {"R": 2}
+            if entry == 0:  # the first move to the right stands for those in every direction
+                sides = {"R": 2 * self.dimensions}
+            elif self.dimensions == 2 and not turned:
+                sides = {"L": 1, "R": 1, "D": 2}
             targets = [1] * (others + 1) + [self.states - others - 1]  # one new state stands for all the rest
         return halts + [
             choice(
                 value,
                 side + ascii_uppercase[target],
-                (BACKWARD if side == "L" else 0) | target * self.symbols << NEXT_SHIFT,
+                MOVES[side] | target * self.symbols << NEXT_SHIFT,
                 sides[side] * weight,
             )
             for value, side, (target, weight) in product(range(self.symbols), sides, enumerate(targets))
@@ -181,7 +155,10 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
     def for_program(self, text: str) -> Self:
         rows, blank = _rows(text)
         blank = self.blank if blank is None else blank
-        return self.with_fields(normal_form=False, states=len(rows), symbols=len(rows[0]), blank=blank)
+        dimensions = 2 if any(entry[1] in "UD" for row in rows for entry in row) else self.dimensions
+        return self.with_fields(
+            normal_form=False, states=len(rows), symbols=len(rows[0]), blank=blank, dimensions=dimensions
+        )
 
     def words(self, text: str) -> list[str]:
         """An entry halts if it is `---`, or names a state that the table lacks."""
@@ -213,11 +190,14 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
         read, written = (alphabet[self._swapped(one)] for one in (value, entry >> WRITE_SHIFT & WRITE_MASK))
         if entry & HALTS:
             return Arrow(read, self.states, f"write {written}")
-        side = "left" if entry & BACKWARD else "right"
+        side = MOVE_WORDS[entry & (VERTICAL | BACKWARD)]
         return Arrow(read, (entry >> NEXT_SHIFT) // self.symbols, f"write {written}, {side}")
 
     def describe(self, engine: Engine, state: Cells) -> str:
-        shown = show_tape(state).translate(str.maketrans(f"0{self.blank}", f"{self.blank}0"))
+        if self.dimensions == 2:
+            shown = grid.show_head(engine.layout, state)
+        else:
+            shown = show_tape(state).translate(str.maketrans(f"0{self.blank}", f"{self.blank}0"))
         return f"state {ascii_uppercase[state[CURRENT] // self.symbols]}  {shown}"
 
 
@@ -231,67 +211,3 @@ def _rows(text: str) -> tuple[list[list[str]], int | None]:
     if not well_formed or len(set(map(len, rows))) > 1 or not rows[0]:
         raise InputError("write a table as in 1RB1LB_1LA1RZ: an entry for each symbol, and _ between states")
     return rows, int(blank) if at else None
-
-
-@inline
-def run(
-    layout: RadoLayout, io: IO, states: Cells, row: int, child: int, action: int, max_steps: int, room: int
-) -> Outcome:
-    # Most machines never halt. The screen finds these in the parent's row, before anything is copied.
-    parent, state, tape = states[unsigned(row)], states[unsigned(child)], layout.tape
-    steps, head, current = int(parent[STEPS]), int(parent[HEAD]), int(parent[CURRENT])
-    unset = unsigned(TABLE + current + parent[unsigned(head)])
-    if action > 0 and row != child:
-        if action & HALTS and steps < max_steps:
-            event, printed = _halt(layout, io, parent, head, action)
-            return event, 0, printed, steps + 1
-        if io.deciding and parent[WORD] != NOT_PACKED:
-            word = wide(parent[WORD]) << 32 | wide(parent[WORD + 1]) & 0xFFFFFFFF
-            parent[unset] = action
-            fate, reached = screen(
-                parent[TABLE:], layout.cell_bits, word, head - tape.origin, current, steps, max_steps
-            )
-            parent[unset] = 0
-            if fate in (SILENT, TIMEOUT):
-                return fate, 0, 0, reached
-    if row != child:
-        copy_cells(parent, state, 0, TABLE + layout.entries)
-        copy_tape(parent, state)
-    if action > 0:
-        set_entry(state, current + state[unsigned(head)], action, layout.states, layout.symbols)
-
-    event, menu, printed = RUNNING, 0, 0
-    while event == RUNNING:
-        place = current + state[unsigned(head)]
-        entry = int(state[unsigned(TABLE + place)])
-        if steps >= max_steps:
-            event = TIMEOUT
-        elif entry == 0:
-            last = state[ENTRIES_SET] == layout.entries - 1
-            event, menu = CHOOSE, menu_number(state[STAGE], place, last, layout.entries)
-        elif entry & HALTS:
-            event, printed = _halt(layout, io, state, head, entry)
-            steps += 1
-        else:
-            state[unsigned(head)] = entry >> WRITE_SHIFT & WRITE_MASK
-            moved = move(tape, state, head, -1 if entry & BACKWARD else 1)
-            steps, current = steps + 1, entry >> NEXT_SHIFT
-            event, head = (TIMEOUT, head) if moved == OFF_TAPE else (RUNNING, moved)
-
-    state[CURRENT], state[HEAD] = current, head
-    word = packed(state, tape.origin, layout.cell_bits)
-    state[WORD], state[WORD + 1] = word >> 32, word
-    save(state, event, menu, printed, steps)
-    return event, menu, printed, steps
-
-
-@inline
-def _halt(layout: RadoLayout, io: IO, state: Cells, head: int, entry: int) -> tuple[int, int]:
-    """Give the visited cells as the output. The event is MATCHED if they are more than the goal."""
-    low, span = state[LOW], state[HIGH] - state[LOW] + 1
-    for position in range(unsigned(min(span, io.goal))):
-        cell = low + wide(position)
-        value = entry >> WRITE_SHIFT & WRITE_MASK if cell == head else state[unsigned(cell)]
-        # As `Rado._swapped` does.
-        io.output[position] = layout.blank if value == 0 else 0 if value == layout.blank else value
-    return HALTED if span <= io.goal else MATCHED, min(span, io.goal)

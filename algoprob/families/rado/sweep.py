@@ -20,7 +20,7 @@ from algoprob.families.rado.entries import (
     WRITE_SHIFT,
     menu_number,
     menu_parts,
-    with_tables,
+    set_tables,
 )
 from algoprob.families.rado.lanes import (
     ALL_WORDS,
@@ -159,7 +159,7 @@ def _as_roots(tree: Tree, rows: Counts, choices: Counts, blank: Nodes) -> Nodes:
     entry = np.arange(len(choices))
     paths = choices[entry, rows[:, STAND_IN_ON_ZERO + entry % 2] >> 8 * (entry // 2) & 0xFF]
     roots = Nodes._make(array[: len(rows)] for array in blank)
-    with_tables(roots.states, np.where(paths, tree.menus.actions[paths], 0), 2)
+    set_tables(tree.engine.layout.rows, roots.states, np.where(paths, tree.menus.actions[paths], 0))
     roots.paths[:, :-1] = np.sort(paths)[:, ::-1]  # a table may be read in any order
     roots.lengths[:], roots.weights[:] = rows[:, KEY] & (1 << LENGTH_BITS) - 1, rows[:, WEIGHT]
     return roots
@@ -225,7 +225,7 @@ def _sort_out(work: _Work, count: int, entries: int, side: int) -> int:
 
 @inline
 def _book(work: _Work, lane: int, entries: int, side: int) -> None:
-    """Pool the two halts of a machine that waits, and keep it for its other choices. Or else leave it over."""
+    """Pool the two halts of a machine that waits, and keep it for its other choices; or leave it over."""
     lanes, sizes = work.lanes, work.sizes
     on_zero, on_one, place = word(lanes, ON_ZERO, lane), word(lanes, ON_ONE, lane), word(lanes, PLACE, lane)
     tape, visited, head = word(lanes, TAPE, lane), word(lanes, VISITED, lane), place & HEAD_MASK
@@ -257,7 +257,7 @@ def _book(work: _Work, lane: int, entries: int, side: int) -> None:
 
 @inline
 def _frame(visited: int, side: int) -> tuple[int, int]:
-    """The first cell of the output, and bits beyond its last that tell its shape, or 0 if there is no room."""
+    """The output's first cell, and bits beyond its last that tell its shape, or 0 if there is no room."""
     if side:
         columns, top = columns_of(visited), floor_log2(visited & -visited) & -ROW
         left = floor_log2(columns & -columns)
