@@ -1,45 +1,95 @@
 """Block decomposition from Python, against pybdm on the same input in the same run.
 
-python benchmarks/bdm.py [LENGTH]
+python benchmarks/bdm.py [LENGTH [SIDE]]
 
 It needs `pip install --no-deps --target FOLDER pybdm "setuptools<81"`, with FOLDER on PYTHONPATH.
 """
 
 import sys
-import timeit
+import time
 import warnings
+from functools import partial
 
 import numpy as np
 
 import algoprob
+from algoprob.sequences.graphs import read_graph
 
 
-def best(call, repeat):
-    """The least time, after a first call that loads the tables."""
+def best(call, repeat=3):
+    """The least wall and CPU seconds, after a first call that loads the tables."""
     call()
-    return min(timeit.repeat(call, number=1, repeat=repeat))
+    times = []
+    for _ in range(repeat):
+        start = np.array([time.perf_counter(), time.process_time()])
+        call()
+        times.append([time.perf_counter(), time.process_time()] - start)
+    return np.min(times, axis=0)
 
 
-def main(length=1_000_000):
+def shown(times):
+    return f"{times[0] * 1e3:,.1f} ms ({times[1] * 1e3:,.1f} CPU)"
+
+
+def race(name, peer, array, forms):
+    theirs, their_bits = best(partial(peer.bdm, array)), peer.bdm(array)
+    print(f"{name}: pybdm {shown(theirs)}, {their_bits:,.2f} bits")
+    for form, data in forms.items():
+        ours, bits = best(partial(algoprob.complexity, data, method="bdm")), algoprob.bdm(data).bits
+        wall, cpu = theirs / ours
+        print(
+            f"  from {form:<5} {shown(ours)}, {bits:,.2f} bits ({bits / their_bits - 1:+.3%}), "
+            f"{wall:.0f} times as fast ({cpu:.0f} by CPU)"
+        )
+
+
+def strings(pybdm, random, length):
+    peer = pybdm.BDM(ndim=1, partition=pybdm.PartitionRecursive, min_length=1)
+    bits, short = random.integers(2, size=length), random.integers(2, size=(1000, 36))
+    race(
+        f"{length:,} fair bits",
+        peer,
+        bits,
+        {"array": bits, "text": "".join(map(str, bits)), "list": bits.tolist()},
+    )
+    print(f"  with flips {shown(best(partial(algoprob.bdm, bits, flips=True)))}")
+    for name, verb in {"pybdm": peer.bdm, "algoprob": algoprob.bdm}.items():
+        print(f"1,000 calls on 36 bits: {name} {shown(best(lambda verb=verb: list(map(verb, short))))}")
+
+
+def pictures(pybdm, random, side):
+    rows, columns = np.indices((side, side))
+    kinds = {
+        "fair bits": random.integers(2, size=(side, side)),
+        "5% ones": (random.random((side, side)) < 0.05).astype(int),
+        "Sierpinski's triangle": (rows & columns == 0).astype(int),
+    }
+    for name, picture in kinds.items():
+        race(f"{side:,} × {side:,}, {name}", pybdm.BDM(ndim=2), picture, {"array": picture})
+    for own in (side // 2, side, 2 * side):
+        flips = partial(algoprob.bdm, random.integers(2, size=(own, own)), flips=True)
+        print(f"flips of {own:,} × {own:,}: {shown(best(flips, 1))}")
+
+
+def graphs(random, nodes):
+    for own in (nodes // 4, nodes):
+        graph = read_graph(random.integers(own, size=(3 * own, 2)))
+        value, flips = (best(partial(algoprob.bdm, graph, flips=asked), 1) for asked in (False, True))
+        size = f"{len(graph.nodes):,} nodes, {len(graph.edges):,} edges"
+        print(f"{size}: {shown(value)}, with flips {shown(flips)}")
+
+
+def main(length=1_000_000, side=1000):
     warnings.simplefilter("ignore")
     try:
         import pybdm
     except ImportError as error:
         sys.exit(f"skipped: pybdm, which needs setuptools<81, does not import: {error}")
-    peer = pybdm.BDM(ndim=1, partition=pybdm.PartitionRecursive, min_length=1)
     random = np.random.default_rng(0)
-    bits, short = random.integers(2, size=int(length)), random.integers(2, size=(2000, 36))
-    theirs = best(lambda: peer.bdm(bits), 3)
-    print(f"{len(bits):,} fair bits: pybdm {theirs:.3f} s, {peer.bdm(bits):,.2f} bits")
-    for name, data in {"array": bits, "text": "".join(map(str, bits)), "list": bits.tolist()}.items():
-        ours = best(lambda data=data: algoprob.complexity(data, method="bdm"), 3)
-        value = algoprob.bdm(data).bits
-        print(f"  from {name:<5} {ours:.4f} s, {value:,.2f} bits, {theirs / ours:.0f} times as fast")
-    print(f"  with flips {best(lambda: algoprob.bdm(bits, flips=True), 3):.4f} s")
-    for name, verb in {"pybdm": peer.bdm, "algoprob": algoprob.bdm}.items():
-        seconds = best(lambda verb=verb: list(map(verb, short)), 3)
-        print(f"36 bits: {name} {seconds / len(short) * 1e6:.0f} µs a call")
+    strings(pybdm, random, length)
+    pictures(pybdm, random, side)
+    graphs(random, 100 * side)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*map(int, sys.argv[1:]))

@@ -30,6 +30,7 @@ MARKUP, MATHEMATICS = "<b>x", "$x^$"
 WORDS = " ".join([MARKUP, MATHEMATICS, MATHEMATICS] * 3)
 ROOMS = f'[rooms]\n"{MARKUP}" = {{kind = "noise"}}\n"{MATHEMATICS}" = {{kind = "repeat", word = "01"}}'
 SYMBOLS = f"{MARKUP},{MATHEMATICS}"
+EDGE = f"{MARKUP} -> {MATHEMATICS}"
 NUMBERS = "3,5,7,9,11,13,15"
 DAYS = f"{MATHEMATICS},walk\nsun,{MARKUP}\nrain,no\nsun,?\n"
 QUOTED = shlex.quote(WORDS)
@@ -58,6 +59,13 @@ CASES = {
     f"complexity {QUOTED} --method bdm --block 4": lambda: algoprob.bdm(WORDS, block=4),
     f"complexity {QUOTED} --method bdm --flips": lambda: algoprob.bdm(WORDS, flips=True),
     f"complexity {QUOTED} --method ctm --window 4": lambda: algoprob.ctm(WORDS, window=4),
+    "complexity 01101/11100 --method bdm --grid --flips": lambda: algoprob.bdm(
+        "01101/11100", grid=True, flips=True
+    ),
+    "complexity 011/110 --method ctm --grid --window 2": lambda: algoprob.ctm("011/110", grid=True, window=2),
+    f"complexity {shlex.quote(EDGE)} --method bdm --graph --flips --orders 2": lambda: algoprob.bdm(
+        EDGE, graph=True, flips=True, orders=2
+    ),
     f"complexity {QUOTED} {QUOTED} --method bdm --flips --each-line": lambda: algoprob.estimate_each(
         [WORDS, WORDS], flips=True
     ),

@@ -26,7 +26,7 @@ _COMMENT = re.compile(
     r"^[ \t]*(?:#+(?![^ \t\n#])|%).*\n?|[ \t]#[ \t].*$", re.MULTILINE
 )  # #word may be a node
 _OTHER_FORMAT = re.compile(
-    r"(?i)\s*(%%MatrixMarket|\*Vertices|\*Network|(strict )?(di)?graph\b.*\{|[<{]|\[\s*[\[({])"
+    r"(?i)\s*(%%MatrixMarket|\*Vertices|\*Network|(strict )?(di)?graph\b.*\{|<gexf|<html|<!|\{|\[\s*[\[({])"
 )
 _LINK = re.compile(r" *(?:--?>|→) *| +--? +")  # as in a -> b, and a -- b
 _ATTRIBUTES = re.compile(r"[ \t,;]\{.*\}[ \t]*$", re.MULTILINE)  # as networkx writes them after an edge
@@ -205,8 +205,8 @@ def _of_text(text: str, directed: bool | None, header: bool | None) -> Graph:
     lines = list(filter(str.strip, text.split("\n")))
     if all(map(_LINK.search, lines)) and not re.search("[,;\t]", text):
         directed = bool(re.search("->|→", text)) if directed is None else directed
-        rows = [list(map(str.strip, _LINK.split(line))) for line in lines]
-        return _of_rows(_pairs(rows), directed, False, skipped({"comment": comments}))
+        linked = [list(map(str.strip, _LINK.split(line))) for line in lines]
+        return _of_rows(_pairs(linked), directed, False, skipped({"comment": comments}))
     table = Table(text)
     rows, skips = table.rows, table.skipped | {"comment": comments}
     may_be_runs = len(rows[0]) == 1 and " " not in rows[len(rows) // 2][0]  # as in 0110
