@@ -72,8 +72,8 @@ def compression_distances(texts, compress):
 
 def main(runs=10, seed=1):
     rng, wall, cpu = np.random.default_rng(seed), time.perf_counter(), time.process_time()
-    print(f"True trees of {LEAVES} leaves, in {runs} runs\n bases depth algoprob", *COMPRESSORS)
-    for length, count in [(200, runs), (2000, runs), (20_000, runs // 5)]:
+    print(f"True trees of {LEAVES} leaves\n bases depth algoprob", *COMPRESSORS)
+    for length, count in [(200, 5 * runs), (2000, runs), (20_000, runs // 5)]:
         for depth in DEPTHS:
             right = np.zeros(1 + len(COMPRESSORS), int)
             for _ in range(count):
