@@ -40,6 +40,8 @@ from .runner import show
 @click.option("--time", type=float, metavar="SECONDS", help="Raise the budgets for this long.")
 @click.option("--speed-error", type=float, help="Run phases until the speed prior has this relative error.")
 @click.option("--max-survivors", type=int, help="Programs to follow past the first 1,024 symbols.")
+@click.option("--samples", type=int, help="Programs to sample for the estimate of M; 0 for no estimate.")
+@click.option("--seed", default=0, show_default=True, help="For those samples.")
 @click.option("--each-line", is_flag=True, help="Score each line as a sequence of its own, and write CSV.")
 @click.option("--out", type=FILE, help="A file for the CSV of --each-line, which resumes, or of --graph.")
 @click.option("--overwrite", is_flag=True, help="Replace the file of --out if it exists.")

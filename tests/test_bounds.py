@@ -32,7 +32,9 @@ def case(name):
 
 
 def measure(fields, size, target, given=(), **options):
-    return algoprob.complexity(target, fields, alphabet="01234"[:size], given=list(given), **options)
+    return algoprob.complexity(
+        target, fields, alphabet="01234"[:size], given=list(given), samples=0, **options
+    )
 
 
 def bits(mass):

@@ -140,7 +140,9 @@ def test_witnesses_rerun(machine):
 @ability("predict")
 def test_the_predictors_mass_is_the_lower_bound_on_m(machine):
     for text in STRINGS:
-        model = algoprob.make_model("solomonoff", 2, search=algoprob.Search.of(machine, **budget(machine)))
+        model = algoprob.make_model(
+            "solomonoff:samples=0", 2, search=algoprob.Search.of(machine, **budget(machine))
+        )
         mass = model.observe(list(map(int, text))).seen.prod()
         if machine.exhaustive:
             assert mass == pytest.approx(found_mass(text, machine))

@@ -58,7 +58,7 @@ def test_batch_is_stream(name):
 def test_batch_is_stream_when_survivors_are_dropped(name, monkeypatch):
     monkeypatch.setattr("algoprob.search.predictor.most_survivors", lambda position: 400 // position)
     symbols = SEQUENCES[name]
-    assert_batch_is_stream(lambda: model("solomonoff", symbols, "echo", 20), symbols, [30, 64, 100])
+    assert_batch_is_stream(lambda: model("solomonoff:samples=0", symbols, "echo", 20), symbols, [30, 64, 100])
 
 
 def test_batch_is_stream_for_the_speed_prior():
@@ -90,13 +90,15 @@ def test_solomonoff_normalises_the_oracles_masses(name):
     fields = naive.shipped(name) if isinstance(name, str) else naive.random_variant(rng)
     *target, _ = naive.likely_output(rng, fields, 3, 4, 12)
     masses = [naive.mass(naive.printing(fields, 3, [*target, symbol], 12)) for symbol in range(3)]
-    result = algoprob.predict(target, 1, "solomonoff", alphabet="012", machine=fields, max_length=12)
+    result = algoprob.predict(
+        target, 1, "solomonoff:samples=0", alphabet="012", machine=fields, max_length=12
+    )
     assert list(result.probabilities.values()) == pytest.approx([mass / sum(masses) for mass in masses])
 
 
 def test_solomonoff_bits_are_the_normalised_prior():
     prior = algoprob.complexity("011010", max_length=24).normalised_prior_bits
-    assert algoprob.predict("011010", 0, "solomonoff", max_length=24).bits == pytest.approx(prior)
+    assert algoprob.predict("011010", 0, "solomonoff:samples=0", max_length=24).bits == pytest.approx(prior)
 
 
 @pytest.mark.parametrize("name", SEQUENCES)
@@ -134,7 +136,7 @@ def test_coin_flips_have_no_explanation(alphabet, note):
 
 
 def test_solomonoff_says_when_no_program_fits():
-    result = algoprob.predict(SEQUENCES["coin"], 3, "solomonoff", machine="echo", max_length=20)
+    result = algoprob.predict(SEQUENCES["coin"], 3, "solomonoff:samples=0", machine="echo", max_length=20)
     assert "No program" in result.note
     assert result.probabilities == {"0": 0.5, "1": 0.5}
     assert (result.continuation, result.explanation, result.posterior) == ([], None, {"echo": 0})

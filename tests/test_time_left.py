@@ -87,5 +87,5 @@ def test_a_members_two_searches_count_as_one():
 def test_a_verb_that_keeps_its_watcher_from_the_search_is_timed_too(command, monkeypatch):
     shares = []
     monkeypatch.setattr(output.Bar, "searching", lambda _, share: shares.append(share))
-    words = f"{command} solomonoff 0110100110010110 --machine tape --max-length 26 --threads 1"
+    words = f"{command} solomonoff:samples=0 0110100110010110 --machine tape --max-length 26 --threads 1"
     assert CliRunner().invoke(main, words.split()).exit_code == 0 and 1 in shares

@@ -33,6 +33,10 @@ class Past:
         self._array = grown(self._array, self._length)
         self._array[start : self._length] = symbols
 
+    def cut(self, length: int) -> None:
+        """Forget the symbols past `length`. Later ones take their place, in earlier views too."""
+        self._length = length
+
     def followed_by(self, symbol: int) -> NDArray[Any]:
         """A view with one more symbol, which is not taken in. It holds until the next call or `extend`."""
         self._array = grown(self._array, self._length + 1)

@@ -23,8 +23,9 @@ from algoprob.models.numbers.statistics import NumberStatistics
 from algoprob.models.numbers.universal import solomonoff_numbers, universal_numbers
 from algoprob.models.ppm import PPM
 from algoprob.models.ptw import PTW
+from algoprob.models.solomonoff import solomonoff
 from algoprob.models.uniform import LiteralNumbers, Uniform
-from algoprob.models.universal import solomonoff, speed, universal
+from algoprob.models.universal import speed, universal
 
 # A name with options, a fresh predictor, or something that makes one from an alphabet size.
 ModelLike = str | Predictor | Callable[[int], Predictor] | type[NumberPredictor]

@@ -22,8 +22,8 @@ MOST_MIXED_SYMBOLS = 1 << 12  # with more, as with words, mixing gains under 1% 
 MOST_PHASES = 128  # each is a search of its own; a choice, not tuned
 
 
-def solomonoff(alphabet_size: int, search: Search) -> Mixture:
-    """The machine's M alone, with Solomonoff's normalisation."""
+def searched_prior(alphabet_size: int, search: Search) -> Mixture:
+    """The mass of the programs within the machine's budgets, a lower bound on its M."""
     return DiscoveringMixture(alphabet_size, _priors(alphabet_size, search, search.machine.parts()))
 
 

@@ -25,7 +25,7 @@ GUIDE_BITS = 8  # few codewords are longer, so a word's first bits mostly settle
 run: RunFunction = UNBOUND  # `specialised` binds this to a family's function
 
 
-class _Dice(NamedTuple):
+class Dice(NamedTuple):
     """Every menu's choices end to end."""
 
     guide: Counts  # [menu, a word's first bits]: the first choice that such a word can pick
@@ -49,7 +49,7 @@ def tree_drawer(
     most_steps = machine.max_steps + machine.steps_per_symbol * length
     require_range("max_steps + steps_per_symbol × length", most_steps, 1, LARGEST_STEP_BUDGET)
     engine = machine.engine(alphabet_size, max_length)
-    dice, kernel = _dice(machine, engine, separator), specialised(_draw, run=engine.run)
+    dice, kernel = dice_of(machine, engine, engine.menus, separator), specialised(_draw, run=engine.run)
     budget = _Budget(max_length, machine.max_steps, max_length * int(np.diff(dice.starts).max()))
 
     def draw(keys: Counts, stop: Event | None) -> Draws:
@@ -66,10 +66,11 @@ def tree_drawer(
     return draw
 
 
-def _dice(machine: Searchable, engine: Engine, separator: str) -> _Dice:
+def dice_of(machine: Searchable, engine: Engine, menus: int, separator: str = "") -> Dice:
+    """For the first so many `menus`."""
     choices, limits, guide = list[Choice](), list[int](), []
     lowest_words = np.arange(1 << GUIDE_BITS) << WORD_BITS - GUIDE_BITS
-    for number in range(engine.menus):
+    for number in range(menus):
         menu = engine.menu(number)
         own = thresholds(((choice.weight, machine.cost(choice)) for choice in menu), machine.radix)
         guide.append(len(choices) + np.searchsorted(own, lowest_words, side="right"))
@@ -77,7 +78,7 @@ def _dice(machine: Searchable, engine: Engine, separator: str) -> _Dice:
         choices += [*menu, Choice("", "", UNUSED)]
         limits += [*own, CERTAIN]
     spellings = [choice.codeword + separator for choice in choices]
-    return _Dice(
+    return Dice(
         np.array(guide),
         np.array(limits),
         np.array([machine.cost(choice) for choice in choices]),
@@ -91,7 +92,7 @@ def _draw(
     layout: Any,
     io: IO,
     states: Cells,
-    dice: _Dice,
+    dice: Dice,
     budget: _Budget,
     keys: Counts,
     row: int,
@@ -112,7 +113,7 @@ def _draw(
             if event != CHOOSE:
                 break
             source, number = 1, number + 1
-            choice = _pick(dice, menu, word(key, number))
+            choice = pick(dice, menu, word(key, number))
             length, action = length + dice.costs[unsigned(choice)], dice.actions[unsigned(choice)]
             if length > budget.length or action == UNUSED:
                 event = TOO_LONG if length > budget.length else SILENT
@@ -130,7 +131,7 @@ def _draw(
 
 
 @inline
-def _pick(dice: _Dice, menu: int, drawn: int) -> int:
+def pick(dice: Dice, menu: int, drawn: int) -> int:
     choice = int(dice.guide[unsigned(menu), unsigned(drawn >> WORD_BITS - GUIDE_BITS)])
     while drawn >= dice.thresholds[unsigned(choice)]:
         choice += 1

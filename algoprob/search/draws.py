@@ -11,6 +11,9 @@ from algoprob.core.arrays import Cells, Counts
 
 Bytes = NDArray[np.uint8]
 
+MOST_SAMPLES = 1 << 24  # that may be asked to follow a sequence; more than fit in memory
+MOST_SEED = (1 << 63) - 1  # it is an int64
+
 
 class Draws(NamedTuple):
     """A row for each program, which is cut where it last printed."""

@@ -106,10 +106,10 @@ class Tree:
 
 def program_tree(machine: Searchable, alphabet_size: int) -> Tree:
     """The tree, built once however many short searches ask for it."""
-    return _cached_tree(_ByFields(machine), alphabet_size)
+    return _cached_tree(ByFields(machine), alphabet_size)
 
 
-class _ByFields:
+class ByFields:
     """Makes a machine hashable, which its tables of codes are not."""
 
     def __init__(self, machine: Searchable) -> None:
@@ -119,11 +119,11 @@ class _ByFields:
         return hash(self.key)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _ByFields) and self.key == other.key
+        return isinstance(other, ByFields) and self.key == other.key
 
 
 @functools.lru_cache(maxsize=CACHED_TREES)
-def _cached_tree(fields: _ByFields, alphabet_size: int) -> Tree:
+def _cached_tree(fields: ByFields, alphabet_size: int) -> Tree:
     return Tree(fields.machine, alphabet_size)
 
 

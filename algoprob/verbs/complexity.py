@@ -37,6 +37,8 @@ def complexity(
     alphabet: AlphabetLike | None = ...,
     given: SequenceLike | None = ...,
     max_survivors: int | None = ...,
+    samples: int | None = ...,
+    seed: int = ...,
     speed_error: float | None = ...,
     time: float | None = ...,
     history: bool = ...,
@@ -98,6 +100,9 @@ def complexity(
         Side information for programs to read.
     max_survivors
         How many programs to follow past each 1,024 symbols.
+    samples, seed
+        How many programs of each machine to sample for the estimate of M, and from which seed. By default
+        a trial settles how many; 0 gives no estimate.
     speed_error
         Run more phases until the speed prior has this relative error.
     time

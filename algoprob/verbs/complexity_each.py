@@ -33,6 +33,8 @@ SCORE_COLUMNS = (
     "alphabet_size",
     "machine",
     "budgets",
+    "prior_estimate_bits",
+    "prior_estimate_error",
 )
 
 
@@ -129,4 +131,6 @@ def _row(text: str, length: int, result: Complexity) -> dict[str, object]:
         "alphabet_size": len(result.alphabet),
         "machine": result.machine,
         "budgets": "; ".join(budgets),
+        "prior_estimate_bits": result.prior_estimate_bits,
+        "prior_estimate_error": result.prior_estimate_error,
     }

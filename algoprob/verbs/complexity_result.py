@@ -27,6 +27,12 @@ BOUND_LABELS = {
     "speed_kt_bits": "-log2 S_Kt",
 }
 
+# An error is itself uncertain if most swarms have no survivor, or if a few have most of the weight.
+FEW_SURVIVORS, ROUGH_ERROR = 16, 0.4
+NO_SAMPLE = "no estimate: no sampled program printed the sequence; try more --samples"
+NO_ERROR = "Its error is unknown: sampled programs died out early, so this is little but the mass found."
+ROUGH = "Few samples count towards it, so it may be further off than that: try more --samples."
+
 
 class Interval(NamedTuple):
     """Proved bounds in bits, up to floating-point rounding. None is unbounded; two of them mean infinity."""
@@ -83,6 +89,9 @@ class Complexity(Tabular, Plotted):
     km_bits: float | None  # the length of the shortest program found, an upper bound on Km
     km_bounds: Interval
     prior_bits: Interval  # M, not normalised
+    prior_estimate_bits: float | None = field(repr=False)  # -log2 of an unbiased estimate of M
+    prior_estimate_error: float | None = field(repr=False)  # its standard error in bits; None if unknown
+    prior_estimate_survivors: int | None = field(repr=False)  # samples past the length budget that printed x
     normalised_prior_bits: float | None = field(repr=False)  # an estimate
     kt_bits: float | None = field(repr=False)
     kt_bounds: Interval = field(repr=False)
@@ -111,13 +120,22 @@ class Complexity(Tabular, Plotted):
     @property
     def figures(self) -> dict[str, Figure]:
         figures = {name: interval.figure(self.kinds[name]) for name, interval in self._intervals.items()}
-        return figures | {"normalised_prior_bits": Figure.estimate(self.normalised_prior_bits)}
+        kind, error = self.kinds["prior_estimate_bits"], self.prior_estimate_error
+        return figures | {
+            "prior_estimate_bits": Figure.of(self.prior_estimate_bits, kind, error or None),
+            "normalised_prior_bits": Figure.estimate(self.normalised_prior_bits),
+        }
 
     def report(self) -> Report:
+        prior, *others = (
+            (BOUND_LABELS[name], own.shown(self.kinds[name])) for name, own in self._intervals.items()
+        )
         fields: list[Field] = [
             read_field(self.reading, self.alphabet),
             ("Machine", f"{self.machine}; all figures are in bits"),
-            *((BOUND_LABELS[name], own.shown(self.kinds[name])) for name, own in self._intervals.items()),
+            prior,
+            ("  sampled", self._estimate_lines()),
+            *others,
         ]
         if self.normalised_prior_bits is not None:
             fields.append(("-log2 M_norm", self.figures["normalised_prior_bits"].shown()))
@@ -131,10 +149,22 @@ class Complexity(Tabular, Plotted):
             fields.append((f"{name.title()} witness", "the same" if repeated else program.lines()))
         return [[*fields, ("Rerun Km", self.rerun), ("Budgets", budget_lines(self.budgets, self.unit))]]
 
+    def _estimate_lines(self) -> list[str]:
+        if self.prior_estimate_survivors is None:
+            return []
+        if self.prior_estimate_bits is None:
+            return [NO_SAMPLE]
+        lines = [self.figures["prior_estimate_bits"].shown()]
+        if self.prior_estimate_error is None:
+            return [*lines, NO_ERROR]
+        is_rough = self.prior_estimate_survivors < FEW_SURVIVORS or self.prior_estimate_error > ROUGH_ERROR
+        return [*lines, ROUGH] if is_rough else lines
+
     def columns(self) -> dict[str, Any]:
         figures = self.figures
         ends = {
-            end: [getattr(own, end) for own in figures.values()] for end in ("value", "low", "high", "kind")
+            end: [getattr(own, end) for own in figures.values()]
+            for end in ("value", "low", "high", "kind", "error")
         }
         return {"figure": list(figures)} | ends
 
@@ -148,10 +178,15 @@ class Complexity(Tabular, Plotted):
     def _draw_bounds(self, axes: "Axes") -> None:
         intervals = self._intervals
         low, high = np.array(list(intervals.values()), float).T  # NaN is no bound
-        edge, rows = _ceiling(low, high), np.arange(len(intervals))
+        edge, rows = (
+            _ceiling(low, high, np.full(len(low), self.prior_estimate_bits or 0)),
+            np.arange(len(intervals)),
+        )
         axes.hlines(rows, low, np.nan_to_num(high, nan=edge), lw=7, alpha=0.2, label="where it can lie")
         axes.plot(high, rows, "o", color="C3", label="upper bound: programs found")
         axes.plot(low, rows, "|", color="C0", ms=12, mew=2, label="lower bound: undecided ones too")
+        if self.prior_estimate_survivors is not None and self.prior_estimate_bits is not None:
+            axes.plot(self.prior_estimate_bits, 0, "x", color="k", label="estimate from samples")
         labels = [f"{BOUND_LABELS[name]}: {own.shown(self.kinds[name])}" for name, own in intervals.items()]
         axes.set_yticks(rows, labels, size=9)
         axes.set(xlabel="Bits", xlim=(0, edge), ylim=(len(rows) - 0.5, -2))  # with room for the legend

@@ -10,8 +10,11 @@ from typing import Unpack
 from algoprob.core.errors import require_range, require_type, require_whole
 from algoprob.families.bounds import Findings, deepening, longest_program, usual_survivors
 from algoprob.families.definitions import MachineLike
+from algoprob.families.estimate import estimated_prior
 from algoprob.families.search import Search, SearchOptions
 from algoprob.families.speed_prior import relative_error, sum_of, tightened
+from algoprob.search.draws import MOST_SAMPLES, MOST_SEED
+from algoprob.search.estimate import PriorEstimate
 from algoprob.search.evidence import Least, Sum, Task
 from algoprob.sequences import Sequence, SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
@@ -35,6 +38,8 @@ def search_complexity(
     alphabet: AlphabetLike | None = None,
     given: SequenceLike | None = None,
     max_survivors: int | None = None,
+    samples: int | None = None,
+    seed: int = 0,
     speed_error: float | None = None,
     time: float | None = None,
     history: bool = False,
@@ -47,6 +52,9 @@ def search_complexity(
         require_range("time", time, *SECONDS_RANGE)
     if speed_error is not None:
         require_range("speed_error", speed_error, *SPEED_ERROR_RANGE)
+    if samples is not None:
+        samples = require_whole("samples", samples, 0, MOST_SAMPLES)
+    seed = require_whole("seed", seed, 0, MOST_SEED)
     if given is None:
         data, side = read_sequence(sequence, alphabet=alphabet), read_sequence()
     else:
@@ -88,7 +96,10 @@ def search_complexity(
             timed = _until(task, start + seconds)
             for speeds in tightened(members, known, timed, speed_error, extra_bits):
                 speed = sum_of(speeds)
-    return _result(search, found, side, speed, speed_error, tuple(stages) if history or time else ())
+    estimate = estimated_prior(replace(found, task=task), samples, seed)  # with no deadline
+    return _result(
+        search, found, estimate, side, speed, speed_error, tuple(stages) if history or time else ()
+    )
 
 
 def _until(task: Task, deadline: float) -> Task:
@@ -106,6 +117,7 @@ def _until(task: Task, deadline: float) -> Task:
 def _result(
     search: Search,
     found: Findings,
+    estimate: PriorEstimate,
     side: Sequence,
     speed: Sum,
     wanted_error: float | None,
@@ -123,6 +135,7 @@ def _result(
         figures |= {"k_bounds": halting.shortest, "halting_prior_bits": halting.prior}
     intervals = {name: Interval.of(figure) for name, figure in figures.items()}
     kinds = {name: kind_of(figure) for name, figure in figures.items()}
+    kinds["prior_estimate_bits"] = "exact" if kinds["prior_bits"] == "exact" else "estimate"
     kinds["normalised_prior_bits"] = "estimate"
     kinds["programs_by_length"] = "exact" if machine.exhaustive else "lower bound"
     witnesses, budgets = found.witnesses(), found.budgets()
@@ -131,6 +144,9 @@ def _result(
         km_bits=intervals["km_bounds"].high,
         km_bounds=intervals["km_bounds"],
         prior_bits=intervals["prior_bits"],
+        prior_estimate_bits=estimate.bits,
+        prior_estimate_error=estimate.error,
+        prior_estimate_survivors=estimate.survivors,
         normalised_prior_bits=found.normalised_bits(),
         kt_bits=intervals["kt_bounds"].high,
         kt_bounds=intervals["kt_bounds"],

@@ -43,7 +43,7 @@ class Deficiency(Tabular, Plotted):
     max_bits: float | None  # over all prefixes, the empty one included; None if it is unbounded
     max_position: int  # the length of the first prefix that has it
     p_value: float  # 2^-max_bits: μ gives at most this chance to a maximum so high
-    kind: Kind  # "exact"; "lower bound" where ξ searches for programs; "estimate" where μ does
+    kind: Kind  # "exact"; "lower bound" where ξ searches for programs; "estimate" where μ does, or ξ samples
     source: str
     model: str
     note: str = field(repr=False)
@@ -115,7 +115,7 @@ def deficiency(
     source
         The model μ that is put to the test: by default `uniform`, or `statistics` for whole numbers.
     model
-        The model ξ that tests it. `"M"` is the machine's prior.
+        The model ξ that tests it. `"M"` is the search's lower bound on the machine's prior.
     alphabet
         The symbols in order; by default, those that occur.
     machine, **searching
@@ -128,7 +128,8 @@ def deficiency(
     """
     search = Search.of(machine, **searching)
     watcher, search = search.workers.watcher, search.watched_by(None)
-    tester = "solomonoff" if model in ("M", "m") else model
+    searched = "solomonoff" if search.machine.for_numbers() else "solomonoff:samples=0"
+    tester = searched if model in ("M", "m") else model
     named = [tester] if source is None else [source, tester]
     data = scored_input(read_sequence(sequence, alphabet=alphabet), named, search)
     if source is None:
@@ -149,14 +150,14 @@ def deficiency(
         # What μ rules out is not random for μ, whatever ξ says of it.
         curve[first:] = -math.inf if steps[first] < 0 else math.inf
         note = f"The {'model' if steps[first] < 0 else 'source'} rules out the symbol at position {first:,}."
-    place = int(curve.argmax())
+    place, is_estimate = int(curve.argmax()), mu.searches or getattr(xi, "estimates", False)
     last, highest = float(curve[-1]), float(curve[place])
     return Deficiency(
         last if math.isfinite(last) else None,
         highest if math.isfinite(highest) else None,
         place,
         max(2.0**-highest, math.ulp(0)) if math.isfinite(highest) else 0.0,
-        "estimate" if mu.searches else "lower bound" if xi.searches else "exact",
+        "estimate" if is_estimate else "lower bound" if xi.searches else "exact",
         model_name(source),
         model_name(model),
         note,

@@ -1,8 +1,9 @@
 """`distributions`: what a predictor says at every position of many sequences."""
 
+import logging
 from collections.abc import Iterable
 from threading import Event
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,7 +21,11 @@ from algoprob.sequences import read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.tables.samples import Batch
 
+if TYPE_CHECKING:
+    from algoprob.models.sampled import Death, SampledMixture
+
 MOST_PROBABILITIES_RETURNED = 1 << 29  # 4 GB
+MOST_PLACES_NAMED = 8  # in a warning
 
 
 def distributions(
@@ -72,9 +77,12 @@ def distributions(
     for number, row in enumerate(rows):
         twins.setdefault(row.tobytes(), []).append(number)
     table = np.zeros(shape)
+    deaths: dict[int, list[Death]] = {}  # by row
 
     def score(numbers: list[int], stop: Event | None) -> None:
         row, predictor = rows[numbers[0]], fresh_model(model, len(symbols), search)
+        if getattr(predictor, "on_death", None):  # one warning for all rows, in place of one for each
+            cast("SampledMixture", predictor).on_death = deaths.setdefault(numbers[0], []).append
         if len(row) and not (stop and stop.is_set()):
             weights = predictor.observe(row, table=True).table
             assert weights is not None
@@ -83,7 +91,20 @@ def distributions(
     # Users' own models need not be safe in threads.
     workers = Workers(threads if isinstance(model, str) or threads is not None else 1, watcher)
     list(workers.map(score, list(twins.values())))
+    if died := sorted((row, own) for row, own in deaths.items() if own):
+        logging.getLogger("algoprob").warning(_summary(died))
     return table
+
+
+def _summary(died: "list[tuple[int, list[Death]]]") -> str:
+    def places(deaths: "list[tuple[int, Death]]") -> str:
+        named = [f"[{row}, {death.position - 1}]" for row, death in deaths[:MOST_PLACES_NAMED]]
+        return ", ".join(named) + (f" and {more:,} more" if (more := len(deaths) - len(named)) else "")
+
+    deaths = [(row, death) for row, own in died for death in own]
+    final = [(row, death) for row, death in deaths if not death.recovered]
+    then = f", except at {places(final)}. Once no program is left, ppm predicts the rest" if final else ""
+    return f"No sampled program printed the symbols at {places(deaths)}. New samples got past them{then}."
 
 
 def _padded_rows(sequences: Iterable[Any], alphabet: tuple[str, ...]) -> list[NDArray[Any]]:

@@ -137,7 +137,7 @@ def compare_machines(
 
     for number, search in enumerate(searches, 1):
         results = []
-        for _, _, result in score(lines, search.watched_by(report), options):
+        for _, _, result in score(lines, search.watched_by(report), options | {"samples": 0}):
             if name not in result.kinds:
                 raise _no_halt(result.machine, figure)
             results.append(result)

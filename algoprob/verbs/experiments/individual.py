@@ -58,12 +58,12 @@ class Km(Design):
         name = given if isinstance(given, str) else "the sequence"
         rule, name = COMPUTABLE.get(name), shortened(name, LONGEST_LEGEND_NAME)
         data = read_sequence("".join(str(rule(t)) for t in range(self.n)) if rule else given)
-        found = complexity(data, self.machine)
+        found = complexity(data, self.machine, samples=0)
         if not len(data) or found.km_bits is None:
             raise InputError(
                 f"the search found no program for {name!r}: try machine=default, or {', '.join(COMPUTABLE)}"
             )
-        prior = make_model("solomonoff", len(data.alphabet), machine=self.machine)
+        prior = make_model("solomonoff:samples=0", len(data.alphabet), machine=self.machine)
         sums = ((1 - prior.observe(data.symbols).seen) ** 2).cumsum()
         steps, bound = np.arange(1, len(data) + 1), math.log(2) / 2 * found.km_bits
         kind: Kind = "exact" if found.kinds["km_bounds"] == "exact" else "upper bound"
