@@ -198,6 +198,7 @@ def mass(programs):
 
 def shipped(name):
     fields = tomllib.loads((MACHINES / f"{name}.toml").read_text())
+    fields.get("members", {}).pop("edit", None)  # it is idle with nothing given, and has its own oracle
     for member, code in fields.get("members", {}).items():
         fields["members"][member] = {"code": code, "machine": shipped(member)}
     return fields
