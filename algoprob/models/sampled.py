@@ -91,7 +91,9 @@ class SampledPrior(BlockPredictor):
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         first, count = len(self._past), len(symbols)
-        scores = Scores(*np.zeros((2, count)), np.zeros((count, self.alphabet_size)) if table else None)
+        scores = Scores(
+            np.zeros(count), np.zeros(count), np.zeros((count, self.alphabet_size)) if table else None
+        )
         while (done := len(self._past) - first) < count and self._swarm.weight:
             if self.has_forecast:
                 self._take(int(symbols[done]), scores.part(slice(done, done + 1)))
@@ -115,7 +117,7 @@ class SampledPrior(BlockPredictor):
         start = len(self._past)
         self._past.extend(symbols)
         passage = self._swarm.advance(self._past.symbols, out.table is not None)
-        count = np.count_nonzero(passage.before)
+        count = int(np.count_nonzero(passage.before))
         self._past.cut(start + count)
         before, lost, refuted, wrong = Passage(*(column[:count] for column in passage))
         positions = np.arange(start, start + count, dtype=float)

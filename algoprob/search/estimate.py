@@ -55,7 +55,7 @@ def sampled(
         swarm = Swarm(course, size, key, task.given, lightest)
         swarm.recall(task.symbols, stop)
         weights = swarm.particles.weights[prefix + swarm.particles.lengths > longest_counted]
-        return weights.sum(), swarm.sample_weight, np.count_nonzero(weights)
+        return weights.sum(), swarm.sample_weight, int(np.count_nonzero(weights))
 
     # A cluster would spend longer on sending them than they take here.
     workers = Workers(task.workers.threads, task.workers.watcher)

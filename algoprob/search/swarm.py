@@ -102,12 +102,13 @@ class Particles(NamedTuple):
 
     def living(self) -> Self:
         rows = np.flatnonzero(self.weights)
-        return self._make(column[rows] for column in self)
+        columns: list[Any] = [column[rows] for column in self]
+        return type(self)(*columns)
 
     def with_rows(self, rows: int) -> Self:
         larger = self.blank(rows, self.states.shape[1])
-        for column, old in zip(larger, self, strict=True):
-            column[: len(old)] = old
+        for name, old in self._asdict().items():
+            getattr(larger, name)[: len(old)] = old
         return larger
 
 
@@ -164,7 +165,7 @@ class Swarm:
         self.weight = 1.0  # an unbiased estimate of M of the symbols so far
         self.sample_weight = 1.0  # of one sample, at the last position where the swarm had any
         self._given = np.zeros(0, np.int32) if given is None else given
-        self._lightest = max(lightest, LIGHTEST)
+        self._lightest = 2.0 ** math.floor(math.log2(max(lightest, LIGHTEST)))
         self._ahead: Floats | None = None  # what `peek` found, while the states are one symbol ahead
         self._samples_to_be = self.samples
 
@@ -200,9 +201,8 @@ class Swarm:
         """
         if self._ahead is None:
             self._follow(symbols, 1, by_symbol=False, hindsight=False)
-            self._ahead = np.bincount(
-                self.particles.symbols, self.particles.weights, self.course.alphabet_size
-            )
+            printed, weights = self.particles.symbols, self.particles.weights
+            self._ahead = np.bincount(printed, weights, self.course.alphabet_size).astype(float)
         return self._ahead
 
     @property
@@ -263,7 +263,7 @@ class Swarm:
     def _thin(self) -> None:
         """Deal fewer, heavier samples among the states. Each keeps its weight on average."""
         particles = self.particles.living()
-        unit = 2.0 ** math.ceil(math.log2(max(self.weight / self.samples, self._lightest / 2)))
+        unit = 2.0 ** math.ceil(math.log2(max(self.weight / self.samples, self._lightest)))
         order = np.argsort(particles.keys)  # their rows depend on how the input was cut
         offset = np.random.default_rng([self.key, self.position]).random()
         ends = np.floor(particles.weights[order].cumsum() / unit + offset)
