@@ -44,7 +44,9 @@ from .verbs.compare_batch_result import BatchComparison as BatchComparison
 from .verbs.complexity import complexity as complexity
 from .verbs.complexity_each import Complexities as Complexities
 from .verbs.complexity_each import Scored as Scored
+from .verbs.complexity_each import TableEstimates as TableEstimates
 from .verbs.complexity_each import complexity_each as complexity_each
+from .verbs.complexity_each import estimate_each as estimate_each
 from .verbs.complexity_result import Complexity as Complexity
 from .verbs.ctm import TableValue as TableValue
 from .verbs.ctm import ctm as ctm
@@ -56,8 +58,6 @@ from .verbs.distance import Distances as Distances
 from .verbs.distance import distance as distance
 from .verbs.distributions import distributions as distributions
 from .verbs.enumerate import enumerate as enumerate
-from .verbs.estimate_each import TableEstimates as TableEstimates
-from .verbs.estimate_each import estimate_each as estimate_each
 from .verbs.experiment import Catalogue as Catalogue
 from .verbs.experiment import Experiment as Experiment
 from .verbs.experiment import experiment as experiment
@@ -87,6 +87,10 @@ from .verbs.run import Run as Run
 from .verbs.run import run as run
 from .verbs.sample import Samples as Samples
 from .verbs.sample import sample as sample
+from .verbs.study import Case as Case
+from .verbs.study import Scoresheet as Scoresheet
+from .verbs.study import score_each as score_each
+from .verbs.study import study as study
 from .verbs.surprise import Surprise as Surprise
 from .verbs.surprise import surprise as surprise
 from .verbs.tree import ProgramTree as ProgramTree

@@ -9,6 +9,7 @@ import algoprob
 from .options import (
     FILE,
     READING,
+    Options,
     TakesText,
     json_option,
     plot_option,
@@ -16,6 +17,13 @@ from .options import (
     sequence_options,
 )
 from .runner import show
+from .study import MANY, scores_many
+
+
+def _for_many(options: Options) -> Options:
+    if options.pop("probabilities") or options.pop("source"):
+        raise click.UsageError(f"--probabilities and --source are for one sequence, not for {MANY}")
+    return options
 
 
 @click.command(cls=TakesText)
@@ -40,6 +48,7 @@ from .runner import show
 @search_options
 @plot_option
 @json_option
+@scores_many(_for_many)
 def compare(probabilities: tuple[Path, ...], **options: Any) -> None:
     """Score several predictors on the same data.
 

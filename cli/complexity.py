@@ -1,5 +1,3 @@
-import sys
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +8,6 @@ import algoprob
 
 from .blocks import TABLE_OPTIONS, show_estimate, table_options
 from .options import (
-    FILE,
     READING,
     Options,
     TakesText,
@@ -25,6 +22,19 @@ from .options import (
     take_source,
 )
 from .runner import show
+from .study import MANY, scores_many
+
+
+def _for_many(options: Options) -> Options:
+    method = options.pop("method")
+    options = _options_of(method, options)
+    if method == "search" and (given := take_given(options)):
+        if options["bins"]:
+            raise click.UsageError("with many sequences, --given cannot share the bins: put it in bins first")
+        reading = {name: options[name] for name in READING}
+        own = reading if isinstance(given, Path) else reading | {"column": None, "header": None}
+        options["given"] = algoprob.read_sequence(given, **own)
+    return options | {"method": method}
 
 
 @click.command(cls=TakesText)
@@ -42,17 +52,14 @@ from .runner import show
 @click.option("--max-survivors", type=int, help="Programs to follow past the first 1,024 symbols.")
 @click.option("--samples", type=int, help="Programs to sample for the estimate of M; 0 for no estimate.")
 @click.option("--seed", default=0, show_default=True, help="For those samples.")
-@click.option("--each-line", is_flag=True, help="Score each line as a sequence of its own, and write CSV.")
-@click.option("--out", type=FILE, help="A file for the CSV of --each-line, which resumes, or of --graph.")
-@click.option("--overwrite", is_flag=True, help="Replace the file of --out if it exists.")
 @search_options
 @scheduler_option
 @table_options
 @plot_option
 @json_option
+@scores_many(_for_many, saves_one=True)
 def complexity(
     method: str,
-    each_line: bool,
     out: Path | None,
     overwrite: bool,
     plot: Path | None,
@@ -61,13 +68,9 @@ def complexity(
 ) -> None:
     """Bound M, Km, K, Kt and the speed priors of a sequence, or estimate K from a table."""
     options = _options_of(method, options)
-    if each_line and plot:
-        raise click.UsageError("--plot draws one sequence, so it does not go with --each-line")
-    if out and (as_json or not (each_line or method == "bdm")):
-        raise click.UsageError("--out takes the CSV of --each-line or --graph, without --json")
-    if each_line:
-        _each_line(method, options, None if out == Path("-") else out, overwrite, as_json)
-    elif method == "search":
+    if out and (as_json or method != "bdm"):
+        raise click.UsageError(f"--out takes the CSV of --graph, or of {MANY}, without --json")
+    if method == "search":
         _search(options, plot, as_json)
     else:
         show_estimate(method, options | {"plot": plot, "as_json": as_json}, out, overwrite)
@@ -106,30 +109,3 @@ def _search(options: Options, plot: Path | None, as_json: bool) -> None:
         )
 
     show(search, options | {"plot": plot, "as_json": as_json}, "Searching")
-
-
-def _each_line(method: str, options: Options, out: Path | None, overwrite: bool, as_json: bool) -> None:
-    words = options["words"]
-    source, reading = take_source(options)
-    many = words if len(words) > 1 else source
-    if method == "search" and (given := take_given(options)):
-        if reading["bins"]:
-            raise click.UsageError("with --each-line, --given cannot share the bins: put it in bins first")
-        own = reading if isinstance(given, Path) else reading | {"column": None, "header": None}
-        options["given"] = algoprob.read_sequence(given, **own)
-    if out:
-        from .scores import save_scores
-
-        save_scores(many, method, reading | options, out, overwrite)
-        return
-    from .output import working
-
-    verb = algoprob.complexity_each if method == "search" else partial(algoprob.estimate_each, method=method)
-    with working("Scoring") as bar:
-        scores = verb(many, watcher=bar, **reading, **options)
-    if as_json:
-        click.echo(scores.to_json())
-    elif sys.stdout.isatty():
-        click.echo(str(scores))
-    else:  # a pipe gets the cells as they are, with nothing escaped for a terminal
-        click.echo(scores.to_csv().encode(errors="backslashreplace"), nl=False)

@@ -14,6 +14,7 @@ from .options import (
     together,
 )
 from .runner import show
+from .study import scores_many
 
 
 def _positions(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
@@ -36,6 +37,7 @@ acting_options = together(
 @sequence_options
 @loss_option
 @acting_options
+@scores_many()
 def decide(**options: Any) -> None:
     """Act before each symbol, and add up the loss. With no --loss, a wrong guess costs 1."""
     show(algoprob.decide, options, "Deciding")

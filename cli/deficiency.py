@@ -6,6 +6,7 @@ import algoprob
 
 from .options import TakesText, json_option, plot_option, search_options, sequence_options
 from .runner import show
+from .study import scores_many
 
 
 @click.command(cls=TakesText)
@@ -17,6 +18,7 @@ from .runner import show
 @search_options
 @plot_option
 @json_option
+@scores_many()
 def deficiency(**options: Any) -> None:
     """Measure how far from random a sequence is."""
     show(algoprob.deficiency, options, "Scoring")

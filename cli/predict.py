@@ -14,6 +14,7 @@ from .options import (
     take_sequence,
 )
 from .runner import show
+from .study import scores_many
 
 
 @click.command(cls=TakesText)
@@ -30,6 +31,7 @@ from .runner import show
 @search_options
 @plot_option
 @json_option
+@scores_many()
 def predict(**options: Any) -> None:
     """Predict what follows a sequence, and explain it."""
     sequence = take_sequence(options)  # first, so that a usage error does not wait for the library to load

@@ -19,9 +19,17 @@ out_options = together(
 )
 
 
+def require_csv(out: Path, overwrite: bool) -> None:
+    from algoprob.core.saving import require_writable
+
+    if out.suffix.lower() not in CSV_SUFFIXES:
+        raise InputError(f"--out writes CSV, so the name must end in .csv, unlike {out}")
+    require_writable(out, overwrite)
+
+
 def show_and_save(verb: Callable[..., Any], options: Options, doing: str) -> None:
     """As `show`, with the options of `out_options`."""
-    from algoprob.core.saving import require_writable, whole_file
+    from algoprob.core.saving import whole_file
     from algoprob.verbs.csv_rows import as_csv
 
     out, overwrite = options.pop("out"), options.pop("overwrite")
@@ -29,9 +37,7 @@ def show_and_save(verb: Callable[..., Any], options: Options, doing: str) -> Non
         if options["as_json"] or options["plot"]:
             raise click.UsageError("--out - prints only the CSV, so it does not go with --json or --plot")
     elif out:
-        if out.suffix.lower() not in CSV_SUFFIXES:
-            raise InputError(f"--out writes CSV, so the name must end in .csv, unlike {out}")
-        require_writable(out, overwrite)
+        require_csv(out, overwrite)
 
     def saving(**options: Any) -> Any:
         result = verb(**options)

@@ -14,7 +14,8 @@ from .options import (
     sequence_options,
     take_source,
 )
-from .rows_out import out_options, show_and_save
+from .rows_out import show_and_save
+from .study import scores_many
 
 
 @click.command(cls=TakesText)
@@ -23,9 +24,9 @@ from .rows_out import out_options, show_and_save
 @click.option("--after", type=FILE, help="A corpus that the model reads first.")
 @click.option("--top", default=5, show_default=True, help="How many surprising places to list.")
 @search_options
-@out_options
 @plot_option
 @json_option
+@scores_many(saves_one=True)
 def surprise(after: Path | None, **options: Any) -> None:
     """Find the surprising places, and where the source changed."""
     if after:

@@ -12,8 +12,7 @@ from click.testing import CliRunner
 
 from algoprob.cli.main import main
 from algoprob.families.definitions import SHIPPED
-from algoprob.verbs import complexity_each as search
-from algoprob.verbs import estimate_each as table_methods
+from algoprob.verbs import bdm, complexity, ctm
 
 SEARCH, BDM = "--machine mine.toml --max-length 12", "--method bdm --table table.csv --block 1"
 METHODS = [SEARCH, BDM, "--method ctm --window 2"]
@@ -52,7 +51,7 @@ def run(options, stop_after=None):
         return call
 
     with pytest.MonkeyPatch.context() as patch:
-        for module, name in [(search, "complexity"), (table_methods, "bdm"), (table_methods, "ctm")]:
+        for module, name in [(complexity, "complexity"), (bdm, "bdm"), (ctm, "ctm")]:
             patch.setattr(module, name, counted(getattr(module, name)))
         return CliRunner().invoke(main, arguments(options), catch_exceptions=False), len(calls)
 
@@ -73,7 +72,7 @@ def test_only_the_missing_rows_are_scored(options):
 def test_a_killed_run_resumes_on_other_threads():
     script = """
 import os
-from algoprob.verbs import complexity_each as each
+from algoprob.verbs import complexity as each
 from algoprob.cli.main import main
 calls = iter([each.complexity] * 3 + [lambda *_, **__: os._exit(9)])
 each.complexity = lambda *positional, **named: next(calls)(*positional, **named)
@@ -116,7 +115,7 @@ def test_an_edited_file_starts_afresh(options, name, old, new):
 
 def test_another_algoprob_starts_afresh(monkeypatch):
     run(BDM, stop_after=2)
-    monkeypatch.setattr("algoprob.cli.scores.FINGERPRINT", "other")
+    monkeypatch.setattr("algoprob.cli.study_out.FINGERPRINT", "other")
     assert_finishes(BDM, 5)
 
 
@@ -126,11 +125,21 @@ def test_a_mistyped_option_loses_no_row():
     assert_finishes(BDM, 2)
 
 
+def test_a_study_resumes_unless_an_id_or_the_loss_file_changed(monkeypatch):
+    command = "decide --file study.csv --keep id --model kt --loss loss.csv --out scores.csv --overwrite"
+    monkeypatch.setattr("algoprob.cli.journal.Journal.remove", lambda _: None)
+    for id, loss, resumes in [("a", 1, False), ("a", 1, True), ("b", 1, False), ("b", 2, False)]:
+        Path("study.csv").write_text(f"id,seq\n{id},0110\n")
+        Path("loss.csv").write_text(f"action,0,1\nstay,0,3\ngo,{loss},1\n")
+        result = CliRunner().invoke(main, command.split(), catch_exceptions=False)
+        assert result.exit_code == 0 and ("Resuming" in result.stderr) == resumes
+
+
 @pytest.mark.parametrize(
     ("damage", "left"),
     [
         (lambda data: data[:-9], 3),
-        (lambda data: data.replace(b"0101,4", b"0101,5"), 4),
+        (lambda data: data.replace(b"0101", b"0111"), 4),
         (lambda data: data + b"\n\0\xff\n7\n[1, 2]", 2),
     ],
 )

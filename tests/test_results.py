@@ -38,6 +38,9 @@ QUOTED = shlex.quote(WORDS)
 # A command, and the call that gives the same result.
 CASES = {
     f"deficiency {QUOTED} --model kt": lambda: algoprob.deficiency(WORDS, model="kt"),
+    f"decide {QUOTED} {QUOTED} --each-line --model kt": lambda: algoprob.score_each(
+        "decide", [WORDS, WORDS], model="kt"
+    ),
     f"surprise {QUOTED} --model kt": lambda: algoprob.surprise(WORDS, "kt"),
     "surprise 1.5,NA,2.5,9 --model statistics": lambda: algoprob.surprise("1.5,NA,2.5,9", "statistics"),
     f"distance --each-line {QUOTED} '{MATHEMATICS}'": lambda: algoprob.distance([WORDS, MATHEMATICS]),

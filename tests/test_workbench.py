@@ -16,7 +16,7 @@ from click.testing import CliRunner
 import algoprob
 from algoprob.cli.main import main
 from algoprob.families import definitions as files
-from algoprob.verbs import complexity_each as each
+from algoprob.verbs import complexity as each
 from algoprob.verbs.machines_compare import rank_correlation
 
 PAGE = (Path(__file__).parent.parent / "docs" / "machines.md").read_text(encoding="utf-8")
@@ -196,8 +196,9 @@ def test_compare():
 def test_each_line(monkeypatch):
     lines, searched = ["0000", "0102", "0000", "1111"], []
     Path("lines.txt").write_text("\r\n".join(lines) + "\r\n\r\n")
+    verb = algoprob.complexity
     monkeypatch.setattr(
-        each, "complexity", lambda *given, **named: searched.append(1) or algoprob.complexity(*given, **named)
+        each, "complexity", lambda *given, **named: searched.append(1) or verb(*given, **named)
     )
     table = output("complexity --each-line --file lines.txt --max-length 16")
     assert len(searched) == len(set(lines))

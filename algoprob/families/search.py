@@ -133,17 +133,18 @@ class Search:
 
     def with_machine(self, machine: MachineLike) -> Self:
         """The same settings, budget and workers, for another `machine`."""
-        return type(self)(machine, self.budget, settings=self.settings)._on(self.workers)
+        return type(self)(machine, self.budget, settings=self.settings).on(self.workers)
 
     def watched_by(self, watcher: Watcher | None) -> Self:
         """The same search with another watcher. A verb that counts its own progress gives None."""
-        return self._on(replace(self.workers, watcher=watcher))
+        return self.on(replace(self.workers, watcher=watcher))
 
     def on_one_thread(self) -> Self:
         """For a verb that runs many searches side by side."""
-        return self._on(Workers(1))
+        return self.on(Workers(1))
 
-    def _on(self, workers: Workers) -> Self:
+    def on(self, workers: Workers) -> Self:
+        """The same machine and budget, on other `workers`."""
         twin = copy.copy(self)
         vars(twin).update(workers=workers)
         return twin

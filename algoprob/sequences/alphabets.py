@@ -16,6 +16,7 @@ from algoprob.sequences.table import delimiter_of, parse
 from algoprob.sequences.tokens import TokenError, Tokens, listed, shown
 
 MAX_ALPHABET = 2**20
+LONG_BITS = 8  # digits; numbers of one length, this or more, hardly ever have only 0 and 1
 
 AlphabetLike = str | Iterable[Hashable]
 
@@ -67,7 +68,10 @@ def placed(tokens: Tokens, alphabet: tuple[str, ...] | None) -> Sequence:
 
 
 def _are_labels(values: list[Any], numbers: list[int]) -> bool:
-    """Whether leading zeros tell values apart, as in `01` and `1`, or make them strings of bits."""
+    """Whether leading zeros tell values apart, as in `01` and `1`, or the values are strings of bits."""
+    is_long = isinstance(values[0], str) and len(values[0]) >= LONG_BITS
+    if is_long and all(re.fullmatch(f"[01]{{{len(values[0])}}}", str(value)) for value in values):
+        return True
     padded = [value for value in values if isinstance(value, str) and re.fullmatch(r"0\d+", value)]
     return bool(padded) and (
         len(set(numbers)) < len(numbers) or set("".join(map(name_of, values))) <= set("01")

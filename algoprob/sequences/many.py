@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from algoprob.core.errors import InputError
+from algoprob.sequences.entries import Entry, Unread, read_together
 from algoprob.sequences.files import File, as_text, is_file
 from algoprob.sequences.reader import SequenceLike, checked_options, content_of, over_one_alphabet, tokens_of
 from algoprob.sequences.records import read_records
@@ -14,7 +16,6 @@ from algoprob.sequences.text import heading, heading_length, lines_of, refuse_ta
 from algoprob.sequences.tokens import BYTE_NAMES, Options, Tokens, of_bytes, skipped
 
 Many = str | bytes | File | Iterable[SequenceLike]
-TokensByPlace = dict[str, tuple[str, Tokens]]  # the text and the tokens of each sequence, by where it stands
 
 READING = ("alphabet", "raw_bytes", "column", "header", "bins")
 
@@ -34,51 +35,67 @@ def read_lines(source: Many, *, raw_bytes: bool = False, **reading: Any) -> list
     >>> [(text, len(sequence)) for text, sequence in read_lines("0110\\n01")]
     [('0110', 4), ('01', 2)]
     """
+    entries = read_entries(source, raw_bytes=raw_bytes, **reading)
+    for entry in entries:
+        if entry.error:
+            raise entry.fault()
+    return [(entry.text, entry.sequence) for entry in entries]
+
+
+def read_entries(source: Many, *, raw_bytes: bool = False, **reading: Any) -> list[Entry]:
+    """As `read_lines`, but a line that cannot be read holds its error."""
     options = checked_options(**reading)
-    if not (found := _found(content_of(source, raw_bytes, options), raw_bytes, options)):
-        return []
-    sequences = over_one_alphabet({place: part for place, (_, part) in found.items()}, options)
-    texts = (text for text, _ in found.values())
-    return [(text or one.text(), one) for text, one in zip(texts, sequences, strict=True)]
+    entries = read_together(_found(content_of(source, raw_bytes, options), raw_bytes, options), options)
+    for entry in entries:
+        if not entry.text and not entry.error:
+            entry.text = entry.sequence.text()
+    return entries
 
 
-def _found(content: Any, raw_bytes: bool, options: Options) -> TokensByPlace:
+def _found(content: Any, raw_bytes: bool, options: Options) -> list[Unread]:
     if isinstance(content, bytes):
-        return {
-            f"line {number}: ": (line.decode(errors="backslashreplace"), of_bytes(line))
+        return [
+            (Entry(f"line {number}", line.decode(errors="backslashreplace")), partial(of_bytes, line))
             for number, line in enumerate(content.splitlines(), 1)
             if line
-        }
+        ]
     if isinstance(content, str) or hasattr(content, "keys"):
         text = as_text(content)
-        records = {f"record {number}: ": record for number, record in enumerate(read_records(text), 1)}
+        records: list[Unread] = [
+            (Entry(f"record {number}", name), tokens)
+            for number, (name, tokens) in enumerate(read_records(text), 1)
+        ]
         return records or _lines(text, options)
     if not isinstance(content, Iterable):
         raise InputError(f"many sequences are a text, a file or a list, not {type(content).__name__}")
-    return {
-        f"item {number}: ": (item if isinstance(item, str) else "", tokens_of(item, raw_bytes, options))
+    return [
+        (
+            Entry(f"item {number}", item if isinstance(item, str) else ""),
+            partial(tokens_of, item, raw_bytes, options),
+        )
         for number, item in enumerate(content, 1)
-    }
+    ]
 
 
-def _lines(text: str, options: Options) -> TokensByPlace:
+def _lines(text: str, options: Options) -> list[Unread]:
     if options.column is not None:
         cells, remark = Table(text, options.column).column(options.column, options.header)
-        lines = {f"cell {number}: ": cell for number, cell in enumerate(cells, 1)}
+        lines = {f"cell {number}": cell for number, cell in enumerate(cells, 1)}
     else:
         every, skips = lines_of(text, options)
         texts = list(filter(None, every))
         if top := heading_length(texts, options):
             refuse_table(texts, options._replace(rows="join"))
-        lines = dict([(f"line {number}: ", line) for number, line in enumerate(every, 1) if line][top:])
+        lines = dict([(f"line {number}", line) for number, line in enumerate(every, 1) if line][top:])
         remark = skipped(skips | heading(texts[:top]))
-    found, within_line = TokensByPlace(), options._replace(column=None, header=False)
-    for place, line in lines.items():
-        try:
-            found[place] = line.strip(), text_tokens(line, within_line).remarking(remark)
-        except InputError as error:
-            raise InputError(f"{place}{error}") from None
-    return found
+    return [
+        (Entry(place, line.strip()), partial(line_tokens, line, remark, options))
+        for place, line in lines.items()
+    ]
+
+
+def line_tokens(line: str, remark: str, options: Options) -> Tokens:
+    return text_tokens(line, options._replace(column=None, header=False)).remarking(remark)
 
 
 def read_many(source: Many, options: dict[str, Any]) -> list[tuple[str, Sequence]]:

@@ -1,39 +1,29 @@
-"""What the results of `complexity_each` and `estimate_each` share: they print as CSV."""
+"""Rows as CSV, with plain values in the cells and users' text kept as text."""
 
 import csv
 import io
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from algoprob.core.report import Grid, Report, as_html
-from algoprob.core.result import Tabular
 from algoprob.core.saving import inert_cell
 
-
-class CsvRows(Tabular):
-    def to_csv(self) -> str:
-        """What the command writes. An array of values by position is one cell."""
-        return as_csv(self.columns())
-
-    def report(self) -> Report:
-        return [self.to_csv().removesuffix("\n")]
-
-    def _repr_html_(self) -> str:
-        columns = self.columns()
-        return as_html([Grid(list(columns), zip(*columns.values(), strict=True))])
+_SIGNED = re.compile(r"[-+][0-9]+(\.[0-9]+)?")  # a code such as -1 is no formula
 
 
 def as_csv(columns: Mapping[str, Any]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
+    writer.writerow(map(_cell, columns))
     writer.writerows(map(_cell, row) for row in zip(*columns.values(), strict=True))
     return text.getvalue()
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, np.ndarray):
-        return str(value.tolist()).replace("nan", "null")
-    return inert_cell(value) if isinstance(value, str) else value
+    if isinstance(value, np.ndarray | list):
+        return str(np.asarray(value).tolist()).replace("nan", "null")
+    if isinstance(value, str):
+        return value if _SIGNED.fullmatch(value) else inert_cell(value)
+    return None if value != value else value  # NaN

@@ -39,6 +39,8 @@ class Decisions(Tabular, Plotted):
 
     loss: float  # over the positions that count
     counted: int
+    hit_rate: float | None  # the share of right guesses; None with a loss matrix
+    chance_rate: float | None  # that of a blind guess; None also if any number may come
     taken: dict[str, int]  # how often each action was
     best_fixed_action: str  # in hindsight
     best_fixed_loss: float
@@ -54,19 +56,28 @@ class Decisions(Tabular, Plotted):
 
     @property
     def figures(self) -> dict[str, Figure]:
-        return {"loss": Figure.exact(self.loss), "best_fixed_loss": Figure.exact(self.best_fixed_loss)}
+        names = "loss", "best_fixed_loss", "hit_rate", "chance_rate"
+        return {name: Figure.exact(value) for name in names if (value := getattr(self, name)) is not None}
 
     def report(self) -> Report:
         return [
             [
                 read_field(self.reading, self.alphabet),
                 ("Loss", f"{self.loss:z,.10g} at {self.counted:,} positions"),
+                ("Hit rate", self._hit_line()),
                 ("Actions", shown_tally(self.taken)),
                 ("Best fixed", f"{self.best_fixed_action}, with loss {self.best_fixed_loss:z,.10g}"),
                 ("Next", self.next.lines()),
                 model_caveat(self.model),
             ]
         ]
+
+    def _hit_line(self) -> str:
+        if self.hit_rate is None:
+            return ""
+        chance = "" if self.chance_rate is None else f"{self.chance_rate:.1%} by chance and "
+        fixed = 1 - self.best_fixed_loss / self.counted
+        return f"{self.hit_rate:.1%}, against {chance}{fixed:.1%} for the best fixed guess"
 
     def columns(self) -> dict[str, Any]:
         return {
@@ -145,9 +156,12 @@ def decide(
         fixed = int(matrix.best(counts))
         fixed_action, fixed_losses = matrix.actions[fixed], matrix.losses[fixed, came]
         reading += matrix.reading
+    guessed = loss is None and len(places) > 0
     return Decisions(
         loss=float(played.losses.sum()),
         counted=len(places),
+        hit_rate=float((played.losses == 0).mean()) if guessed else None,
+        chance_rate=1 / len(data.alphabet) if guessed and not data.over_numbers else None,
         taken=played.taken(),
         best_fixed_action=fixed_action,
         best_fixed_loss=float(fixed_losses.sum()),

@@ -20,9 +20,11 @@ from algoprob.core.report import Grid, Report, shortened, shown_alphabet
 from algoprob.core.result import Panel, Plotted, Tabular
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search
+from algoprob.sequences.entries import Entry
 from algoprob.sequences.many import Many, read_many
-from algoprob.verbs.complexity_each import FIGURE_FIELDS, score
 from algoprob.verbs.complexity_result import BOUND_LABELS, Complexity, Interval, budget_lines
+from algoprob.verbs.study_rows import FIGURE_FIELDS, VERBS
+from algoprob.verbs.study_work import outcomes, without_errors
 
 COMPARED = ("echo", "relay", "tape", "brainfuck", "turing")
 LONGEST_SHOWN_STRING = 48  # in a table's cell; a choice, not tuned
@@ -137,7 +139,10 @@ def compare_machines(
 
     for number, search in enumerate(searches, 1):
         results = []
-        for _, _, result in score(lines, search.watched_by(report), options | {"samples": 0}):
+        entries = [Entry(f"sequence {n:,}", text, sequence=own) for n, (text, own) in enumerate(lines, 1)]
+        workers = search.watched_by(report).workers
+        coming = outcomes(VERBS["complexity"], entries, options | {"samples": 0}, search, workers)
+        for _, result in without_errors(coming):
             if name not in result.kinds:
                 raise _no_halt(result.machine, figure)
             results.append(result)

@@ -1,0 +1,201 @@
+"""A study gives each participant what the verb gives that sequence alone, over the alphabet of all."""
+
+import csv
+import io
+import json
+import os
+import random
+import shlex
+from pathlib import Path
+
+import pandas
+import pytest
+from click.testing import CliRunner
+
+import algoprob
+from algoprob import InputError
+from algoprob.cli.main import main
+from algoprob.core import processes
+
+CHOICES = {"007": "0110100110", "7": "0000000000", "=1+1": "1202", "-1": "0110100110"}
+LAYOUTS = {
+    "--file long.csv --group-by id --keep age --column choice",
+    "--file wide.csv --keep id,age",
+    "--file wide.csv --group-by 1 --keep 2 --column t1:t10",
+    "--file wide.csv --keep id --keep age --column t*",
+    "--file cells.csv --keep id,age",
+}
+VERBS = {
+    "predict --model kt": ("bits", lambda x: algoprob.predict(x, model="kt").bits),
+    "compare --models kt,ppm": ("ppm_bits", lambda x: algoprob.compare(x, "ppm").models["ppm"].bits),
+    "decide --model kt": ("loss", lambda x: algoprob.decide(x, model="kt").loss),
+    "surprise --model kt": ("top_surprise", lambda x: max(algoprob.surprise(x, "kt").surprise)),
+    "deficiency --model kt": ("max_bits", lambda x: algoprob.deficiency(x, model="kt").max_bits),
+    "complexity --machine literal": ("km_bits_high", lambda x: algoprob.complexity(x, "literal").km_bits),
+    "complexity --method bdm --block 2": ("bits", lambda x: algoprob.bdm(x, block=2).bits),
+}
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # The participants' trials are interleaved.
+    long = [f"{id},30,{t},{own[t]}" for t in range(10) for id, own in CHOICES.items() if t < len(own)]
+    write("long.csv", "id,age,trial,choice", *long)
+    names = ",".join(f"t{number}" for number in range(1, 11))
+    write("wide.csv", f"id,age,{names}", *(f"{id},30,{','.join(own)}" for id, own in CHOICES.items()))
+    write("cells.csv", "id,age,responses", *(f"{id},30,{own}" for id, own in CHOICES.items()))
+
+
+def write(name, *lines):
+    Path(name).write_text("\n".join(lines) + "\n")
+
+
+def run(command):
+    return CliRunner().invoke(main, shlex.split(command), catch_exceptions=False)
+
+
+def rows(command, status=0):
+    assert (result := run(command)).exit_code == status, result.output
+    return list(csv.DictReader(io.StringIO(result.stdout)))
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_every_layout_gives_what_the_verb_gives_alone(verb):
+    column, alone = VERBS[verb]
+    expected = [alone(algoprob.read_sequence(own, alphabet="012")) for own in CHOICES.values()]
+    for layout in LAYOUTS:
+        found = rows(f"{verb} {layout}")
+        assert [list(row.values())[:2] for row in found] == [[id, "30"] for id in ("007", "7", "'=1+1", "-1")]
+        assert [float(row[column]) for row in found] == pytest.approx(expected)
+        assert not any(
+            cell.startswith(("[", "{", "(", "None", "nan")) for row in found for cell in row.values()
+        )
+    assert run(f"{verb} {layout} --out scores.csv").exit_code == 0
+    assert Path("scores.csv").read_text() == run(f"{verb} {layout}").stdout
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_groups_are_those_of_pandas(seed):
+    rng = random.Random(seed)
+    trials = [(rng.randrange(4), rng.choice("AB"), rng.choice([1.0, 2.0, 5.0, None])) for _ in range(200)]
+    frame = pandas.DataFrame(trials, columns=["id", "block", "rating"])
+    found = algoprob.study("predict", frame, group_by=["id", "block"], model="kt")
+    assert found.dtypes["id"] == frame.dtypes["id"] and len(found) == 8
+    for (id, block), own in frame.groupby(["id", "block"])["rating"]:
+        (row,) = found[(found["id"] == id) & (found["block"] == block)].itertuples()
+        alone = algoprob.predict(own.dropna().astype(int), model="kt", alphabet="125")
+        assert (row.bits, row.p_5, row.missing) == (alone.bits, alone.probabilities["5"], own.isna().sum())
+
+
+def test_bad_rows_lose_no_other():
+    write("bad.csv", "id,seq", "a,", "b,01x0", "c,0110", "d,1")
+    command = "decide --file bad.csv --keep id --alphabet 01 --model kt --positions 2"
+    errors = [row["error"] for row in rows(command, status=1)]
+    assert (
+        "empty" in errors[0] and "'x' at position 3" in errors[1] and not errors[2] and "between" in errors[3]
+    )
+    result = run(f"{command} --out scores.csv")
+    assert "3 of 4" in result.stderr and "row 1:" in result.stderr
+    assert Path("scores.csv").read_text() == run(command).stdout and not Path("scores.csv.journal").exists()
+    assert [own["kept"]["id"] for own in json.loads(run(f"{command} --json").stdout) if "loss" in own] == [
+        "c"
+    ]
+
+
+def test_a_kept_column_may_be_typed_once_but_not_change():
+    table = "id,age,choice\na,30,L\na,,R\nb,30,L\nb,31,R\n,30,L"
+    first, second, third = algoprob.score_each("decide", table, group_by="id", keep="age", model="kt")
+    assert (first.kept, first.error) == ({"id": "a", "age": "30"}, "")
+    assert "'age' changes" in second.error and "no id" in third.error
+
+
+def test_kept_names_win_and_stay_text():
+    table = {"error": ["x"], "length": [9], "=A1": [1], "seq": ["0110"]}
+    sheet = algoprob.score_each("decide", table, keep="error,length,=A1", model="kt")
+    assert sheet.to_csv().startswith("error,length,'=A1,result_length,")
+    assert [sheet.columns()[name] for name in ("length", "result_length", "result_error")] == [[9], [4], [""]]
+
+
+def test_long_rows_know_their_trials():
+    write("gaps.csv", "id,t1,t2,t3,t4", "a,L,NA,R,R", "b,R,L,,")
+    for verb in ("surprise", "decide"):
+        found = rows(f"{verb} --file gaps.csv --keep id --model kt --long")
+        assert [row["id"] + row["trial"] for row in found] == ["a1", "a3", "a4", "b1", "b2"]
+    assert rows("decide --file gaps.csv --keep id --model kt --alphabet L,R,NA")[0]["length"] == "4"
+
+
+def test_all_are_numbers_or_none_are():
+    table = {"id": ["many"] * 40 + ["few"] * 8, "value": [*range(40), *[3, 5] * 4]}
+    for case in algoprob.score_each("deficiency", table, group_by="id", model="literal"):
+        assert case.result.alphabet == ()
+    table["value"][:40] = [1, 2, 3, 4] * 10
+    assert algoprob.score_each("predict", table, group_by="id", model="kt")[1].result.alphabet == tuple(
+        "12345"
+    )
+    assert algoprob.score_each("predict", table, group_by="id", model="literal")[1].result.alphabet == ()
+
+
+def test_measurements_keep_their_gaps():
+    values = [1.5, 2.5, None, 1.25, 2.75, 1.5]
+    (case,) = algoprob.score_each("predict", {"id": [1] * 6, "rt": values}, group_by="id", model="series")
+    alone = algoprob.predict(values, model="series")
+    assert case.result.bits == alone.bits and "1 missing value" in case.result.reading
+    table = {"id": [1] * 7, "rt": [None, *values]}
+    found = algoprob.study("surprise", table, group_by="id", model="series", long=True)
+    assert found.dropna(subset="surprise")["trial"].tolist() == [2, 3, 5, 6, 7]
+
+
+def test_bit_strings_are_not_numbers():
+    text = "id,seq\n1,1011010010\n2,1100000001\n"
+    for table in (text, pandas.read_csv(io.StringIO(text)), {"id": [1, 2], "seq": [[0, 1] * 5, [1] * 10]}):
+        assert algoprob.score_each("predict", table, keep="id", model="uniform").columns()["bits"] == [10, 10]
+    assert algoprob.read_sequence(text, column="seq").numbers is None
+    assert algoprob.read_sequence("1,10,11,100000000").numbers
+    with pytest.raises(InputError, match="dtype=str"):
+        algoprob.study("predict", pandas.read_csv(io.StringIO(f"{text}3,0010000001")), keep="id")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--file wide.csv --keep id", "which of 'age', 't1'"),
+        ("--file long.csv --group-by id", "which of 'age', 'trial', 'choice'"),
+        ("--file long.csv --keep id --column choice", "--group-by"),
+        ("--file long.csv --group-by name", "no column 'name'"),
+        ("--file wide.csv --keep id --column t3:t1", "backwards"),
+        ("--file cells.csv --keep 1:3", "none is left"),
+        ("--file cells.csv --keep id,age --every 0 --out new.csv", "Error: every must"),
+        ("--file cells.csv --keep id,age --out cells.csv", "exists"),
+        ("--file cells.csv --keep id --bytes", "--bytes"),
+        ("0110 --keep id", "give --file"),
+        ("0110 --out new.csv", "--out goes with"),
+    ],
+)
+def test_refusals(options, message):
+    result = run(f"decide --model kt {options}")
+    assert result.exit_code and message in result.stderr and not list(Path().glob("new*"))
+
+
+def test_other_processes_give_the_same_rows_and_take_a_local_model(monkeypatch):
+    class Spy(algoprob.Predictor):
+        def conditional(self):
+            Path(f"{os.getpid()}.pid").touch()
+            return [0.25, 0.75]
+
+        def update(self, symbol):
+            pass
+
+    lines = [*(f"{number:b}" for number in range(2, 30)), "1"]
+    here = algoprob.score_each("decide", lines, model=Spy, positions=[2], threads=1)
+    monkeypatch.setattr(processes, "TRIAL_SECONDS", 0)
+    monkeypatch.setattr(processes, "START_SECONDS", 0)
+    assert algoprob.score_each("decide", lines, model=Spy, positions=[2], threads=2) == here
+    assert here[-1].error and len(list(Path().glob("*.pid"))) > 1
+
+
+def test_decide_shows_its_hit_rate_beside_chance():
+    result = algoprob.decide("0001", model="kt", alphabet="0123")
+    assert (result.hit_rate, result.chance_rate) == (0.75, 0.25)
+    assert "75.0%, against 25.0% by chance" in str(result)
+    assert algoprob.decide("0001", {"stay": {"0": 0, "1": 3}, "go": {"0": 1, "1": 1}}, "kt").hit_rate is None
