@@ -26,7 +26,7 @@ from .study import MANY, scores_many
 
 
 def _for_many(options: Options) -> Options:
-    method = options.pop("method")
+    method, threads = options.pop("method"), options.pop("threads")  # many sequences use cores by any method
     options = _options_of(method, options)
     if method == "search" and (given := take_given(options)):
         if options["bins"]:
@@ -34,7 +34,7 @@ def _for_many(options: Options) -> Options:
         reading = {name: options[name] for name in READING}
         own = reading if isinstance(given, Path) else reading | {"column": None, "header": None}
         options["given"] = algoprob.read_sequence(given, **own)
-    return options | {"method": method}
+    return options | {"method": method, "threads": threads}
 
 
 @click.command(cls=TakesText)

@@ -32,7 +32,7 @@ VERBS = {
     "surprise --model kt": ("top_surprise", lambda x: max(algoprob.surprise(x, "kt").surprise)),
     "deficiency --model kt": ("max_bits", lambda x: algoprob.deficiency(x, model="kt").max_bits),
     "complexity --machine literal": ("km_bits_high", lambda x: algoprob.complexity(x, "literal").km_bits),
-    "complexity --method bdm --block 2": ("bits", lambda x: algoprob.bdm(x, block=2).bits),
+    "complexity --method bdm --block 2 --threads 1": ("bits", lambda x: algoprob.bdm(x, block=2).bits),
 }
 
 
@@ -144,6 +144,11 @@ def test_measurements_keep_their_gaps():
     table = {"id": [1] * 7, "rt": [None, *values]}
     found = algoprob.study("surprise", table, group_by="id", model="series", long=True)
     assert found.dropna(subset="surprise")["trial"].tolist() == [2, 3, 5, 6, 7]
+
+
+def test_a_verb_for_symbols_names_whose_decimal_it_refuses():
+    with pytest.raises(InputError, match=r"^id 'b: 1': '0\.5' at position 2"):
+        algoprob.score_each("ctm", "id,x\na,1\na,0\nb: 1,1\nb: 1,0.5", group_by="id")
 
 
 def test_bit_strings_are_not_numbers():

@@ -14,7 +14,7 @@ MOST_REREADINGS = 50  # each bad value costs a reading of all; with more of them
 
 @dataclass
 class Entry:
-    place: str  # where it stands, for a message
+    place: str  # where it stands, for a message; no two have the same
     text: str = ""  # the line or the cell, or a record's name
     kept: dict[str, Any] | None = None  # the ids of a study's participant
     trials: list[int] | None = None  # the number of each symbol's trial, from 1
@@ -31,7 +31,7 @@ Unread = tuple[Entry, Tokens | Callable[[], Tokens]]  # a function may raise the
 
 def read_together(unread: list[Unread], options: Options) -> list[Entry]:
     """The entries, each with its sequence over the alphabet of all, or else with its error."""
-    entries, parts = {f"{number}: ": entry for number, (entry, _) in enumerate(unread)}, {}
+    entries, parts = {f"{entry.place}: ": entry for entry, _ in unread}, {}
     for (key, entry), (_, tokens) in zip(entries.items(), unread, strict=True):
         try:
             if not entry.error:
@@ -50,10 +50,9 @@ def _shared(parts: dict[str, Tokens], entries: dict[str, Entry], options: Option
         try:
             return dict(zip(parts, over_one_alphabet(parts, options), strict=True))
         except InputError as error:
-            number, colon, complaint = str(error).partition(": ")
-            if (key := number + colon) not in parts:
+            if (key := next(filter(str(error).startswith, parts), None)) is None:
                 raise
-            entries[key].error, rereadings = complaint, rereadings + 1
+            entries[key].error, rereadings = str(error).removeprefix(key), rereadings + 1
             if rereadings > MOST_REREADINGS:
                 raise next(entry for entry in entries.values() if entry.error).fault() from None
             del parts[key]

@@ -62,7 +62,7 @@ def read_trials(content: Any, keep: list[str], group_by: list[str], options: Opt
     for rows in rows_of.values():
         own = {names[place]: _filled([columns[place][row] for row in rows]) for place in kept}
         ids = {names[place]: own[names[place]][0] for place in grouping}
-        where = ", ".join(f"{name} {shown(str(value))}" for name, value in ids.items())
+        where = ", ".join(f"{name} {str(value)!r}" for name, value in ids.items())
         fault = "".join([f"these rows have no {name}" for name, value in ids.items() if _is_blank(value)][:1])
         for name, values in own.items():
             if len(values) > 1:
