@@ -27,6 +27,7 @@ from .study import scores_many
 @click.option(
     "--period", type=int, help="For numbers: the values in a season, or 1 for none.  [default: found]"
 )
+@click.option("--time", type=float, metavar="SECONDS", help="Search deeper for this long.")
 @loss_option
 @search_options
 @plot_option

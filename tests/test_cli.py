@@ -117,7 +117,7 @@ def test_edge_cases_print_both_ways(line):
         ("complexity 01 --machine echo --given 01", "side information"),
         ("run", "give a program"),
         ("run echo print:2", "'print:2'"),
-        ("run 1110", "picking one of"),
+        ("run 111", "picking one of"),
         ("run echo print:0 --length 0", "length"),
     ],
 )

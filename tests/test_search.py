@@ -108,7 +108,7 @@ def test_large_search_is_one_walk_on_any_threads(name, max_length):
         shards.search(tree, tree.root(), question, Workers(threads, lambda *done: reports.append(done)), 100)
         for threads in (1, 2)
     )
-    assert (shards.SHARDS, shards.SHARDS) in reports
+    assert reports[-1] in [(count, count) for count in (shards.FEW_SHARDS, shards.SHARDS)]
     assert_same_ledger(one.ledger, plain_ledger(tree, question))
     assert exact_mass(one.ledger.counts.sum(axis=(0, 1)), 2) == 1
     assert all(map(np.array_equal, [*one.ledger, *one.kept], [*two.ledger, *two.kept]))

@@ -7,10 +7,12 @@ They are added as they are, and only the sum is normalised. With a member's shar
 
     ξ(a | x) = Σ s_ν ν(a | x),  and after a the share is s_ν ν(a | x) / ξ(a | x).
 
-That is Bayes's rule, and `Mixture._reweigh` is where it is applied. `update` and `observe`, which are
-inherited, reach it through `_observe` and `_mix_block`.
+That is Bayes's rule, and `Mixture._reweigh` is where it is applied. `observe`, which is
+inherited, reaches it through `_observe` and `_mix_block`. A stream takes the short cut `_step`.
 """
 
+import heapq
+import math
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Self
@@ -22,12 +24,16 @@ from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.errors import InputError
 from algoprob.core.forecast import SUM_TOLERANCE, Forecast, MixedForecast
 from algoprob.core.outlook import GUESSING, Outlook
-from algoprob.core.predictor import BlockPredictor, Explanation, Found, Predictor, Scores, drawn
+from algoprob.core.predictor import BlockPredictor, Found, Predictor, Scores, drawn
+from algoprob.core.program import Explanation
 
 BLOCK = 1 << 17  # symbols at a time, which bounds memory and rounding error
 MOST_CELLS = 1 << 22  # members × symbols at a time
 FIXED_CELLS = 1 << 15  # the same where a block costs no call to a member, so that it stays in the cache
-NARROW_BITS = 40  # a narrowed mixture of numbers drops what is this far behind; a choice, not tuned
+NARROW_BITS = 24  # a narrowed mixture drops what is this far behind; a choice, not tuned
+EXPLAINING_BITS = 20  # a member that is this far behind offers no explanation; a choice, not tuned
+STEPPED_SYMBOLS = 16  # with so few, a member's whole conditional costs about as much as one entry
+LEAST_EXACT = 1e-280  # a sum of floats below this may have lost terms to underflow
 NEGLIGIBLE_BITS = 100  # a term this far below the largest cannot change a sum of floats
 
 
@@ -69,7 +75,9 @@ class Mixture(BlockPredictor):
         self.alphabet_size = sizes.pop()
         self.log_prior = _log_prior(len(self.members), weights, lengths)
         self._log_shares = self.log_prior.copy()  # log2 of w_ν ν(x) / ξ(x)
+        self._log_total = 0.0  # log2 ξ(x)
         self._least_log_share = -np.inf  # a member that falls below it is dropped
+        self._rows: Floats | None = None  # the members' conditionals, once they have been asked for
         # Members without memory are the rows of one matrix, which makes hundreds of them quick.
         fixed = [row for member in self.members.values() if (row := member.fixed_chances) is not None]
         self._fixed = np.array(fixed) if len(fixed) == len(self.members) else None
@@ -117,22 +125,22 @@ class Mixture(BlockPredictor):
 
     def conditional(self) -> Floats:
         self._require_finite("an array")
-        if self._fixed is not None:
-            return np.asarray(np.exp2(self._log_shares) @ self._fixed)
-        row = np.zeros(self.alphabet_size)
-        for share, member in zip(np.exp2(self._log_shares), self.members.values(), strict=True):
-            if share:
-                row += share * np.asarray(member.conditional())
-        return row
+        return np.asarray(np.exp2(self._log_shares) @ self._conditionals())
+
+    def update(self, symbol: int) -> None:
+        if self._can_step():
+            self._step(self._checked_one(symbol))
+        else:
+            super().update(symbol)
 
     def forecast(self) -> Forecast:
         if not self.over_numbers:
             return super().forecast()
         return MixedForecast([(log_share, member.forecast()) for log_share, member in self.living()])
 
-    def explanation(self) -> Explanation | None:
-        found = filter(None, (member.explanation() for _, member in self.living()))
-        return min(found, key=lambda explanation: explanation.bits, default=None)
+    def explanations(self) -> Iterator[Explanation]:
+        found = [member.explanations() for log_share, member in self.living() if log_share > -EXPLAINING_BITS]
+        return heapq.merge(*found, key=lambda explanation: explanation.bits)
 
     def outlook(self) -> Outlook:
         if self._fixed is not None:
@@ -143,12 +151,13 @@ class Mixture(BlockPredictor):
     def _reviewed(self, symbols: Symbols) -> Found:
         found = super()._reviewed(symbols)
         self.members = {name: own._reviewed(symbols[:0]).predictor for name, own in self.members.items()}
+        self._rows = None
         return found
 
     def _narrowed(self) -> Predictor:
         self.members = {name: member._narrowed() for name, member in self.members.items()}
-        if self.over_numbers:  # each formula costs a call at every term, however small its share
-            self._least_log_share = -NARROW_BITS
+        # Each member costs a call at every symbol, however small its share.
+        self._least_log_share, self._rows = -NARROW_BITS, None
         return self
 
     def _generate(self, uniforms: Floats) -> Symbols:
@@ -162,7 +171,46 @@ class Mixture(BlockPredictor):
         return symbols
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
-        return self._mix(symbols, table, None)
+        if len(symbols) != 1 or not self._can_step():
+            return self._mix(symbols, table, None)
+        rows = self.conditional()[np.newaxis] if table else None
+        log_seen, total = self._step(int(symbols[0]))
+        return Scores(np.array([2.0**log_seen]), np.array([total]), rows, np.array([log_seen]))
+
+    def _conditionals(self) -> Floats:
+        """A row for each member; zeros for one that has been refuted."""
+        if self._fixed is not None:
+            return self._fixed
+        if self._rows is None:
+            rows, members = np.zeros((len(self.members), self.alphabet_size)), self.members.values()
+            for place, (log_share, member) in enumerate(zip(self._log_shares.tolist(), members, strict=True)):
+                if log_share > -math.inf:
+                    rows[place] = member.conditional()
+            self._rows = rows
+        return self._rows
+
+    def _can_step(self) -> bool:
+        return self._fixed is None and (self._rows is not None or 0 < self.alphabet_size <= STEPPED_SYMBOLS)
+
+    def _step(self, symbol: int) -> tuple[float, float]:
+        """Take in one symbol, in plain floats. Returns log2 ξ(symbol | x), and Σ_a ξ(a | x)."""
+        total, chances = sum(self.conditional().tolist()), self._conditionals()[:, symbol].tolist()
+        logs = [math.log2(chance) if chance > 0 else -math.inf for chance in chances] + self._log_shares
+        log_seen = float(np.logaddexp2.reduce(logs))
+        self._keep_shares(slice(None), logs - max(log_seen, -sys.float_info.max), log_seen)
+        for _, member in self.living():
+            member.update(symbol)
+        return log_seen, total
+
+    def _set_masses(self, log_masses: Floats, has_read: bool) -> None:
+        """Each is log2 w_ν ν(x). Before the first symbol they are the weights, which are not normalised."""
+        self._log_total = float(np.logaddexp2.reduce(log_masses)) if has_read else 0.0
+        self._log_shares, self._rows = log_masses - max(self._log_total, -sys.float_info.max), None
+
+    def _keep_shares(self, places: Counts | slice, log_shares: Floats, log_seen: float) -> None:
+        log_shares[log_shares < self._least_log_share] = -np.inf
+        self._log_shares[places], self._rows = log_shares, None
+        self._log_total += log_seen
 
     def _mix(self, symbols: Symbols, table: bool, shares: Floats | None) -> Scores:
         """The mixture's scores. `shares` receives those of the members before each symbol."""
@@ -171,7 +219,7 @@ class Mixture(BlockPredictor):
             np.zeros(count),
             np.zeros(count),
             np.zeros((count, self.alphabet_size)) if table else None,
-            np.full(count, -np.inf) if self.over_numbers else None,
+            np.full(count, -np.inf),
         )
         for start in range(0, count, size):
             block = slice(start, start + size)
@@ -197,8 +245,10 @@ class Mixture(BlockPredictor):
             fixed = self._fixed[alive]
             chances = fixed[:, symbols]
             with np.errstate(divide="ignore"):
-                before = np.exp2(self._reweigh(alive, np.log2(chances)))
+                log_chances = np.log2(chances)
+            before = np.exp2(log_before := self._reweigh(alive, log_chances))
             out.seen[:], out.total[:] = (before * chances).sum(axis=0), before.sum(axis=0)
+            _take_logs(out, log_before, log_chances)
             if out.table is not None:
                 out.table[:] = before.T @ fixed
             if shares is not None:
@@ -216,8 +266,7 @@ class Mixture(BlockPredictor):
             out.total[:] += share * own.total
             if out.table is not None and own.table is not None:
                 out.table[:] += share[:, np.newaxis] * own.table
-        if out.log_seen is not None:
-            out.log_seen[:] = np.logaddexp2.reduce(log_before + log_chances, axis=0)
+        _take_logs(out, log_before, log_chances)
         if shares is not None:
             shares[:, alive] = before.T
 
@@ -225,9 +274,19 @@ class Mixture(BlockPredictor):
         """Bayes's rule along a block, a row for each member. Returns the log shares before each symbol."""
         logs = np.concatenate([self._log_shares[alive, np.newaxis], log_chances], axis=1)
         logs.cumsum(axis=1, out=logs)
+        log_seen = float(np.logaddexp2.reduce(logs[:, -1]))
         logs[:, 1:] = _log_normalised(logs[:, 1:])
-        self._log_shares[alive] = np.where(logs[:, -1] < self._least_log_share, -np.inf, logs[:, -1])
+        self._keep_shares(alive, logs[:, -1], log_seen)
         return logs[:, :-1]
+
+
+def _take_logs(out: Scores, log_shares: Floats, log_chances: Floats) -> None:
+    """Fill in `log_seen`. When the leader fails, the rest may be further behind than a float can say."""
+    assert out.log_seen is not None
+    tiny = out.seen < LEAST_EXACT
+    np.log2(out.seen, out=out.log_seen, where=~tiny)
+    if tiny.any():
+        out.log_seen[tiny] = np.logaddexp2.reduce(log_shares[:, tiny] + log_chances[:, tiny], axis=0)
 
 
 def _log_normalised(logs: Floats) -> Floats:

@@ -7,10 +7,11 @@ The whole numbers are an alphabet too. It has no end, so the conditional is a `F
 """
 
 import copy
+import math
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,9 +20,7 @@ from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.errors import InputError, require_type, require_whole
 from algoprob.core.forecast import SUM_TOLERANCE, Forecast
 from algoprob.core.outlook import GUESSING, Outlook
-
-if TYPE_CHECKING:
-    from algoprob.core.program import Program
+from algoprob.core.program import Explanation
 
 ENDLESS = 0  # the `alphabet_size` of a predictor for whole numbers, whose alphabet cannot be listed
 MOST_SYMBOLS = 1 << 20  # in an alphabet; one conditional then takes 8 MB
@@ -37,7 +36,7 @@ class Scores(NamedTuple):
     seen: Floats  # ν(x_t | x_<t)
     total: Floats  # Σ_a ν(a | x_<t), which is 1 for a measure
     table: Floats | None  # ν(a | x_<t), a row for each t, if it was asked for
-    log_seen: Floats | None = None  # for whole numbers, where `seen` may be too small for a float
+    log_seen: Floats | None = None  # where `seen` may be too small for a float
 
     def logs(self) -> Floats:
         """log2 of `seen`."""
@@ -46,12 +45,13 @@ class Scores(NamedTuple):
 
     def losses(self, alphabet_size: int = ENDLESS) -> Floats:
         """The bits that each symbol costs. Where ν has no mass left, a finite alphabet is uniform."""
-        if self.log_seen is not None:
-            return np.asarray(np.log2(np.where(self.total > 0, self.total, 1)) - self.log_seen)
-        uniform = np.full(len(self.seen), 1 / alphabet_size if alphabet_size else 0.0)
+        has_mass = self.total > 0
         with np.errstate(divide="ignore"):
-            chances = np.divide(self.seen, self.total, out=uniform, where=self.total > 0)
-            return np.asarray(0.0 - np.log2(chances))
+            if self.log_seen is None:
+                bits = 0.0 - np.log2(self.seen / np.where(has_mass, self.total, 1))
+            else:
+                bits = np.log2(np.where(has_mass, self.total, 1)) - self.log_seen
+        return np.where(has_mass, bits, math.log2(alphabet_size)) if alphabet_size else np.asarray(bits)
 
     def part(self, span: slice) -> "Scores":
         """Those of some of the symbols."""
@@ -62,14 +62,6 @@ class Scores(NamedTuple):
             None if table is None else table[span],
             None if log_seen is None else log_seen[span],
         )
-
-
-class Explanation(NamedTuple):
-    """A program behind the symbols so far."""
-
-    bits: float  # of the program, and of saying where the input differs from its output
-    program: Callable[[Sequence[str]], "Program"]  # lists it for an alphabet, which takes a run
-    data_bits: float | None = None  # of the data written out, if it takes numbers as symbols
 
 
 class Found(NamedTuple):
@@ -213,9 +205,13 @@ class Predictor(ABC):
         """An independent predictor that has taken in the same symbols."""
         return copy.deepcopy(self)
 
+    def explanations(self) -> Iterator[Explanation]:
+        """The best programs that the model knows for the symbols so far, the best first."""
+        return iter(())
+
     def explanation(self) -> Explanation | None:
-        """The best program behind the symbols so far, if the model knows of one."""
-        return None
+        """The first of those, if there is one."""
+        return next(self.explanations(), None)
 
     def outlook(self) -> Outlook:
         """Whether the next symbol comes from a program."""
@@ -259,6 +255,10 @@ class Predictor(ABC):
         [0, 1, 0, 1]
         """
         return (self.copy() if copy else self)._narrowed()
+
+    def _branch(self) -> "Predictor":
+        """A copy to try out symbols that may never come. It looks for no more programs on their account."""
+        return self.copy()
 
     # Subclasses override these. Their symbols are checked, and the first two may use `self` up.
 
@@ -357,12 +357,11 @@ class BlockPredictor(Predictor):
     def _observe(self, symbols: Symbols, table: bool) -> Scores: ...
 
     def update(self, symbol: int) -> None:
-        self._observe(self._checked_one(symbol), table=False)
+        self._observe(np.array([self._checked_one(symbol)], object if self.over_numbers else np.int32), False)
 
-    def _checked_one(self, symbol: int) -> Symbols:
-        if isinstance(symbol, int | np.integer) and 0 <= symbol < self.alphabet_size:
-            return np.array([symbol], np.int32)
-        return self._checked([symbol])
+    def _checked_one(self, symbol: int) -> int:
+        is_plain = isinstance(symbol, int | np.integer) and 0 <= symbol < self.alphabet_size
+        return int(symbol if is_plain else self._checked([symbol])[0])
 
 
 def require_alphabet(size: int) -> None:

@@ -1,6 +1,8 @@
 """A program as results show it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from algoprob.core.report import LONGEST_LINE
 
@@ -45,3 +47,12 @@ class Program:
         bits = f"{round(self.bits, 2):,}".removesuffix(".0")
         where = f" on {self.machine}" if self.machine else ""
         return [f"{bits} bits{where}: {text}", *("  " + line for line in self.listing)]
+
+
+class Explanation(NamedTuple):
+    """A program behind the symbols so far."""
+
+    bits: float  # of the program, and of saying where the input differs from its output
+    program: Callable[[Sequence[str]], Program]  # lists it for an alphabet, which takes a run
+    following: Callable[[int], list[int]]  # up to so many symbols that it prints next, without reading on
+    data_bits: float | None = None  # of the data written out, if it takes numbers as symbols

@@ -60,6 +60,10 @@ class Workers:
         if self.threads is not None:
             require_whole("threads", self.threads, 1, MOST_THREADS)
 
+    def __deepcopy__(self, memo: object) -> "Workers":
+        """A copy of a model reports to the same watcher."""
+        return self
+
     def map(self, job: Job[Shard, Answer], shards: Sequence[Shard]) -> Iterator[Answer]:
         """The result of each shard, in order."""
         if self.scheduler is not None:

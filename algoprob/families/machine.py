@@ -9,7 +9,7 @@ Most families get them all from one of two bases: `TreeMachine`, whose programs 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
 
@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from fractions import Fraction
 
     from algoprob.core.arrays import Symbols
-    from algoprob.core.predictor import Found, Predictor
+    from algoprob.core.finder import Finder
+    from algoprob.core.predictor import Predictor
     from algoprob.core.workers import Workers
     from algoprob.families.recurrence import Recurrence
     from algoprob.families.tabulating import TableRequest, Tabulator
@@ -246,9 +247,7 @@ class Machine(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         """Bounds on Ω. A program that prints `output_length` symbols is left undecided."""
         raise self.unable("has no Ω here")
 
-    def predictor(
-        self, part: Part, alphabet_size: int, workers: Workers
-    ) -> Predictor | Callable[[Symbols, bool], Found]:
+    def predictor(self, part: Part, alphabet_size: int, workers: Workers) -> Predictor | Finder:
         """Its M without the bits that pick the member; or a finder, which looks for part of M."""
         raise self.unable("does not predict")
 

@@ -13,8 +13,9 @@ from algoprob.core.arrays import Cells, Counts, Symbols
 from algoprob.core.budget import LARGEST_STEP_BUDGET, LONGEST_SEARCH
 from algoprob.core.codes import prefix_code, unused_codewords
 from algoprob.core.errors import InputError, as_whole, require_range
-from algoprob.core.predictor import Explanation, Predictor
+from algoprob.core.predictor import Predictor
 from algoprob.core.program import Program
+from algoprob.core.running_ahead import RunningAhead
 from algoprob.core.workers import Workers
 from algoprob.families.diagram import Box, listing
 from algoprob.families.machine import MOST_OUTPUT_SYMBOLS, Halting, Limits, Machine, Part
@@ -207,8 +208,8 @@ class TreeMachine(Machine, frozen=True, kw_only=True):
     ) -> Predictor:
         if not self.monotone:
             raise self.unable("does not predict")
-        tree = program_tree(self, alphabet_size)
-        return ProgramPrior(tree, workers, partial(_explanation, part), step_limits)
+        tree, witness = program_tree(self, alphabet_size), partial(self.witness, part, given=NO_SYMBOLS)
+        return RunningAhead(ProgramPrior(tree, workers, witness, part.length, step_limits))
 
     def drawer(self, alphabet_size: int, length: int, limited: bool) -> Drawer:
         if not self.monotone:
@@ -227,8 +228,3 @@ class TreeMachine(Machine, frozen=True, kw_only=True):
     def tabulator(self, part: Part, request: TableRequest) -> Tabulator:
         machine = self if request.names_length else self.within_bits(USUAL_BITS)
         return TreeTabulator(part._replace(machine=machine), request, machine)
-
-
-def _explanation(part: Part, choices: list[Choice], length: int, printed: int) -> Explanation:
-    program = partial(part.machine.witness, part, choices, printed=printed, given=NO_SYMBOLS)
-    return Explanation(part.length + part.machine.bits(length), program)

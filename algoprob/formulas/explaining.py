@@ -1,7 +1,7 @@
 """Which of the formulas that fit a sequence to show, and how."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol, TypeVar
 
@@ -23,12 +23,10 @@ class WeightedRule(Protocol):
 Weighted = TypeVar("Weighted", bound=WeightedRule)
 
 
-def most_readable(ranked: Sequence[Weighted], next_term: Callable[[Weighted], object]) -> Weighted:
-    """Of those nearly as likely as the first that go on as it does, the one with fewest operators."""
+def most_readable(ranked: Sequence[Weighted]) -> Weighted:
+    """Of those nearly as likely as the first, the one with fewest operators."""
     near = [one for one in ranked if one.log_mass > ranked[0].log_mass - READABLE_BITS]
-    expected = next_term(ranked[0])
-    alike = [one for one in near if next_term(one) == expected]
-    return min(alike, key=lambda one: (_operator_count(one.rule.formula), one.rule.padded))
+    return min(near, key=lambda one: (_operator_count(one.rule.formula), one.rule.padded))
 
 
 def _operator_count(formula: Formula) -> int:

@@ -37,6 +37,10 @@ class Grammar:
             if name not in codes and operator.synonym and self.allows(operator.synonym):
                 self._synonyms[name], self._bits[name] = operator.synonym, self.length_of(operator.synonym)
 
+    def __deepcopy__(self, memo: object) -> "Grammar":
+        """It never changes."""
+        return self
+
     def allows(self, formula: Formula) -> bool:
         """Whether the machine has each of its operators."""
         return formula[0] in self.codewords and all(map(self.allows, operands_of(formula)))

@@ -5,19 +5,24 @@ Where the rule prints, all of that mass goes to one symbol. Where it reads a lit
 literals' lengths. A mixture of these, over the rules that were found, is a lower bound on the machine's M.
 """
 
+import copy
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.finder import Budgets, Finder, Look
 from algoprob.core.mixture import Mixture
 from algoprob.core.outlook import GUESSING, Outlook
 from algoprob.core.past import Past
-from algoprob.core.predictor import BlockPredictor, Explanation, Found, Scores
+from algoprob.core.predictor import BlockPredictor, Found, Scores
+from algoprob.core.program import Explanation
+from algoprob.core.running_ahead import Guesser, RunningAhead
 from algoprob.formulas.encoding import program_of
-from algoprob.formulas.finders import proposals
+from algoprob.formulas.finders import deeper_bank, fitting
 from algoprob.formulas.finders.puzzle import Puzzle
-from algoprob.formulas.fits import Fit, fits
+from algoprob.formulas.fits import Fit
 from algoprob.formulas.grammar import FormulaMachine
 from algoprob.formulas.operators import LITERAL, Formula
 from algoprob.formulas.rules import literal_lengths
@@ -26,7 +31,7 @@ from algoprob.formulas.values import Integers
 # These trade programs for time. They are choices, not tuned.
 ENUMERATING_LOOK = 64  # before the input ends, formulas are enumerated only at the look after so many symbols
 SMALL_BANK_DIVISOR = 20  # and only this many times fewer of them
-UNBEATABLE = 16  # bits; with a program this short, a thorough look is not worth its time
+UNBEATABLE = 26  # bits; where the input has cost no more, the slow finders are not worth their time
 MOST_RULES = 16  # that are run on after a look
 HOPELESS_BITS = 24  # a program this much longer than the best has no say in the mixture
 
@@ -43,6 +48,14 @@ class RulePrior(BlockPredictor):
         self._next: tuple[int, bool] | None = None
         self._literal_chances: Floats = np.exp2(-literal_lengths(alphabet_size))
 
+    def __deepcopy__(self, memo: object) -> "RulePrior":
+        twin = copy.copy(self)
+        twin._past = Past(self._past.symbols)
+        return twin
+
+    def following(self, count: int) -> list[int]:
+        return self.rule.following(self._past.symbols, self.alphabet_size, count)
+
     def conditional(self) -> Floats:
         value, prints = self._peek()
         return (np.arange(self.alphabet_size) == value).astype(float) if prints else self._literal_chances
@@ -53,10 +66,12 @@ class RulePrior(BlockPredictor):
         _, prints = self._peek()
         return Outlook.of_formula("" if prints else self.rule.obstacle(self._past.symbols, len(self._past)))
 
-    def explanation(self) -> Explanation | None:
-        if self._bits >= self._listing_bits:
-            return None
-        return Explanation(self._bits, partial(program_of, self.rule, self._past.symbols, self.alphabet_size))
+    def explanations(self) -> Iterator[Explanation]:
+        on_past = self._past.symbols, self.alphabet_size
+        own = Explanation(
+            self._bits, partial(program_of, self.rule, *on_past), partial(self.rule.following, *on_past)
+        )
+        return iter([own] if self._bits < self._listing_bits else [])
 
     def _peek(self) -> tuple[int, bool]:
         """The rule's next value, and whether it prints that."""
@@ -82,36 +97,47 @@ class RulePrior(BlockPredictor):
         return Scores(seen, np.ones(len(symbols)), rows)
 
 
-class RecurrenceFinder:
-    """Each call is a look at the symbols so far, and gives a mixture of the best rules that print them.
+class RuleMixture(Mixture, Guesser):
+    def guess(self, count: int) -> list[int]:
+        _, best = max(self.living(), key=lambda pair: pair[0])
+        return best.following(count) if isinstance(best, RulePrior) and best.rule.formula != LITERAL else []
 
-    The looks on the way are quick, and the `last` is thorough. Each tries the formulas of the one before too.
+
+class RecurrenceFinder(Finder):
+    """Each look gives a mixture of the best rules that print the symbols so far.
+
+    The looks on the way are quick, and the last is thorough. Each tries the formulas of the one before too.
     """
 
     def __init__(self, alphabet_size: int, machine: FormulaMachine) -> None:
         self.alphabet_size, self._grammar, self._bank_size = alphabet_size, machine.grammar, machine.formulas
         self._formulas: set[Formula] = set()
-        self._latest: Mixture | None = None
+        self._banked = 0  # the limit of the latest look's bank
 
-    def __call__(self, symbols: Symbols, last: bool) -> Found:
+    def look(self, look: Look) -> Found:
+        is_enumerating = len(look.symbols) == ENUMERATING_LOOK
+        on_the_way = self._bank_size // SMALL_BANK_DIVISOR if is_enumerating else 0
+        thorough = look.last and look.bits > UNBEATABLE
+        return self._found(look.symbols, self._bank_size if look.last else on_the_way, thorough, look.bits)
+
+    def deeper(self, symbols: Symbols) -> Found | None:
+        size = deeper_bank(self._banked, self._bank_size)
+        return self._found(symbols, size, thorough=True, bits=None) if size else None
+
+    def budgets(self) -> Budgets:
+        return {self._grammar.machine_name: {"formulas": self._banked}}
+
+    def _found(self, symbols: Symbols, bank_size: int, thorough: bool, bits: float | None) -> Found:
         terms, size = symbols.astype(object), self.alphabet_size
-        found = fits(self._formulas | self._proposals(terms, last), terms, size, self._grammar)
+        found = fitting(Puzzle(terms, size, self._grammar, bank_size), self._formulas, thorough, bits)
         kept = [fit for place, fit in enumerate(found) if _worth_running(fit, place, found[0])]
-        self._formulas = {fit.rule.formula for fit in kept}
+        self._formulas, self._banked = {fit.rule.formula for fit in kept}, bank_size
         log_mass = float(np.logaddexp2.reduce([-fit.length for fit in kept], dtype=float))
         listing = next(fit for fit in kept if fit.rule.formula == LITERAL)
         priors = [RulePrior(size, fit, terms, listing.length) for fit in kept]
-        self._latest = Mixture(priors, lengths=[fit.length + log_mass for fit in kept])
-        return Found(self._latest, log_mass)
-
-    def _proposals(self, terms: Integers, last: bool) -> set[Formula]:
-        known = self._latest and self._latest.explanation()
-        thorough = last and not (known and known.bits <= UNBEATABLE)
-        if thorough:
-            bank_size = self._bank_size
-        else:
-            bank_size = self._bank_size // SMALL_BANK_DIVISOR if len(terms) == ENUMERATING_LOOK else 0
-        return proposals(Puzzle(terms, self.alphabet_size, self._grammar, bank_size), thorough)
+        return Found(
+            RunningAhead(RuleMixture(priors, lengths=[fit.length + log_mass for fit in kept])), log_mass
+        )
 
 
 def _worth_running(fit: Fit, place: int, best: Fit) -> bool:

@@ -15,7 +15,7 @@ import numpy as np
 
 from algoprob.core.arrays import Counts
 from algoprob.core.codes import delta, gamma, natural, truncated_binary
-from algoprob.formulas.evaluation import evaluate
+from algoprob.formulas.evaluation import evaluate, stands_alone
 from algoprob.formulas.grammar import Grammar
 from algoprob.formulas.operators import Formula
 from algoprob.formulas.values import KNOWN, PADDED, REASONS, Flags, Integers, Mask
@@ -39,6 +39,16 @@ class Rule(NamedTuple):
         values, flags = evaluate(self.formula, terms, start, stop)
         prints = _has_value(flags, self.padded) & (np.arange(start, stop) >= self.skip)
         return values % modulus if modulus else values, prints
+
+    def following(self, terms: Integers, modulus: int | None, count: int) -> list[int]:
+        """The next `count` terms that it prints, or as many as come before it reads a literal."""
+        start = len(terms)
+        own, step = np.append(terms, np.zeros(count, object)), count if stands_alone(self.formula) else 1
+        for n in range(start, len(own), max(step, 1)):
+            own[n : n + step], prints = self.apply(own, n, n + step, modulus)
+            if not prints.all():
+                return list(own[start : n + prints.argmin()])
+        return list(own[start:])
 
     def obstacle(self, terms: Integers, n: int) -> str:
         """Why the formula has no value for a(n); empty if it has one."""

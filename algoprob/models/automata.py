@@ -54,20 +54,14 @@ class Automata(BatchedMeasure):
     def __init__(self, alphabet_size: int, states: int = 3) -> None:
         require_range("states", states, 1, max(MOST_LETTERS))
         super().__init__(alphabet_size, contexts=BATCH_COST)
-        successors, starts, weights = list[Cells](), list[int](), list[float]()
-        for size in range(1, states + 1):
-            letters = min(alphabet_size, MOST_LETTERS[size])
-            tables = _connected(size, letters)
-            for table in tables:
-                starts.append(len(successors))
-                successors.extend(table[:, np.arange(PERIOD) % letters] + starts[-1])
-                weights.append(1 / (states * len(tables)))
-        if len(successors) * alphabet_size > MOST_COUNTS:
+        successors, starts, weights = _all_automata(states, min(alphabet_size, max(MOST_LETTERS.values())))
+        state_count = successors.shape[1]
+        if state_count * alphabet_size > MOST_COUNTS:
             raise InputError(f"{len(starts):,} automata are too many for {alphabet_size:,} symbols")
         self._bank = AutomatonBank(
-            np.array(np.transpose(successors), np.int32, order="C"),
-            np.zeros((alphabet_size, len(successors)), np.int32),
-            np.zeros(len(successors), np.int32),
+            successors,
+            np.zeros((alphabet_size, state_count), np.int32),
+            np.zeros(state_count, np.int32),
             np.array(starts, np.int32),
             np.array(weights),
             np.zeros(len(starts), np.int32),
@@ -78,6 +72,19 @@ class Automata(BatchedMeasure):
 
 
 @functools.cache
+def _all_automata(states: int, most_letters: int) -> tuple[Cells, list[int], list[float]]:
+    """The `successors` of a bank, and each automaton's first state and weight."""
+    successors, starts, weights = list[Cells](), list[int](), list[float]()
+    for size in range(1, states + 1):
+        letters = min(most_letters, MOST_LETTERS[size])
+        tables = _connected(size, letters)
+        for table in tables:
+            starts.append(len(successors))
+            successors.extend(table[:, np.arange(PERIOD) % letters] + starts[-1])
+            weights.append(1 / (states * len(tables)))
+    return np.array(np.transpose(successors), np.int32, order="C"), starts, weights
+
+
 def _connected(size: int, letters: int) -> Cells:
     """The transition tables in which state 0 reaches all states, numbered in the order that they appear."""
     tables: list[tuple[int, ...]] = [()]

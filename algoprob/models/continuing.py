@@ -1,50 +1,116 @@
 """Greedy continuations: each symbol is the likeliest after those before it. They use their predictor up."""
 
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import cycle, islice
+
 import numpy as np
 
 from algoprob.core.arrays import Floats
-from algoprob.core.predictor import Predictor, likeliest, normalised
+from algoprob.core.predictor import TIE, Predictor, likeliest
 from algoprob.models.novelty import Novelty
-from algoprob.sequences import Sequence
 from algoprob.sequences.numerals import Terms
 
 NEW_SYMBOL = "a new symbol is likeliest, and the model cannot follow it"
+COMPARED = 16  # symbols of a continuation that programs are held against; a choice, not tuned
+
+# A leap needs a copy of the model, so only a long continuation takes any. These are choices, not tuned.
+FIRST_LEAP, LEAP_GROWTH = 256, 3
+LEAP_CELLS = 1 << 21  # of its table
+
+
+@dataclass
+class Continued:
+    symbols: list[int] = field(default_factory=Terms)  # a new one has the place after the alphabet's last
+    chances: list[float] = field(default_factory=list)  # of each, given those before it
+    forecasts: list[Callable[[int], float]] = field(default_factory=list)  # before each of the first
+    obstacle: str = ""  # to going on
+
+    def add(self, symbol: int, chance: float, forecast: Callable[[int], float]) -> None:
+        self.symbols.append(symbol)
+        self.chances.append(chance)
+        if len(self.forecasts) < COMPARED:
+            self.forecasts.append(forecast)
+
+
+def likely_length(chances: list[float]) -> int:
+    """How many symbols of a continuation are together likelier than not. The rest are a guess."""
+    return int((np.cumprod(chances) > 1 / 2 + TIE).sum())
 
 
 def continued_symbols(
-    predictor: Predictor, weights: Floats, data: Sequence, novelty: Novelty, ahead: int
-) -> tuple[list[str], str]:
-    """Up to `ahead` symbols, and what stopped them. `weights` are those of the first."""
-    symbols: list[str] = []
-    predictor = predictor.narrowed(copy=False)
-    for length in range(len(data), len(data) + ahead):
-        if symbols:
-            weights = np.asarray(predictor.conditional(), dtype=float)
-        if obstacle := predictor.outlook().obstacle:
-            return symbols, obstacle
-        if not weights.any():
-            return symbols, "the model offers no further symbol"
-        chances, new = normalised(weights), novelty.chance(length)
+    predictor: Predictor, weights: Floats, length: int, novelty: Novelty, ahead: int
+) -> Continued:
+    """Up to `ahead` symbols after `length` of them. `weights` are those of the first."""
+    made, predictor, leap_at = Continued(), predictor.narrowed(copy=False), FIRST_LEAP
+    while True:
+        total, new = float(weights.sum()), novelty.chance(length + len(made.symbols))
+        if obstacle := predictor.outlook().obstacle or (
+            "" if total else "the model offers no further symbol"
+        ):
+            return replace(made, obstacle=obstacle)
+        chances = weights * ((1 - new) / total)
         place = int(likeliest(chances))
-        if new > chances[place] * (1 - new):
-            return [*symbols, novelty.name], NEW_SYMBOL
-        symbols.append(data.alphabet[place])
-        if len(symbols) < ahead:
-            predictor.update(place)
-    return symbols, ""
+        if new > chances[place]:
+            made.add(len(chances), new, chances.item)
+            return replace(made, obstacle=NEW_SYMBOL)
+        made.add(place, chances.item(place), chances.item)
+        if len(made.symbols) == ahead:
+            return made
+        predictor.update(place)
+        if (count := len(made.symbols)) >= leap_at and not new:
+            most = min(LEAP_GROWTH * count, LEAP_CELLS // len(chances), ahead - count - 1)
+            predictor = _leap(predictor, made, most)
+            leap_at = 0 if len(made.symbols) == count + most else count + max(count // 4, FIRST_LEAP)
+        weights = np.asarray(predictor.conditional(), dtype=float)
 
 
-def continued_numbers(predictor: Predictor, ahead: int) -> tuple[list[int], str]:
-    """Up to `ahead` numbers, and what stopped them."""
-    terms = Terms()
-    predictor = predictor.narrowed(copy=False)
-    while len(terms) < ahead:
-        if terms:
-            predictor.update(terms[-1])
-        if obstacle := predictor.outlook().obstacle:
-            return terms, obstacle
+def _leap(predictor: Predictor, made: Continued, most: int) -> Predictor:
+    """Guess up to `most` symbols, check them in one block, and add those that stepping would have given."""
+    if most < FIRST_LEAP or not (guess := _repeated(made.symbols, most) or _printed(predictor, most)):
+        return predictor
+    scout = predictor.copy()
+    seen, total, table, _ = scout.observe(guess, table=True)
+    assert table is not None
+    is_right = (likeliest(table) == guess) & (total > 1 / 2)  # with less, most programs have stopped
+    count = len(guess) if is_right.all() else int(is_right.argmin())
+    made.symbols += guess[:count]
+    made.chances += (seen[:count] / total[:count]).tolist()
+    if count == len(guess):
+        return scout
+    predictor.observe(guess[:count])
+    return predictor
+
+
+def _repeated(symbols: list[int], count: int) -> list[int]:
+    """What follows if they have fallen into a cycle, as a greedy continuation soon does under statistics."""
+    text, half = "".join(map(chr, symbols)), len(symbols) // 2
+    before = text.rfind(text[half:], 0, -1)
+    return [] if before < 0 else list(islice(cycle(symbols[before - half :]), count))
+
+
+def _printed(predictor: Predictor, count: int) -> list[int]:
+    best = predictor.explanation()
+    return best.following(count) if best else []
+
+
+def continued_numbers(predictor: Predictor, ahead: int, chosen: list[int] | None = None) -> Continued:
+    """Up to `ahead` numbers: the likeliest, or else those that were `chosen` in another way."""
+    made, predictor = Continued(), predictor.narrowed(copy=False)
+    for place in range(ahead):
+        if made.symbols:
+            predictor.update(made.symbols[-1])
         forecast = predictor.forecast()
-        if not forecast.total:
-            return terms, "the model offers no further number"
-        terms.append(forecast.likeliest())
-    return terms, ""
+        if chosen is None:
+            lacking = "" if forecast.total else "the model offers no further number"
+            if obstacle := predictor.outlook().obstacle or lacking:
+                made.obstacle = obstacle
+                break
+        # These are floats, since a forecast may read a model that is about to change.
+        chances = defaultdict(float, forecast.ranked())
+        term = next(iter(chances)) if chosen is None else chosen[place]
+        if term not in chances and forecast.total:
+            chances[term] = forecast.probability(term) / forecast.total
+        made.add(term, chances[term], chances.__getitem__)
+    return made

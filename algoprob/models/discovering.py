@@ -1,60 +1,59 @@
 """A mixture some of whose members are found by looking at the data.
 
-At fixed lengths, finders look at the symbols x so far. What one finds replaces what it found before, and
-enters at its true posterior: its mass is m = w ν(x), as if it had been there from the start. The shares are
-the masses over their sum. A look sees only the past, so the predictions still make a semimeasure. Call their
-product so far P. Between looks P keeps step with the sum of the masses, but at a look that sum jumps and P
-does not. So the promise of a plain mixture, that P ≥ m for every member, is lost.
+Finders look at the symbols x so far. What one finds replaces what it found before, and enters at its true
+posterior: its mass is w ν(x), as if it had been there from the start. A look sees only the past, so the
+predictions still make a semimeasure. Call their product so far P.
 
-Protection wins it back for one member, but for a factor 2^-SPARE_BITS. A member that has the share s after a
-look gives at least s ν(y | x) to whatever y follows, until the next look. So
+A discovery takes its share from the steady members, whose masses add up to S. If it then fails, they must
+still keep the promise of a plain mixture, but for one bit: P ≥ S / 2. With the share s after a look, they
+give at least s S(xy) / S(x) to whatever y follows, until the next look. So
 
-    P(xy) ≥ P(x) s ν(y | x) ≥ 2^-SPARE_BITS m(xy),  provided that  s ≥ s* = 2^-SPARE_BITS m(x) / P(x).
+    P(xy) ≥ P(x) s S(xy) / S(x) ≥ S(xy) / 2,  provided that  s ≥ s* = S(x) / 2 P(x).
 
-The same inequality from the look before says that s* ≤ 1. If the other members have the mass R, the share s*
-takes the mass R s* / (1 - s*). Where m is less than that, it is boosted to it until the next look.
+Between looks s / s* cannot fall. So the promise holds by construction if a look takes from the steady members
+less than they have above s*. Where their true posterior is lower than that allows, it is boosted.
 """
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.arrays import Counts, Floats, Symbols
+from algoprob.core.finder import Finder, Look
 from algoprob.core.mixture import Mixture
 from algoprob.core.past import Past
 from algoprob.core.predictor import ENDLESS, Found, Predictor, Scores
+from algoprob.models.reviewed import Reviewed
 from algoprob.models.uniform import LiteralNumbers, Uniform
 
 FIRST_LOOK = 16  # symbols; fewer leave a finder nothing to add to the search for programs
 SPARE_BITS = 0.999  # just under 1, so that rounding error never makes it more than a bit
-LEAST_REST = 1e-300  # stands for 1 - s* where that is 0
+# Of what the steady members can spare, the most that one look takes. So a discovery that fails leaves
+# something for the next, which then costs 3 bits more.
+STAKE = 7 / 8
+LEAST_REST = 1e-300  # stands for 1 - s where that is 0
 
-# Given the symbols so far, and whether it is the last look. None keeps what it found before.
-Finder = Callable[[NDArray[Any], bool], Found | None]
 Members = dict[str, tuple[Predictor | Finder, float]]  # each with the bits that pick it
 
 
 class DiscoveringMixture(Mixture):
-    """Members that are predictors are steady. `protected` names one of those."""
+    """Members that are predictors are steady."""
 
-    def __init__(self, alphabet_size: int, members: Members, protected: str | None = None) -> None:
-        self._finders = {name: own for name, (own, _) in members.items() if not isinstance(own, Predictor)}
+    def __init__(self, alphabet_size: int, members: Members) -> None:
+        self._finders = {name: own for name, (own, _) in members.items() if isinstance(own, Finder)}
+        self._lengths = {name: bits for name, (_, bits) in members.items()}
         start = {
             name: own if isinstance(own, Predictor) else _placeholder(alphabet_size)
             for name, (own, _) in members.items()
         }
-        super().__init__(start, lengths=[bits for _, bits in members.values()])
+        super().__init__(start, lengths=self._lengths.values())
         self._places = {name: place for place, name in enumerate(members)}
-        self._protected = None if protected is None else self._places[protected]
+        self._is_steady = np.array([name not in self._finders for name in members])
         self._past = Past(self._checked([]))
-        self._log_total = 0.0  # log2 of the sum of the masses
         self._log_coded = 0.0  # log2 P
-        self._boost = 0.0  # what protection has added to log2 of its member's mass
-        self._log_shares[[self._places[name] for name in self._finders]] = -np.inf
-        self._look(last=False)
+        self._boost = 0.0  # what has been added to log2 of each steady member's mass
+        self._log_shares[~self._is_steady] = -np.inf
+        self._look(self._finders)
 
     @property
     def searches(self) -> bool:
@@ -67,61 +66,94 @@ class DiscoveringMixture(Mixture):
     def _reviewed(self, symbols: Symbols) -> Found:
         """After the last look, what is left is a plain mixture."""
         log_mass = super()._reviewed(symbols).log_mass
-        if len(self._past) >= FIRST_LOOK or len(self._finders) == len(self.members):
-            self._look(last=True)
-        plain = Mixture(self.members, lengths=-self.log_prior)
-        plain._log_shares = self._log_shares
-        return Found(plain, log_mass)
+        if len(self._past) >= FIRST_LOOK or not self._is_steady.any():
+            self._look(self._finders, last=True)
+        log_masses = self._log_shares + self._log_total - self.log_prior  # with any boost that is left
+        found = {name: Found(self.members[name], log_masses[place]) for name, place in self._places.items()}
+        return Found(Reviewed(found, self._lengths, self._finders, self._past.symbols), log_mass)
+
+    def _branch(self) -> Predictor:
+        twin = Mixture({name: own._branch() for name, own in self.members.items()}, lengths=-self.log_prior)
+        twin._log_shares = self._log_shares.copy()
+        twin._rows = self._rows
+        return twin
 
     def _mix_block(self, symbols: Symbols, out: Scores, shares: Floats | None) -> None:
-        names, table = list(self.members), out.table is not None
-        # A search is much quicker in one go, so steady members score the block before it is cut at the looks.
-        steady = {
-            place: self.members[names[place]]._observe(symbols, table)
-            for place in self._alive()
-            if names[place] not in self._finders
-        }
-        start = 0
+        names, start = list(self.members), 0
+        # A search is much quicker in one go, so each member scores as far as it is sure to stay, and the
+        # block is cut afterwards. These are the scores that are left over.
+        ahead: dict[int, Scores] = {}
         while start < len(symbols):
-            look = self._next_look(len(self._past))
-            piece, alive = slice(start, start + look - len(self._past)), self._alive()
-            start = piece.stop
-            scores = [
-                steady[place].part(piece)
-                if place in steady
-                else self.members[names[place]]._observe(symbols[piece], table)
-                for place in alive
-            ]
-            mixed = out.part(piece)
+            alive, stop = self._alive(), min(start + self._look_at - len(self._past), len(symbols))
+            for place in alive:
+                if place not in ahead or not len(ahead[place].seen):
+                    span = slice(start, None if self._is_steady[place] else stop)
+                    ahead[place] = self.members[names[place]]._observe(symbols[span], out.table is not None)
+            count = stop - start
+            if self._due_bits < math.inf and len(alive):
+                count = self._until_due(alive, [ahead[place].part(slice(count)) for place in alive])
+            piece = slice(start, start := start + count)
+            mixed, scores = out.part(piece), [ahead[place].part(slice(count)) for place in alive]
             self._combine(alive, scores, mixed, None if shares is None else shares[piece])
-            self._log_total += float(mixed.logs().sum())
-            self._log_coded -= float(mixed.losses(self.alphabet_size).sum())
-            self._past.extend(symbols[piece])
-            if len(self._past) == look:
-                self._look(last=False)
+            ahead = {place: ahead[place].part(slice(count, None)) for place in alive}
+            for name in self._took(symbols[piece], float(mixed.losses(self.alphabet_size).sum())):
+                ahead.pop(self._places[name], None)
 
-    def _look(self, last: bool) -> None:
-        log_masses = self._log_shares + self._log_total
-        for name, finder in self._finders.items():
-            if found := finder(self._past.symbols, last):
-                self.members[name] = found.predictor
-                log_masses[self._places[name]] = self.log_prior[self._places[name]] + found.log_mass
-        # A narrowed mixture may have dropped the protected member, and then has nothing to protect.
-        if self._protected is not None and len(self._past) and log_masses[self._protected] > -math.inf:
-            log_masses[self._protected] -= self._boost
-            # After the last look nothing more is scored, so the posterior can be the true one.
-            self._boost = 0.0 if last else self._needed_boost(log_masses, self._protected)
-            log_masses[self._protected] += self._boost
-        # Before the first symbol the masses are the weights, which as in any mixture are not normalised.
-        self._log_total = float(np.logaddexp2.reduce(log_masses)) if len(self._past) else 0.0
-        self._log_shares = log_masses - (self._log_total if self._log_total > -math.inf else 0)
+    def _until_due(self, alive: Counts, scores: list[Scores]) -> int:
+        """How many of the symbols that were scored can be taken in before a finder is due."""
+        logs = np.array([own.logs() for own in scores]).cumsum(axis=1)
+        bits = -self._log_total - np.logaddexp2.reduce(self._log_shares[alive, np.newaxis] + logs)
+        return min(int(np.searchsorted(bits, self._due_bits, "right")) + 1, len(bits))
 
-    def _needed_boost(self, log_masses: Floats, protected: int) -> float:
-        """log2 of R s* / (1 - s*) over m, or 0 if m is enough."""
-        log_own, log_others = log_masses[protected], np.logaddexp2.reduce(np.delete(log_masses, protected))
-        log_share = log_own - SPARE_BITS - self._log_coded
-        log_needed = log_others + log_share - math.log2(max(1 - 2.0**log_share, LEAST_REST))
-        return float(max(log_needed - log_own, 0.0))
+    def _step(self, symbol: int) -> tuple[float, float]:
+        log_seen, total = super()._step(symbol)
+        self._took([symbol], math.log2(total) - log_seen if total else math.log2(self.alphabet_size))
+        return log_seen, total
+
+    def _took(self, symbols: Symbols | list[int], bits: float) -> list[str]:
+        """Note symbols and what they cost, and have any look that is due. Returns the members replaced."""
+        self._past.extend(symbols)
+        self._log_coded -= bits
+        if len(self._past) == self._look_at:
+            return self._look(self._finders)
+        if -self._log_total > self._due_bits:
+            return self._look(
+                {name: own for name, own in self._finders.items() if -self._log_total > own.due_bits}
+            )
+        return []
+
+    def _look(self, finders: dict[str, Finder], last: bool = False) -> list[str]:
+        look, steady = Look(self._past.symbols, -self._log_total, last), self._is_steady
+        log_share = _log_sum(self._log_shares[steady])
+        log_masses = self._log_shares + self._log_total - self._boost * steady
+        found = {name: own for name, finder in finders.items() if (own := finder.look(look))}
+        for name, own in found.items():
+            self.members[name] = own.predictor
+            log_masses[self._places[name]] = own.log_mass - self._lengths[name]
+        # After the last look nothing more is scored, so the posterior can be the true one.
+        self._boost = 0.0 if last or not len(self._past) else self._needed_boost(log_masses, log_share)
+        self._set_masses(log_masses + self._boost * steady, bool(len(self._past)))
+        self._look_at = self._next_look(len(self._past))
+        self._due_bits = min((own.due_bits for own in self._finders.values()), default=math.inf)
+        return list(found)
+
+    def _needed_boost(self, log_masses: Floats, log_share: float) -> float:
+        """What leaves the steady members enough of the share s that they had before the look.
+
+        It takes STAKE (s - s*) s. The last factor saves their spare share while discoveries lead anyway.
+        """
+        log_steady, log_found = _log_sum(log_masses[self._is_steady]), _log_sum(log_masses[~self._is_steady])
+        if log_share == -math.inf:
+            return 0.0
+        spare = 1 - 2.0 ** min(log_steady - SPARE_BITS - self._log_coded - log_share, 0)  # (s - s*) / s
+        taken = STAKE * spare * 2.0**log_share  # as a part of s
+        rest = max(-math.expm1(log_share * math.log(2)), 0) + taken * 2.0**log_share
+        log_odds = log_share + math.log2(1 - taken) - math.log2(max(rest, LEAST_REST))
+        return max(log_found + log_odds - log_steady, 0.0)
+
+
+def _log_sum(logs: Floats) -> float:
+    return float(np.logaddexp2.reduce(logs, initial=-np.inf))
 
 
 def _placeholder(alphabet_size: int) -> Predictor:

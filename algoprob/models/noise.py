@@ -4,18 +4,21 @@ A decoder (search/decoding.py) finds the programs whose output is close to the s
 predicts its own next symbol, except with the chance of a flip, which it learns from its flips so far.
 """
 
+import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from algoprob.core.arrays import Counts, Floats, Symbols
+from algoprob.core.finder import Finder, Look
 from algoprob.core.outlook import Outlook
 from algoprob.core.past import Past
-from algoprob.core.predictor import BlockPredictor, Explanation, Found, Scores
-from algoprob.core.program import Program
+from algoprob.core.predictor import Found, Scores
+from algoprob.core.program import Explanation, Program
+from algoprob.core.running_ahead import Guesser, RunningAhead
 from algoprob.core.workers import Workers
 from algoprob.families.machine import Part
 from algoprob.families.tree_machine import TreeMachine
@@ -30,8 +33,10 @@ DECODED = 32  # symbols that the decoder looks at; a shorter input needs at leas
 # These bound the decoder's work. A program of the greatest length passes with about 1 symbol in 32 flipped.
 LONGEST_DECODED = 28  # bits of program
 FLIP_BITS = 5.0  # the price of a wrong symbol: -log2(1/32)
-THRESHOLD = 35.0  # bits, which leaves the longest program one early flip
+SPARE_BITS = 7.0  # of the threshold above the longest program, which leaves that one early flip
 RISE = 0.16  # bits a symbol: the price of a flip, spread over 32 symbols
+
+MARGIN_BITS = 4  # a program that is longer by more than this than the input's code is not decoded
 
 # These bound the work after that. They are choices, not tuned.
 MOST_DECODED = 20_000  # programs
@@ -44,10 +49,9 @@ MOST_LISTED_FLIPS = 12
 NOTHING = np.zeros(0, np.int32)
 
 
-class NoisyPrograms(BlockPredictor):
+class NoisyPrograms(Guesser):
     """The programs of `frontier` have printed at least as many symbols as there are in `heard`."""
 
-    searches = True
     _logs: Floats  # for each node, log2 of its prior times its likelihood
     _flips: Counts  # for each node, the symbols so far that differ from its output
 
@@ -58,6 +62,11 @@ class NoisyPrograms(BlockPredictor):
         self._weigh()
         self.log_mass = float(np.logaddexp2.reduce(self._logs, initial=-np.inf))
 
+    def __deepcopy__(self, memo: object) -> "NoisyPrograms":
+        twin = copy.copy(self)
+        twin._frontier, twin._heard = copy.deepcopy(self._frontier), Past(self._heard.symbols)
+        return twin
+
     @property
     def _nodes(self) -> Nodes:
         return self._frontier.nodes
@@ -67,13 +76,19 @@ class NoisyPrograms(BlockPredictor):
         here = slice(self._length, self._length + 1)
         return self._table(self._logs[:, None], self._flips[:, None], here).ravel()
 
-    def explanation(self) -> Explanation | None:
+    def guess(self, count: int) -> list[int]:
+        if not self._run_ahead():
+            return []
+        return list(self._nodes.outputs[self._logs.argmax(), self._length :][:count].tolist())
+
+    def explanations(self) -> Iterator[Explanation]:
         if not self._nodes.size or not self._flips[best := int(self._logs.argmax())]:
-            return None
+            return iter(())
         # Any program is behind any input, given enough wrong symbols. It counts only if it saves bits.
         if (bits := float(-self._logs[best])) >= self._length * math.log2(self.alphabet_size):
-            return None
-        return Explanation(bits, partial(self._program, best))
+            return iter(())
+        now = self.copy()
+        return iter([Explanation(bits, partial(now._program, best), lambda count: now.copy().guess(count))])
 
     def outlook(self) -> Outlook:
         self._run_ahead()
@@ -143,20 +158,20 @@ class NoisyPrograms(BlockPredictor):
         return bool(self._nodes.size)
 
 
-class NoiseFinder:
+class NoiseFinder(Finder):
     """Decodes once: after DECODED symbols, or at the end of a shorter input."""
 
     def __init__(self, alphabet_size: int, machine: TreeMachine, workers: Workers) -> None:
-        length = min(machine.max_length, int(LONGEST_DECODED / machine.bits(1)))
-        self._machine, self._workers = machine.within(length), workers
-        self._tree = program_tree(self._machine, alphabet_size)
+        self._alphabet_size, self._machine, self._workers = alphabet_size, machine, workers
 
-    def __call__(self, symbols: Symbols, last: bool) -> Found | None:
-        count, unit = len(symbols), self._machine.bits(1)
-        if not (DECODED // 2 <= count < DECODED if last else count == DECODED):
+    def look(self, look: Look) -> Found | None:
+        symbols, count, unit = look.symbols, len(look.symbols), self._machine.bits(1)
+        if not (DECODED // 2 <= count < DECODED if look.last else count == DECODED):
             return None
-        decoder = Decoder(symbols, FLIP_BITS / unit, THRESHOLD / unit, RISE / unit)
-        frontier = Frontier(self._tree, self._workers)
+        longest = math.floor(min(LONGEST_DECODED, look.bits + MARGIN_BITS))
+        machine = self._machine.within_bits(longest)
+        decoder = Decoder(symbols, FLIP_BITS / unit, (longest + SPARE_BITS) / unit, RISE / unit)
+        frontier = Frontier(program_tree(machine, self._alphabet_size), self._workers)
         frontier.advance(Question(symbols, count), AllowErrors(MOST_DECODED, decoder))
-        programs = NoisyPrograms(self._machine, frontier, symbols)
-        return Found(programs, programs.log_mass)
+        programs = NoisyPrograms(machine, frontier, symbols)
+        return Found(RunningAhead(programs), programs.log_mass)

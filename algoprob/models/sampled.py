@@ -5,9 +5,10 @@ comes, every state has died. A new swarm then starts from the first symbol, and 
 If that dies too, the machine has nothing more to say, and `ppm` predicts the rest.
 """
 
+import heapq
 import logging
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,7 +17,8 @@ from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.mixture import Mixture
 from algoprob.core.outlook import Outlook
 from algoprob.core.past import Past
-from algoprob.core.predictor import BlockPredictor, Explanation, Found, Predictor, Scores
+from algoprob.core.predictor import BlockPredictor, Found, Predictor, Scores
+from algoprob.core.program import Explanation
 from algoprob.families.machine import Part
 from algoprob.families.search import Search
 from algoprob.models.ppm import PPM
@@ -175,9 +177,13 @@ class SampledMixture(Mixture):
     def conditional(self) -> Floats:
         return self._heir.conditional() if self._heir else super().conditional()
 
-    def explanation(self) -> Explanation | None:
-        found = filter(None, (own.predictor.explanation() for own in self._search_past().values()))
-        return min(found, key=lambda explanation: explanation.bits, default=None)
+    def explanations(self) -> Iterator[Explanation]:
+        found = [own.predictor.explanations() for own in self._search_past().values()]
+        return heapq.merge(*found, key=lambda explanation: explanation.bits)
+
+    def _can_step(self) -> bool:
+        """Every symbol must pass through `_mix`, which notes the past and the deaths."""
+        return False
 
     def _mix(self, symbols: Symbols, table: bool, shares: Floats | None) -> Scores:
         start, scores = len(self._past), super()._mix(symbols, table, shares)
@@ -198,7 +204,7 @@ class SampledMixture(Mixture):
             self._heir = PPM(self.alphabet_size)
             self._heir.observe(self._past.symbols[:position])
         own = self._heir.observe(self._past.symbols[position:], scores.table is not None)
-        for column, new in zip(scores, own, strict=True):
+        for column, new in zip(scores, own._replace(log_seen=own.logs()), strict=True):
             if column is not None:
                 column[position - start :] = new
 
@@ -215,8 +221,7 @@ class SampledMixture(Mixture):
         }
         if any(best[prior.name].predictor is not prior for prior in self._priors() if best):
             self.members = {name: own.predictor for name, own in best.items()}
-            log_masses = self.log_prior + [own.log_mass for own in best.values()]
-            self._log_shares = log_masses - np.logaddexp2.reduce(log_masses)
+            self._set_masses(self.log_prior + [own.log_mass for own in best.values()], has_read=True)
         self._heir = None  # a continuation is to come from programs, or not at all
         return Found(self, log_mass)
 

@@ -3,7 +3,9 @@
 from contextlib import suppress
 
 from algoprob.core.errors import InputError, require_range
+from algoprob.core.finder import Finder
 from algoprob.core.mixture import Mixture
+from algoprob.core.predictor import Predictor
 from algoprob.families.definitions import load_machine
 from algoprob.families.machine import MOST_OUTPUT_SYMBOLS, Machine, Part, Unable
 from algoprob.families.recurrence import Recurrence
@@ -12,6 +14,7 @@ from algoprob.formulas.predictor import RecurrenceFinder
 from algoprob.models.automata import Automata
 from algoprob.models.ctw import CTW
 from algoprob.models.discovering import DiscoveringMixture, Members
+from algoprob.models.dovetail import Dovetail
 from algoprob.models.mixing.model import ContextMixer
 from algoprob.models.noise import NoiseFinder
 from algoprob.models.ppm import PPM
@@ -43,11 +46,17 @@ def universal(alphabet_size: int, search: Search) -> Mixture:
     if parts:
         with suppress(Unable):  # noise is decoded on the first member, if that has a tree to walk
             others["noise"] = NoiseFinder(alphabet_size, parts[0].machine.one_tree(), search.workers), 5
-    programs = {
-        _distinct(name, others): (prior, 1 + bits)
-        for name, (prior, bits) in _priors(alphabet_size, search, parts).items()
-    }
-    return DiscoveringMixture(alphabet_size, programs | others, protected="ctw")
+    _monotone(search.machine)
+    programs = {_distinct(part.name, others): _programs(alphabet_size, part, search) for part in parts}
+    return DiscoveringMixture(alphabet_size, programs | others)
+
+
+def _programs(alphabet_size: int, part: Part, search: Search) -> tuple[Predictor | Finder, float]:
+    """A member of the machine. If it has a length budget, that follows the evidence."""
+    bits = 1 + part.length
+    if part.limits:
+        return Dovetail(alphabet_size, part, search, bits), bits
+    return part.machine.predictor(part, alphabet_size, search.workers), bits
 
 
 def recurrence_machine(machine: Machine) -> Recurrence:

@@ -4,6 +4,7 @@ A program that reaches the end of a walk is put aside with its state, and the ne
 so no symbol is printed twice. Bounds, predictions and the noise model all do this, with different policies.
 """
 
+import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,13 +12,13 @@ import numpy as np
 
 from algoprob.core.arrays import Floats
 from algoprob.core.workers import Workers
-from algoprob.search.events import MATCHED, REFUTED
+from algoprob.search.events import FATES, MATCHED, PRINTED, REFUTED
 from algoprob.search.kernel import mass
 from algoprob.search.ledger import Ledger
 from algoprob.search.policies import Policy
 from algoprob.search.shards import search
 from algoprob.search.tree import Nodes, Tree
-from algoprob.search.walk import Question
+from algoprob.search.walk import Question, Walk
 
 STRIDE = 1024  # symbols between thinnings. A ledger has a row for each, so this keeps it to a few megabytes.
 FRONTIER_CELLS = 1 << 24  # 64 MB for the programs put aside; a choice, not tuned
@@ -71,6 +72,15 @@ class Frontier:
         self.dropped = np.zeros(len(tree.masses))  # [length]: the programs thinned out, which are undecided
         self._next: tuple[Nodes, int, Floats] | None = None  # those three, as `settle` would leave them
 
+    def __deepcopy__(self, memo: object) -> "Frontier":
+        """Its arrays are replaced and never changed, so copies share them."""
+        return copy.copy(self)
+
+    @property
+    def arrived(self) -> Nodes:
+        """The programs that the last `advance` kept, whether or not the frontier has moved there."""
+        return self._next[0] if self._next else self.nodes
+
     def look(self, question: Question) -> Stretch:
         """Walk on to the question's goal, but stay here."""
         question = replace(question, start=self.position)
@@ -108,6 +118,18 @@ class Frontier:
 
     def _by_length(self, nodes: Nodes) -> Floats:
         return np.bincount(nodes.lengths, nodes.weights, len(self.dropped)).astype(float)
+
+
+def printed_next(tree: Tree, nodes: Nodes, question: Question) -> list[list[int]]:
+    """What each program prints after the question's target, until its goal or until it needs a choice."""
+    start = len(question.target)
+    question = replace(question, start=start, kept=tuple(range(len(FATES))))
+    roots = _with_room(nodes._replace(weights=np.ones_like(nodes.weights)), question)
+    ends = Nodes.join(list(Walk(tree, roots, question, split_length=0)))
+    return [
+        own[: printed - start].tolist()
+        for own, printed in zip(ends.outputs, ends.states[:, PRINTED], strict=True)
+    ]
 
 
 def _with_room(nodes: Nodes, question: Question) -> Nodes:

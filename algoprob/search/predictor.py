@@ -4,22 +4,24 @@ The survivors are thinned out only at fixed horizons, so the cost is linear in t
 depends neither on later symbols nor on how the input was cut into blocks.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
+import copy
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 
 import numpy as np
 
 from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.outlook import Outlook
 from algoprob.core.past import Past
-from algoprob.core.predictor import BlockPredictor, Explanation, Predictor, Scores
+from algoprob.core.predictor import Predictor, Scores
+from algoprob.core.program import Explanation, Program
+from algoprob.core.running_ahead import Guesser
 from algoprob.core.workers import Workers
 from algoprob.search.engine import Choice
-from algoprob.search.events import MATCHED, NO_SYMBOL
-from algoprob.search.frontier import STRIDE, Frontier, Stretch
-from algoprob.search.ledger import NEVER
-from algoprob.search.policies import KEEP_ALL, Policy
-from algoprob.search.tree import Tree
+from algoprob.search.events import NO_SYMBOL, STEPS
+from algoprob.search.frontier import STRIDE, Frontier, printed_next
+from algoprob.search.policies import Policy
+from algoprob.search.tree import Nodes, Tree
 from algoprob.search.walk import Question
 
 # All of these are choices, not tuned.
@@ -27,10 +29,10 @@ FIRST_HORIZON = 64  # up to here no program is dropped, so a short input gets th
 SURVIVOR_SYMBOLS = 1 << 20  # survivors × position, so that each doubling of the input costs the same
 FEWEST_SURVIVORS = 64
 BEAM = 1024  # survivors kept by a narrowed predictor
-RETRY_AFTER = 4  # symbols to wait before trying again to put aside survivors that did not fit in memory
+LEADERS = 32  # the shortest survivors, which are asked for explanations and guesses
 
-# It is given a program, its length and how many symbols that has printed.
-Explain = Callable[[list[Choice], int, int], Explanation]
+# Lists a program for an alphabet, given how many symbols it has printed.
+Witness = Callable[[list[Choice], Sequence[str], int], Program]
 
 
 def next_horizon(position: int) -> int:
@@ -56,70 +58,69 @@ class ThinAlways(Policy):
         return min(BEAM, most_survivors(position))
 
 
-class ProgramPrior(BlockPredictor):
-    """The prior of one searched machine."""
-
-    searches = True
+class ProgramPrior(Guesser):
+    """The prior of one searched machine. `picking_bits` come before each program, and are not part of it."""
 
     def __init__(
-        self, tree: Tree, workers: Workers, explain: Explain, step_limits: Counts | None = None
+        self, tree: Tree, workers: Workers, witness: Witness, picking_bits: float, step_limits: Counts | None
     ) -> None:
         super().__init__(tree.alphabet_size)
-        self.tree, self._explain = tree, explain
+        self._witness, self._picking_bits, self._step_limits = witness, picking_bits, step_limits
         self._frontier = Frontier(tree, workers)
         self._policy: Policy = ThinAtHorizons()
         self._past = Past(np.zeros(0, np.int32))
-        self._length = 0  # of the past that has been scored
-        self._question = Question(self._past.symbols, 0, step_limits=step_limits)
         self._mass = 1.0  # ν of the symbols so far
-        self._last: Stretch | None = None  # the walk that reached the present position, if one did
         self._next: Floats | None = None  # the masses of the next symbol, once they have been asked for
-        self._retry_at = 0
+
+    def __deepcopy__(self, memo: object) -> "ProgramPrior":
+        twin = copy.copy(self)
+        twin._frontier, twin._past = copy.deepcopy(self._frontier), Past(self._past.symbols)
+        return twin
 
     def conditional(self) -> Floats:
         if not self._mass:
             return np.zeros(self.alphabet_size)
         if self._next is None:
-            if self._frontier.position < self._length and self._length >= self._retry_at:
-                self._advance(self._length, KEEP_ALL, by_symbol=False)
             # No program prints the question's last symbol, so the ledger has the mass of each wrong one.
-            self._next = self._frontier.look(self._ask(self._length + 1, True)).ledger.wrong[-2]
+            self._next = self._frontier.look(self._ask(len(self._past) + 1, True)).ledger.wrong[-2]
         return np.asarray(self._next / self._mass)
 
-    def explanation(self) -> Explanation | None:
-        if not self._mass or not self._length:
-            return None
-        ledger = (self._last or self._advance(self._length, KEEP_ALL, by_symbol=False)).ledger
-        length = int(np.flatnonzero(ledger.fastest != NEVER)[0])
-        return self._explain(self.tree.program(ledger.witnesses[length]), length, self._length)
+    def guess(self, count: int) -> list[int]:
+        return max(self._printed_next(self._leaders(), self._past.symbols, count), key=len, default=[])
+
+    def explanations(self) -> Iterator[Explanation]:
+        tree, leaders, past = self._frontier.tree, self._leaders(), self._past.symbols
+        outputs = cache(partial(self._printed_next, leaders, past))
+
+        def explanation(row: int) -> Explanation:
+            return Explanation(
+                self._picking_bits + float(tree.bits[leaders.lengths[row]]),
+                lambda alphabet: self._witness(tree.program(leaders.paths[row]), alphabet, len(past)),
+                lambda count: outputs(count)[row],
+            )
+
+        return map(explanation, range(leaders.size if len(past) else 0))
 
     def outlook(self) -> Outlook:
         return Outlook.of_programs(float(self.conditional().sum()))
 
     def _narrowed(self) -> Predictor:
-        self._policy = ThinAlways()
+        self._policy, self._next = ThinAlways(), None
         self._frontier.settle()
         return self
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
-        first, end = self._length, self._length + len(symbols)
+        length = first = len(self._past)
         self._past.extend(symbols)
+        self._next = None
         seen, total = np.zeros((2, len(symbols)))
         rows = np.zeros((len(symbols), self.alphabet_size)) if table else None
-        known = self._next
-        if len(symbols):
-            self._next = None
-        if known is not None and len(symbols) == 1 and self._policy.most_kept(end) is None:
-            # The last `conditional` has said it all, so the walk can wait until the next one.
-            row = known / self._mass
-            self._mass, self._length, self._last = known[symbols[0]], end, None
-            return Scores(row[symbols], row.sum(keepdims=True), row[np.newaxis] if table else None)
-        while self._length < end and self._mass:
-            goal = min(next_horizon(self._length), end)
-            stretch = self._advance(goal, self._policy, table)
+        while length < len(self._past) and self._mass:
+            goal = min(next_horizon(length), len(self._past))
+            stretch = self._frontier.advance(self._ask(goal, table), self._policy)
 
             # The frontier may have lagged behind, so that the stretch starts with symbols already scored.
-            skip, here = self._length - stretch.start, slice(self._length - first, goal - first)
+            skip, here = length - stretch.start, slice(length - first, goal - first)
             reached = stretch.reached[skip:]
             before = np.append(self._mass, reached[:-1])
             before[before == 0] = 1  # nothing follows, so the ratios are 0 either way
@@ -127,15 +128,22 @@ class ProgramPrior(BlockPredictor):
             if rows is not None:
                 rows[here] = stretch.ledger.wrong[skip:-1] / before[:, np.newaxis]
                 rows[np.arange(here.start, here.stop), symbols[here]] = seen[here]
-            self._length, self._mass = goal, reached[-1]
+            length, self._mass = goal, reached[-1]
         return Scores(seen, total, rows)
 
-    def _advance(self, goal: int, policy: Policy, by_symbol: bool) -> Stretch:
-        self._last = self._frontier.advance(self._ask(goal, by_symbol), policy)
-        # Survivors that did not fit in memory will not fit one symbol later either.
-        self._retry_at = goal + (RETRY_AFTER if self._frontier.position < goal else 0)
-        return self._last
+    def _leaders(self) -> Nodes:
+        """The shortest programs that have printed the past, and of one length the fastest first."""
+        nodes = self._frontier.arrived
+        return nodes.select(
+            np.lexsort((nodes.states[:, STEPS], nodes.lengths))[: LEADERS if self._mass else 0]
+        )
+
+    def _printed_next(self, nodes: Nodes, past: Symbols, count: int) -> list[list[int]]:
+        question = Question(past, len(past) + count, step_limits=self._step_limits)
+        return (
+            printed_next(self._frontier.tree, nodes, question) if nodes.size and count else [[]] * nodes.size
+        )
 
     def _ask(self, goal: int, by_symbol: bool) -> Question:
         target = self._past.followed_by(NO_SYMBOL)
-        return replace(self._question, target=target, goal=goal, sought=(MATCHED, goal), by_symbol=by_symbol)
+        return Question(target, goal, step_limits=self._step_limits, by_symbol=by_symbol)

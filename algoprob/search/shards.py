@@ -19,6 +19,7 @@ from algoprob.search.tree import Nodes, Tree
 from algoprob.search.walk import Question, Walk
 
 SHARDS = 64  # several for each core of a large computer, so that none waits long for the last
+FEW_SHARDS = 8  # where each of those would take a few milliseconds, and so a good part of that to hand out
 ROOTS = 2048  # enough for the shards to be of like size
 ROOT_CELLS = 1 << 25  # 128 MB for the roots, which leaves a wide machine fewer of them
 TRIAL_BATCHES = 5  # a trial gives up after so many batches of kept leaves; a choice, not tuned
@@ -50,16 +51,10 @@ def search(tree: Tree, roots: Nodes, question: Question, workers: Workers, most_
 
     Leaves of one length are kept all or none, so that the choice does not depend on the order of the walk.
     """
-    # Most searches are over before threads could start, so try one thread until its first fuel is spent.
-    trial, batches = Walk(tree, roots, question), []
-    for batch in trial:
-        batches.append(batch)
-        if trial.finished or not trial.was_full or len(batches) == TRIAL_BATCHES:
-            break
     limit = _Limit(most_kept, tree.machine.max_length)
     pile = _Pile(tree, question, limit)
-    if trial.finished:
-        pile.add(Nodes.join(batches))
+    if trial := _trial(tree, roots, question):  # most searches are over before threads could start
+        pile.add(trial.kept)
         return pile.findings(trial.ledger)
 
     pooled = _pooling(question)
@@ -74,13 +69,26 @@ def search(tree: Tree, roots: Nodes, question: Question, workers: Workers, most_
             onlooker.get()(max(done / total, headway.roots / split.roots.size))
 
     job = functools.partial(_search_shard, tree, pooled, limit, headway)
-    for shard in replace(workers, watcher=report).map(job, split.shards(SHARDS)):
+    shards = split.shards(SHARDS)
+    if shards and _trial(tree, shards[0], pooled):
+        shards = split.shards(FEW_SHARDS)
+    for shard in replace(workers, watcher=report).map(job, shards):
         ledger = ledger.plus(shard.ledger)
         pile.add(shard.kept, shard.longest_kept)
     if ledger.pool.any():
         below = _search_shard(tree, question, limit, _Headway(), stand_ins(tree, ledger.pool), None).ledger
         ledger = ledger._replace(pool=below.pool).plus(below)
     return pile.findings(ledger)
+
+
+def _trial(tree: Tree, roots: Nodes, question: Question) -> Searched | None:
+    """The whole walk, if it ends before its first fuel is spent."""
+    walk, batches = Walk(tree, roots, question), []
+    for batch in walk:
+        batches.append(batch)
+        if walk.finished or not walk.was_full or len(batches) == TRIAL_BATCHES:
+            break
+    return Searched(walk.ledger, Nodes.join(batches), walk.longest_kept) if walk.finished else None
 
 
 def _pooling(question: Question) -> Question:

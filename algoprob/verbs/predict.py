@@ -1,10 +1,11 @@
 """`predict`: what comes next, and which program explains it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
+from time import monotonic
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -13,11 +14,11 @@ from algoprob.core.errors import InputError, require_range, require_type, requir
 from algoprob.core.forecast import log_literal_chance
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor, normalised
-from algoprob.core.program import Program
+from algoprob.core.program import Explanation
 from algoprob.families.definitions import MachineLike
 from algoprob.families.machine import MOST_OUTPUT_SYMBOLS
 from algoprob.families.search import Search, SearchOptions
-from algoprob.models.continuing import continued_numbers, continued_symbols
+from algoprob.models.continuing import Continued, continued_numbers, continued_symbols
 from algoprob.models.loss_files import LossLike, read_losses
 from algoprob.models.losses import Decision, LossMatrix
 from algoprob.models.novelty import Novelty
@@ -25,12 +26,14 @@ from algoprob.models.numbers.intervals import follows_statistics, intervals_arou
 from algoprob.models.numbers.series import LONGEST_PERIOD
 from algoprob.models.numbers.universal import FAIR_SHARE, SYMBOLS
 from algoprob.models.registry import ModelLike, knows_numbers, model_name
+from algoprob.models.reviewed import Reviewed
 from algoprob.models.scoring import MOST_NUMBERS_SCORED, ScoredInput, scored_input
 from algoprob.sequences import Sequence, SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.numerals import Terms
 from algoprob.verbs.predict_plot import MOST_IN_FAN
-from algoprob.verbs.predict_result import Continuation, Prediction
+from algoprob.verbs.predict_result import Continuation, Prediction, Rival
+from algoprob.verbs.predict_rivals import candidates, dissenting, explaining
 
 # These keep a continuation to seconds. A number may have thousands of digits.
 FURTHEST_AHEAD, FURTHEST_TERM = 100_000, 1000
@@ -39,8 +42,11 @@ FURTHEST_AHEAD, FURTHEST_TERM = 100_000, 1000
 MOST_NUMBERS, LEAST_NUMBER_CHANCE = 5, 1e-3
 INNER_LEVEL = 0.5  # of the darker band of a fan chart
 
+SECONDS_RANGE = 0.001, 1e9  # wide enough for any use, and finite
+
 NO_SURVIVOR = "No program found fits and prints more. Where none offers a symbol, all are equally likely."
-NO_PROGRAM = "No program was found that does more than list the data."
+NO_PROGRAM = "No program was found that does more than list the data, and has a say in the prediction."
+OUTVOTED = "No program was found that goes on in this way."
 NO_FORMULA = f"No formula is shown: those found carry less than {FAIR_SHARE:.0%} of the posterior."
 
 
@@ -51,6 +57,7 @@ def predict(
     *,
     level: float = 0.9,
     period: int | None = None,
+    time: float | None = None,
     loss: LossLike | None = None,
     alphabet: AlphabetLike | None = None,
     machine: MachineLike = "default",
@@ -71,6 +78,8 @@ def predict(
         For numbers, the chance that a later value lies in its interval.
     period
         For numbers, how many values make a season, such as 12 for months; 1 for none. By default it is found.
+    time
+        Seconds for which to search deeper than usual. The result's `budgets` say how far that went.
     loss
         A file, a `LossMatrix`, or {action: {symbol: loss}}, to add the best next action.
     alphabet
@@ -93,6 +102,9 @@ def predict(
         raise InputError(f"level must be above 0 and below 1, such as 0.9, not {level}")
     if period is not None:
         require_whole("period", period, 1, LONGEST_PERIOD)
+    if time is not None:
+        require_range("time", time, *SECONDS_RANGE)
+    start = monotonic()
     read = read_sequence(sequence, alphabet=alphabet)
     losses = None if loss is None else read_losses(loss, read.alphabet)
     search = Search.of(machine, **searching)
@@ -108,40 +120,57 @@ def predict(
         )
 
     # This predictor is our own, so it can be used up, which spares the memory of a copy.
-    predictor, log_mass = data.fresh(model, search, period).reviewed(data.symbols, copy=False)
+    fresh = data.fresh(model, search.watched_by(None) if time else search, period)
+    predictor, log_mass = fresh.reviewed(data.symbols, copy=False)
+    if time:
+        if not (isinstance(predictor, Reviewed) and predictor.budgets()):
+            raise InputError(f"time is for the model universal, not for {model_name(model)}")
+        predictor.search_for(start + time - monotonic(), search.workers.watcher)
+        # One bit says which of the two codes is used: the predictions, or the programs that were found.
+        log_mass = float(np.logaddexp2(log_mass, predictor.log_mass)) - 1
     posterior = predictor.posterior() if isinstance(predictor, Mixture) else {}
+    budgets = predictor.budgets() if isinstance(predictor, Reviewed) else {}
+
+    # Programs are held against the next symbol even if no continuation is wanted.
+    found, searches, wanted = candidates(predictor), predictor.searches, max(ahead, 1)
     if data.over_numbers:
-        answer = _for_numbers(predictor, data, ahead, float(level), is_small_set=SYMBOLS in posterior)
+        answer = _for_numbers(predictor, data, wanted, float(level), is_small_set=SYMBOLS in posterior)
     else:
-        answer = _for_symbols(predictor, read, ahead, losses)
-    count = len(answer.continuation)
+        answer = _for_symbols(predictor, read, wanted, losses)
+    made, spread = answer.continued, dict(answer.spread)
+    best = explaining(found, made)
+    data_bits = best.data_bits if best and best.data_bits else _listing_bits(data)
+    count = min(len(made.symbols), ahead)
+    if "intervals" in spread:
+        spread["intervals"] = spread["intervals"][:ahead]
     return Prediction(
         probabilities=answer.probabilities,
-        continuation=answer.continuation,
+        continuation=answer.written(made.symbols[:ahead]),
+        chances=made.chances[:ahead],
         bits=0.0 - log_mass if math.isfinite(log_mass) else None,
         model=model_name(model),
         posterior=posterior,
-        explanation=answer.explained.program,
-        note=answer.note,
+        explanation=best.program(data.alphabet) if best else None,
+        rivals=[
+            Rival(answer.written(following), chance, own.program(data.alphabet))
+            for own, following, chance in dissenting(found, made, -log_mass)
+        ],
+        note=answer.note or _note(data, found, best, searches),
+        budgets=budgets,
+        timed=bool(time),
         alphabet=data.alphabet,
         reading=data.reading,
         decision=answer.decision,
-        shorter_than_data=answer.explained.bits < answer.explained.data_bits,
-        data_bits=answer.explained.data_bits,
-        stopped=f"Stopped after {count:,} of {ahead:,}, as {answer.obstacle}." if count < ahead else "",
+        shorter_than_data=best is not None and best.bits < data_bits,
+        data_bits=data_bits,
+        stopped=f"Stopped after {count:,} of {ahead:,}, as {made.obstacle}." if count < ahead else "",
         other=answer.other,
         separator=read.separator,
         length=len(read),
         ending=list(map(data.value if data.over_numbers else data.name, data.symbols[-MOST_IN_FAN:])),
         places=data.places,
-        **answer.spread,
+        **spread,
     )
-
-
-class _Explained(NamedTuple):
-    program: Program | None
-    bits: float  # with the corrections where the data differ from its output
-    data_bits: float
 
 
 class _Answer(NamedTuple):
@@ -149,10 +178,9 @@ class _Answer(NamedTuple):
 
     probabilities: dict[str, float]
     other: str | None
-    explained: _Explained
-    note: str
-    continuation: Continuation
-    obstacle: str  # to a longer continuation
+    continued: Continued
+    written: Callable[[list[int]], Continuation]  # symbols or numbers, in the form of the input
+    note: str = ""
     decision: Decision | None = None
     spread: Mapping[str, Any] = {}  # the fields that say where later numbers will lie
 
@@ -166,18 +194,15 @@ def _for_symbols(predictor: Predictor, data: Sequence, ahead: int, losses: LossM
         probabilities[novelty.name] = new
     other = novelty.name if data.open_alphabet and novelty.name in probabilities else None
 
-    explained, note = _explained(predictor, data.alphabet, len(data) * math.log2(len(data.alphabet))), ""
-    if not weights.any():
-        note = NO_SURVIVOR
-    elif len(data) and explained.program is None and predictor.searches:
-        note = NO_PROGRAM
+    def written(places: list[int]) -> Continuation:
+        names = [data.alphabet[place] if place < len(chances) else novelty.name for place in places]
+        are_numbers = data.numbers is not None and len(chances) not in places
+        # Decimal reads any number of digits, where int alone has a limit.
+        return Terms(int(Decimal(name)) for name in names) if are_numbers else names
 
-    symbols, obstacle = continued_symbols(predictor, weights, data, novelty, ahead)
-    are_numbers = data.numbers is not None and novelty.name not in symbols
-    # Decimal reads any number of digits, where int alone has a limit.
-    continuation = Terms(int(Decimal(name)) for name in symbols) if are_numbers else symbols
+    made = continued_symbols(predictor, weights, len(data), novelty, ahead)
     decision = None if losses is None else losses.decide(chances)
-    return _Answer(probabilities, other, explained, note, continuation, obstacle, decision)
+    return _Answer(probabilities, other, made, written, "" if weights.any() else NO_SURVIVOR, decision)
 
 
 def _for_numbers(
@@ -192,52 +217,45 @@ def _for_numbers(
         if place == 0 or (place < MOST_NUMBERS and chance >= LEAST_NUMBER_CHANCE) or term in labels
     }
     shown["other"] = max(1 - math.fsum(shown.values()), 0.0)
-    explained = _explained(predictor, (), -math.fsum(map(log_literal_chance, data.symbols)))
-    note = NO_FORMULA if explained.program is None and predictor.searches else ""
-    if explained.program and data.places:
-        note = f"The program counts in steps of {data.name(1)}."
-    terms, obstacle, spread = _continued(predictor, data, ahead, level)
-    return _Answer(shown, "other", explained, note, _in_units(terms, data), obstacle, spread=spread)
+    made, spread = _continued(predictor, data, ahead, level)
+    return _Answer(shown, "other", made, lambda numbers: _in_units(Terms(numbers), data), spread=spread)
 
 
 def _continued(
     predictor: Predictor, data: ScoredInput, ahead: int, level: float
-) -> tuple[list[int], str, dict[str, Any]]:
-    """Later numbers, what stopped them, and the fields that say where they will lie."""
+) -> tuple[Continued, dict[str, Any]]:
+    """Later numbers, and the fields that say where they will lie."""
     if (series := series_in(predictor)) is None:
-        return *continued_numbers(predictor, ahead), {}
+        return continued_numbers(predictor, ahead), {}
     spread: dict[str, Any] = {"level": level}
     if follows_statistics(predictor):
-        terms, (intervals, inner), obstacle = *medians(series, ahead, [level, INNER_LEVEL]), ""
+        terms, (intervals, inner) = medians(series, ahead, [level, INNER_LEVEL])
         spread |= {"by_medians": True, "period": series.period}
         if level > INNER_LEVEL:
             spread["inner_intervals"] = {INNER_LEVEL: [_in_units(own, data) for own in inner]}
+        made = continued_numbers(predictor, ahead, terms)
     else:
         series = series.copy()  # to continue uses up the predictor, and its members
-        terms, chances, obstacle = _likeliest_numbers(predictor, ahead)
-        intervals = intervals_around(series, terms, chances, level)
-    return terms, obstacle, spread | {"intervals": [_in_units(own, data) for own in intervals]}
-
-
-def _likeliest_numbers(predictor: Predictor, ahead: int) -> tuple[list[int], list[float], str]:
-    """A greedy continuation, the chance of each term given those before it, and what stopped it."""
-    terms, chances, predictor = Terms(), list[float](), predictor.narrowed(copy=False)
-    while len(terms) < ahead:
-        if terms:
-            predictor.update(terms[-1])
-        if obstacle := predictor.outlook().obstacle:
-            return terms, chances, obstacle
-        term, chance = next(iter(predictor.forecast().ranked().items()))
-        terms.append(term)
-        chances.append(chance)
-    return terms, chances, ""
+        made = continued_numbers(predictor, ahead)
+        intervals = intervals_around(series, made.symbols, made.chances, level)
+    return made, spread | {"intervals": [_in_units(own, data) for own in intervals]}
 
 
 def _in_units(numbers: list[int], data: ScoredInput) -> list[int] | list[float]:
     return list(map(data.value, numbers)) if data.places else numbers
 
 
-def _explained(predictor: Predictor, alphabet: tuple[str, ...], data_bits: float) -> _Explained:
-    if best := predictor.explanation():
-        return _Explained(best.program(alphabet), best.bits, best.data_bits or data_bits)
-    return _Explained(None, math.inf, data_bits)
+def _listing_bits(data: ScoredInput) -> float:
+    if data.over_numbers:
+        return -math.fsum(map(log_literal_chance, data.symbols))
+    return len(data.symbols) * math.log2(len(data.alphabet))
+
+
+def _note(data: ScoredInput, found: list[Explanation], best: Explanation | None, searches: bool) -> str:
+    if best:
+        return f"The program counts in steps of {data.name(1)}." if data.places else ""
+    if found:
+        return OUTVOTED
+    if not searches:
+        return ""
+    return NO_FORMULA if data.over_numbers else NO_PROGRAM if len(data.symbols) else ""

@@ -1,11 +1,12 @@
 """What `predict` returns."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 from typing import Any
 
 from algoprob.core.figure import Figure
+from algoprob.core.finder import Budgets
 from algoprob.core.program import Program
 from algoprob.core.report import (
     LEAST_SHOWN_SHARE,
@@ -13,18 +14,30 @@ from algoprob.core.report import (
     Report,
     model_caveat,
     read_field,
+    shortened,
     shown_probability,
 )
 from algoprob.core.result import NOT_IN_JSON, Panel, Plotted, Tabular
+from algoprob.models.continuing import likely_length
 from algoprob.models.losses import Decision
 from algoprob.sequences.numerals import name_of
 from algoprob.verbs.predict_plot import draw_fan, draw_next, draw_sequence
 
 MOST_LINES = 10  # of a report's lists
+LONGEST_RIVAL = 60  # characters of what it prints next
 CLOSING_ADVICE = "If no new symbol can come, list them all in --alphabet."
 
 Continuation = list[str] | list[int] | list[float]
 Intervals = list[list[int]] | list[list[float]]
+
+
+@dataclass(frozen=True)
+class Rival:
+    """A program that fits the input too, but goes on otherwise than the continuation."""
+
+    continuation: Continuation  # what it prints next
+    probability: float  # that the model gives those symbols, up to and including the first that differs
+    program: Program
 
 
 class Prediction(Tabular, Plotted, kw_only=True):
@@ -41,6 +54,7 @@ class Prediction(Tabular, Plotted, kw_only=True):
 
     probabilities: dict[str, float]  # of each symbol, or of the likeliest numbers, and of any `other`
     continuation: Continuation  # medians, or else greedy: each is the likeliest after those before it
+    chances: list[float] = field(repr=False)  # of each of those, given the ones before it
     intervals: Intervals | None = None  # for numbers: [low, high] of each, in the data's units
     level: float | None = field(default=None, repr=False)  # the chance of each interval
     by_medians: bool = field(default=False, repr=False)  # whether no formula or pattern leads
@@ -48,7 +62,10 @@ class Prediction(Tabular, Plotted, kw_only=True):
     bits: float | None  # a true code length, given the alphabet; None if the model rules the sequence out
     model: str
     posterior: dict[str, float]  # of a mixture's members
-    explanation: Program | None  # the best program found, however long
+    explanation: Program | None  # the best program found that agrees with the continuation, however long
+    rivals: list[Rival]
+    budgets: Budgets = field(repr=False)  # that each search reached
+    timed: bool = field(repr=False, metadata=NOT_IN_JSON)  # whether the clock set them
     note: str  # what a missing explanation or code length means
     alphabet: tuple[str, ...] = field(repr=False)  # empty for the whole numbers
     reading: str = field(repr=False)
@@ -84,6 +101,8 @@ class Prediction(Tabular, Plotted, kw_only=True):
                     ", ".join(f"{name} {own:.1%}" for name, own in shares if own >= LEAST_SHOWN_SHARE),
                 ),
                 ("Explanation", self._explanation_lines()),
+                ("Rivals", [line for rival in self.rivals for line in self._rival_lines(rival)]),
+                ("Searched", [_budget_line(*own) for own in self.budgets.items()] if self.timed else []),
                 model_caveat(self.model),
             ],
             self._interval_grid() if self.by_medians and self.continuation else [],
@@ -108,24 +127,39 @@ class Prediction(Tabular, Plotted, kw_only=True):
         other += "  (a symbol not seen yet)"
         return [other, *lines] if self.ranked()[0][0] == self.other else [*lines, other]
 
+    @property
+    def _shown(self) -> int:
+        """How much of the continuation a report shows. Medians come with intervals, so all of those."""
+        return len(self.continuation) if self.by_medians else likely_length(self.chances)
+
     def _continuation_lines(self) -> list[str]:
-        has_other = self.other in self.continuation
-        separator = self.separator or (" " if has_other else "")  # `other` is a word among single characters
+        shown, rest = self.continuation[: self._shown], len(self.continuation) - self._shown
+        guess = f"{'The rest' if shown else 'It'} is a guess, less likely than not; --json has it."
         lines = [
-            separator.join(map(self._written, self.continuation)),
-            self.stopped,
-            CLOSING_ADVICE if has_other else "",
+            self._joined(shown),
+            guess if rest else self.stopped,
+            CLOSING_ADVICE if self.other in self.continuation[: self._shown + 1] else "",
         ]
         return list(filter(None, lines))
+
+    def _rival_lines(self, rival: Rival) -> list[str]:
+        terms = shortened(self._joined(rival.continuation), LONGEST_RIVAL)
+        said = f"{terms}  ({shown_probability(rival.probability)})"
+        return [said, *("  " + line for line in rival.program.lines()[: 1 if self.alphabet else 3])]
+
+    def _joined(self, items: Continuation) -> str:
+        separator = self.separator or (" " if self.other in items else "")  # a word among single characters
+        return separator.join(map(self._written, items))
 
     def _written(self, item: object) -> str:
         return f"{Decimal(str(item)):.{self.places}f}" if self.places else name_of(item)
 
     def _interval_line(self) -> str:
         """Those around a formula's terms, unless each holds nothing else."""
-        if self.by_medians or not self.level or all(low == high for low, high in self.intervals or ()):
+        intervals = (self.intervals or [])[: max(self._shown, 1)]
+        if self.by_medians or not self.level or all(low == high for low, high in intervals):
             return ""
-        spans = (" to ".join(dict.fromkeys(map(self._written, own))) for own in self.intervals or ())
+        spans = (" to ".join(dict.fromkeys(map(self._written, own))) for own in intervals)
         return f"{', '.join(spans)} ({self.level * 100:g}%, estimates)"
 
     def _interval_grid(self) -> Grid:
@@ -161,3 +195,7 @@ class Prediction(Tabular, Plotted, kw_only=True):
         return [
             partial(draw, self) for draw in ([draw_fan] if self.by_medians else [draw_next, draw_sequence])
         ]
+
+
+def _budget_line(name: str, budget: dict[str, int]) -> str:
+    return f"{name}: " + ", ".join(f"{key} {value:,}" for key, value in budget.items())

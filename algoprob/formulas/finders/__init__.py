@@ -3,22 +3,30 @@
 A finder is a function from a `Puzzle` to formulas. To add one, write it and list it in `FINDERS`.
 """
 
+import math
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from algoprob.formulas.finders import enumeration, linear, modular, series
 from algoprob.formulas.finders.puzzle import Puzzle
+from algoprob.formulas.fits import Fit, fits
 from algoprob.formulas.grammar import Grammar
-from algoprob.formulas.operators import Formula
+from algoprob.formulas.operators import LITERAL, Formula
 from algoprob.formulas.values import Integers
 
 LONGEST_FORMULA = 1500  # bits; a longer one only restates the terms, and is slow to run. A choice, not tuned.
+# The bits by which a formula may be longer than the best program: in the bank, and built on one that is. Its
+# own program is longer still. Both are choices, not tuned.
+BANK_MARGIN, MATCH_MARGIN = 4, 12
+LARGEST_TIMED_BANK = 1_600_000  # formulas, which take under 1 GB
 
 
 class FormulaFinder(NamedTuple):
     find: Callable[[Puzzle], Iterable[Formula | None]]  # None stands for an attempt that found nothing
     quick: bool = False  # whether it is cheap enough for each look at a growing input
     numbers_only: bool = False  # whether it is of no use on symbols
+    banked: bool = False  # whether it enumerates, so that its time rises with the length of its formulas
 
 
 FINDERS = [
@@ -33,18 +41,42 @@ FINDERS = [
     FormulaFinder(linear.triangles, numbers_only=True),
     FormulaFinder(linear.digits),
     FormulaFinder(linear.interleaved),
-    FormulaFinder(enumeration.enumerated, quick=True),  # a quick look gives it a small bank, or none
-    FormulaFinder(enumeration.searches, numbers_only=True),
+    FormulaFinder(enumeration.enumerated, quick=True, banked=True),  # a quick look has a small bank, or none
+    FormulaFinder(enumeration.searches, numbers_only=True, banked=True),
 ]
 
 
-def proposals(puzzle: Puzzle, thorough: bool = True) -> set[Formula]:
-    """What the finders propose, in the puzzle's grammar. Unless `thorough`, only the quick ones are asked."""
+def proposals(puzzle: Puzzle, finders: Iterable[FormulaFinder] = FINDERS) -> set[Formula]:
+    """What the finders propose, in the puzzle's grammar."""
     if not len(puzzle.terms):
         return set()
-    asked = [one for one in FINDERS if (thorough or one.quick) and not (one.numbers_only and puzzle.modulus)]
+    asked = [one for one in finders if not (one.numbers_only and puzzle.modulus)]
     found = _translated({formula for finder in asked for formula in finder.find(puzzle)}, puzzle.grammar)
     return {formula for formula in found if puzzle.grammar.length_of(formula) <= LONGEST_FORMULA}
+
+
+def fitting(puzzle: Puzzle, known: set[Formula], thorough: bool, bits: float | None) -> list[Fit]:
+    """The programs for the `known` formulas and those proposed, shortest first.
+
+    Unless `thorough`, only the quick finders are asked. Enumeration follows the evidence: it stops a little
+    past the best program of the other finders, or past the `bits` of another code for the terms. With None
+    for `bits`, it goes as far as the puzzle allows.
+    """
+    asked = [one for one in FINDERS if thorough or one.quick]
+    data = puzzle.terms, puzzle.modulus, puzzle.grammar
+    known = known | proposals(puzzle, [one for one in asked if not one.banked])
+    found = fits(known, *data)
+    best = math.inf if bits is None else min(bits - BANK_MARGIN, found[0].length)
+    puzzle = replace(puzzle, longest_banked=int(min(best + BANK_MARGIN, puzzle.longest_banked)))
+    more = proposals(puzzle, [one for one in asked if one.banked]) - known
+    if more := {formula for formula in more if puzzle.grammar.length_of(formula) <= best + MATCH_MARGIN}:
+        found += [fit for fit in fits(more, *data) if fit.rule.formula != LITERAL]
+    return sorted(found, key=lambda fit: fit.length)
+
+
+def deeper_bank(size: int, usual: int) -> int:
+    """The size of bank to try after `size` when there is time to spare, or 0 if there is none."""
+    return 0 if size >= LARGEST_TIMED_BANK else min(max(2 * size, usual), LARGEST_TIMED_BANK)
 
 
 def early_recurrences(terms: Integers, grammar: Grammar) -> set[Formula]:

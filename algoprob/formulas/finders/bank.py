@@ -21,7 +21,6 @@ COMPILED = [operator for operator in OPERATORS.values() if operator.row_form]
 SEEDS = [seed for operator in OPERATORS.values() for seed in operator.seeds]
 IS_SEED = -1  # stands in `parts` in place of an operator
 
-LONGEST_BANKED = 32  # bits; this ends the filling where few terms leave few different rows
 MOST_START_VALUES = 4  # terms that a formula may get wrong, and at most a third of them: a choice, not tuned
 
 _apply = switch([operator.row_form for operator in COMPILED if operator.row_form])
@@ -37,15 +36,17 @@ class FormulaBank(NamedTuple):
     first: int  # terms before this one may be start values
 
 
-def filled_bank(terms: Integers, grammar: Grammar, size: int, reads_terms: bool = True) -> FormulaBank:
-    """Up to `size` formulas, with their values at each of the `terms` and at the next.
+def filled_bank(
+    terms: Integers, grammar: Grammar, size: int, longest: int, reads_terms: bool = True
+) -> FormulaBank:
+    """Up to `size` formulas of up to `longest` bits, with their values at each term and at the next.
 
     Unless it `reads_terms`, they are formulas in n alone.
     """
     bank, operators = _empty_bank(terms, size), list(_usable_operators(grammar, reads_terms))
     seeds = list(_usable_seeds(terms, grammar, reads_terms))
     rows_by_length: dict[int, range] = {}
-    for length in range(1, LONGEST_BANKED + 1):
+    for length in range(1, longest + 1):
         start = int(bank.size[0])
         for place, seed_length, values in seeds:
             if seed_length == length and bank.size[0] < size:

@@ -1,6 +1,7 @@
 """Formulas by enumeration: those in a bank, and those one more step away, which `matching` finds."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -26,7 +27,7 @@ def enumerated(puzzle: Puzzle, reads_terms: bool = True) -> Iterator[Formula]:
     head = head[: next((n for n, term in enumerate(head) if abs(term) >= LARGEST_TERM), len(head))]
     if len(head) < 2 or not puzzle.bank_size:
         return
-    bank = filled_bank(head, puzzle.grammar, puzzle.bank_size, reads_terms)
+    bank = filled_bank(head, puzzle.grammar, puzzle.bank_size, puzzle.longest_banked, reads_terms)
     for kind, row, first, second in matching.matches(bank, puzzle.modulus):
         if kind == matching.AFFINE:
             yield _line_through(bank, row, first, second)
@@ -53,6 +54,6 @@ def searches(puzzle: Puzzle) -> Iterator[Formula]:
         return
     members = set(terms[:BANK_TERMS])
     passes = np.array([int(value in members) for value in range(1, min(terms[-1], BANK_TERMS) + 1)], object)
-    tests = enumerated(Puzzle(passes, None, puzzle.grammar, puzzle.bank_size), reads_terms=False)
+    tests = enumerated(replace(puzzle, terms=passes), reads_terms=False)
     for test in puzzle.grammar.shortest_first(set(filter(stands_alone, tests)))[:MOST_TESTS]:
         yield "where", test

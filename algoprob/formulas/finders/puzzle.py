@@ -8,6 +8,7 @@ from algoprob.formulas.operators import Formula
 from algoprob.formulas.values import KNOWN, Integers
 
 RECENT_TERMS = 256  # that a relation is fitted to: far more than any has unknowns
+LONGEST_BANKED = 32  # bits; this ends the filling of a bank where few terms leave few different formulas
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +19,7 @@ class Puzzle:
     modulus: int | None  # the size of its alphabet, or None for whole numbers
     grammar: Grammar
     bank_size: int  # how many formulas to enumerate
+    longest_banked: int = LONGEST_BANKED  # and the most bits of one
     _recent: dict[Formula, dict[int, int]] = field(default_factory=dict, init=False, repr=False)
 
     def recent_values(self, formula: Formula) -> dict[int, int]:

@@ -1,18 +1,19 @@
 """Finders of the formulas behind whole numbers.
 
-Each call is a look at the terms so far. Looks on the way serve a prediction that goes term by term, and are
-quick. The `last` look comes when the input has ended, and is thorough.
+Looks on the way serve a prediction that goes term by term, and are quick. The last look comes when the input
+has ended, and is thorough.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from algoprob.core.finder import Budgets, Finder, Look
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Found
-from algoprob.formulas.finders import early_recurrences, proposals
+from algoprob.formulas.finders import deeper_bank, early_recurrences, fitting
 from algoprob.formulas.finders.puzzle import Puzzle
-from algoprob.formulas.fits import fits
 from algoprob.formulas.grammar import FormulaMachine
 from algoprob.formulas.operators import LITERAL
 from algoprob.formulas.rules import Rule
@@ -35,19 +36,29 @@ MOST_SUSPECTS = 16  # of the rules that fit only by skipping terms, those that a
 CLEAN_SKIP, CLEAN_BITS = 1, 99
 
 
-class RuleFinder:
-    """`exact` and then `noisy` are called at each look. The second starts from the rules of the first."""
+class RuleFinder(Finder):
+    """Finds the programs that print the terms, at their real lengths. One is all literals."""
 
     def __init__(self, machine: FormulaMachine) -> None:
         self._grammar, self._full_bank = machine.grammar, machine.formulas
         self._rules: list[Rule] = []  # of the latest look, best first
         self._statistics = NumberStatistics()
+        self._banked = 0  # the limit of the latest look's bank
 
-    def exact(self, terms: Integers, last: bool) -> Found:
-        """The programs found that print the terms, at their real lengths. One is all literals."""
+    def look(self, look: Look) -> Found:
+        return self._exact(look.symbols, self._bank_size(len(look.symbols), look.last), look.last, math.inf)
+
+    def deeper(self, symbols: Integers) -> Found | None:
+        size = deeper_bank(self._banked, self._full_bank)
+        return self._exact(symbols, size, last=True, bits=None) if size else None
+
+    def budgets(self) -> Budgets:
+        return {self._grammar.machine_name: {"formulas": self._banked}}
+
+    def _exact(self, terms: Integers, bank_size: int, last: bool, bits: float | None) -> Found:
         known = {rule.formula for rule in self._rules}
-        puzzle = Puzzle(terms, None, self._grammar, self._bank_size(len(terms), last))
-        found = fits(known | proposals(puzzle), terms, None, self._grammar)
+        found = fitting(Puzzle(terms, None, self._grammar, bank_size), known, True, bits)
+        self._banked = bank_size
         count = _kept_count([-fit.length for fit in found], last)
         kept = [fit for place, fit in enumerate(found) if place < count or fit.rule.formula == LITERAL]
         self._rules = [fit.rule for fit in kept if fit.rule.formula != LITERAL]
@@ -92,6 +103,16 @@ class RuleFinder:
         for rule in (Rule(self._grammar, formula) for formula in sorted(suspects, key=repr)):
             if (own := repaired(rule, terms, most)) is not None:
                 yield rule, own
+
+
+class TypoFinder(Finder):
+    """It must look after `rules` has, since it starts from what that found."""
+
+    def __init__(self, rules: RuleFinder) -> None:
+        self._rules = rules
+
+    def look(self, look: Look) -> Found | None:
+        return self._rules.noisy(look.symbols, look.last)
 
 
 def _kept_count(log_masses: list[float], last: bool) -> int:

@@ -1,6 +1,8 @@
 """Formulas as predictors of whole numbers: exact, or behind a channel that replaces a few terms."""
 
 from collections import deque
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +11,8 @@ from algoprob.core.forecast import Forecast
 from algoprob.core.mixture import Mixture
 from algoprob.core.outlook import GUESSING, Outlook
 from algoprob.core.past import Past
-from algoprob.core.predictor import Explanation, NumberPredictor, Scores
+from algoprob.core.predictor import NumberPredictor, Scores
+from algoprob.core.program import Explanation
 from algoprob.formulas.evaluation import stands_alone
 from algoprob.formulas.explaining import with_corrections
 from algoprob.formulas.operators import LITERAL
@@ -62,13 +65,18 @@ class ExactRule(NumberPredictor):
             return Outlook.of_formula("")
         return Outlook.of_formula(self.rule.obstacle(self._own.symbols, len(self._own)))
 
-    def explanation(self) -> Explanation | None:
+    def following(self, count: int) -> list[int]:
+        return self.rule.following(self._own.symbols, None, count)
+
+    def explanations(self) -> Iterator[Explanation]:
         if self.rule.formula == LITERAL:
-            return None
+            return iter(())
         terms, places = self._own.symbols.copy(), list(self.typos)
         terms[places] = np.array(list(self.typos.values()), object)
         program, bits = with_corrections(self.rule, self._own.symbols, terms, places)
-        return Explanation(bits, lambda _: program)
+        return iter(
+            [Explanation(bits, lambda _: program, partial(self.rule.following, self._own.symbols, None))]
+        )
 
 
 class RuleWithTypos(ExactRule):

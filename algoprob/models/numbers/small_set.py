@@ -1,15 +1,18 @@
 """Numbers that are labels: a few values that recur, in a pattern that a model of symbols can find."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from algoprob.core.codes import delta, gamma, natural
+from algoprob.core.finder import Budgets, Finder, Look
 from algoprob.core.forecast import Forecast
 from algoprob.core.outlook import Outlook
-from algoprob.core.predictor import Explanation, Found, NumberPredictor, Predictor
+from algoprob.core.predictor import Found, NumberPredictor, Predictor
+from algoprob.core.program import Explanation
 from algoprob.formulas.values import Integers
 from algoprob.models.discovering import FIRST_LOOK
+from algoprob.models.reviewed import Reviewed
 from algoprob.sequences import read_sequence
 from algoprob.sequences.numerals import name_of
 from algoprob.sequences.sequence import FEW_VALUES
@@ -43,21 +46,34 @@ class SmallSet(NumberPredictor):
         own = self._predictor.outlook()
         return own._replace(guessing=1 - own.printing) if own.obstacle else own
 
-    def explanation(self) -> Explanation | None:
-        if not (found := self._predictor.explanation()):
-            return None
-        names = tuple(map(name_of, self.values))
-        return Explanation(found.bits, lambda _: found.program(names), self._length * math.log2(len(names)))
+    def explanations(self) -> Iterator[Explanation]:
+        names, data_bits = tuple(map(name_of, self.values)), self._length * math.log2(len(self.values))
+
+        def in_numbers(own: Explanation) -> Explanation:
+            return Explanation(
+                own.bits,
+                lambda _: own.program(names),
+                lambda count: [self.values[place] for place in own.following(count)],
+                data_bits,
+            )
+
+        return map(in_numbers, self._predictor.explanations())
+
+    def _narrowed(self) -> Predictor:
+        self._predictor = self._predictor._narrowed()
+        return self
 
 
-class SmallSetFinder:
+class SmallSetFinder(Finder):
     """If the terms so far are from a small set, it pays for the set, and `model` reads them as symbols."""
 
     def __init__(self, model: Callable[[int], Predictor]) -> None:
         self._model = model
         self._values: list[int] = []
+        self._reviewed: Reviewed | None = None
 
-    def __call__(self, terms: Integers, last: bool) -> Found | None:
+    def look(self, look: Look) -> Found | None:
+        terms, last = look.symbols, look.last
         # Most sequences start with a few small numbers, and each new set costs a search.
         if not len(terms) or (len(terms) < FIRST_LOOK and not last) or len(set(terms)) > FEW_VALUES:
             return None
@@ -65,14 +81,24 @@ class SmallSetFinder:
         values = [0, 1] if data.alphabet == ("0", "1") else sorted(set(terms))
         if not data.from_small_set or (values == self._values and not last):
             return None
-        self._values = values
-        # To narrow it from the start saves walking the tree twice, and any part of M is as true a code.
-        predictor = self._model(len(values)).narrowed(copy=False)
+        self._values, predictor = values, self._model(len(values))
         if last:
             predictor, log_mass = predictor.reviewed(data.symbols, copy=False)
+            self._reviewed = predictor if isinstance(predictor, Reviewed) else None
         else:
             log_mass = -predictor.code_length(data.symbols)
-        return Found(SmallSet(values, predictor, len(terms)), log_mass - _set_bits(values))
+        return self._found(predictor, log_mass, terms)
+
+    def deeper(self, symbols: Integers) -> Found | None:
+        if self._reviewed and self._reviewed.deepen():
+            return self._found(self._reviewed, self._reviewed.log_mass, symbols)
+        return None
+
+    def budgets(self) -> Budgets:
+        return self._reviewed.budgets() if self._reviewed else {}
+
+    def _found(self, predictor: Predictor, log_mass: float, terms: Integers) -> Found:
+        return Found(SmallSet(self._values, predictor, len(terms)), log_mass - _set_bits(self._values))
 
 
 def _set_bits(values: list[int]) -> int:

@@ -5,24 +5,29 @@ single look at the whole input. Its code length is true as well, since any progr
 real code for it, but it is not a sum of predictions.
 """
 
+import heapq
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 from algoprob.core.arrays import Symbols
+from algoprob.core.finder import Look
 from algoprob.core.mixture import Mixture
-from algoprob.core.predictor import ENDLESS, Explanation, Found
+from algoprob.core.predictor import ENDLESS, Found
+from algoprob.core.program import Explanation
 from algoprob.families.search import Search
 from algoprob.formulas.explaining import most_readable
 from algoprob.formulas.operators import LITERAL
 from algoprob.formulas.rules import Rule
 from algoprob.models.discovering import FIRST_LOOK, DiscoveringMixture, Members
-from algoprob.models.numbers.finding import RuleFinder
+from algoprob.models.numbers.finding import RuleFinder, TypoFinder
 from algoprob.models.numbers.rules import ExactRule
 from algoprob.models.numbers.series import Period, Series
 from algoprob.models.numbers.small_set import SmallSet, SmallSetFinder
 from algoprob.models.numbers.statistics import NumberStatistics
+from algoprob.models.reviewed import Reviewed
 from algoprob.models.universal import recurrence_machine, universal
 
 SYMBOLS, RECURRENCE, NOISY, STATISTICS = "symbols", "recurrence", "recurrence with noise", "statistics"
@@ -31,6 +36,8 @@ SERIES = "series"
 # These choose the explanation, and change no probability. They are choices, not tuned.
 FAIR_SHARE = 0.1  # of the posterior; formulas with less are not what the prediction follows
 FORMULA_BONUS = 8  # bits by which a program for symbols must beat a formula, which is easier to read
+MOST_COMPARED, TERMS_COMPARED = 24, 4  # formulas that go on alike for so many terms are one explanation
+MOST_EXPLANATIONS = 6
 
 
 def universal_numbers(search: Search, period: Period = 0, gaps: tuple[int, ...] = ()) -> Mixture:
@@ -38,8 +45,8 @@ def universal_numbers(search: Search, period: Period = 0, gaps: tuple[int, ...] 
     formulas = RuleFinder(recurrence_machine(search.machine))
     members: Members = {
         SYMBOLS: (SmallSetFinder(partial(universal, search=search)), 1),
-        RECURRENCE: (formulas.exact, 2),
-        NOISY: (formulas.noisy, 3),
+        RECURRENCE: (formulas, 2),
+        NOISY: (TypoFinder(formulas), 3),
         SERIES: (Series(period, gaps), 6),
         STATISTICS: (NumberStatistics(), 6),
     }
@@ -49,13 +56,13 @@ def universal_numbers(search: Search, period: Period = 0, gaps: tuple[int, ...] 
 def solomonoff_numbers(search: Search) -> Mixture:
     """The programs of the recurrence machine alone."""
     formulas = RuleFinder(recurrence_machine(search.machine))
-    return NumberDiscovery({RECURRENCE: (formulas.exact, 0)}, formulas)
+    return NumberDiscovery({RECURRENCE: (formulas, 0)}, formulas)
 
 
 class NumberDiscovery(DiscoveringMixture):
     def __init__(self, members: Members, formulas: RuleFinder) -> None:
         self._formulas = formulas
-        super().__init__(ENDLESS, members, STATISTICS if STATISTICS in members else None)
+        super().__init__(ENDLESS, members)
 
     def _next_look(self, length: int) -> int:
         """After each of the first 16 terms, as one number can give a formula away; then 24, 32, 48, …."""
@@ -68,39 +75,36 @@ class NumberDiscovery(DiscoveringMixture):
         # What follows earlier terms can only be coded by its predictions. Otherwise none is needed.
         predicted = -self.code_length(symbols) if len(self._past) else None
         terms = symbols.astype(object) if predicted is None else self._past.symbols
-        found = {name: finder(terms, True) for name, finder in self._finders.items()}
+        found = {name: finder.look(Look(terms, last=True)) for name, finder in self._finders.items()}
         if isinstance(series := self.members.get(SERIES), Series):
             found[SERIES] = series.restarted().reviewed(terms, copy=False)
         if STATISTICS in self.members:
             statistics = self._formulas.statistics(terms)
             found[STATISTICS] = Found(statistics, math.fsum(statistics.log_chances))
-        weighted = {
-            name: Found(own.predictor, own.log_mass + self.log_prior[self._places[name]])
-            for name, own in found.items()
-            if own
-        }
-        mixture, log_mass = ReviewedNumbers.of_found(weighted)
-        return Found(mixture, log_mass if predicted is None else predicted)
+        mixture = ReviewedNumbers(
+            {name: own for name, own in found.items() if own}, self._lengths, self._finders, terms
+        )
+        return Found(mixture, mixture.log_mass if predicted is None else predicted)
 
 
-class ReviewedNumbers(Mixture):
-    """It explains by a formula that reads well, where a plain mixture would show the shortest program."""
+class ReviewedNumbers(Reviewed):
+    """It explains by formulas that read well, where a plain mixture would show the shortest programs."""
 
-    def explanation(self) -> Explanation | None:
-        formula = self._best_formula()
-        sets = (member for _, member in self.living() if isinstance(member, SmallSet))
-        pattern = next((member.explanation() for member in sets), None)
-        if pattern and (formula is None or pattern.bits < formula.bits - FORMULA_BONUS):
-            return pattern
-        return formula
+    def explanations(self) -> Iterator[Explanation]:
+        sets = [member.explanations() for _, member in self.living() if isinstance(member, SmallSet)]
+        return heapq.merge(
+            self._formulas(), *sets, key=lambda own: own.bits + (FORMULA_BONUS if own.data_bits else 0)
+        )
 
-    def _best_formula(self) -> Explanation | None:
+    def _formulas(self) -> Iterator[Explanation]:
+        """One for each way to go on, the likeliest first."""
         ranked = sorted(_formulas_in(self), key=lambda own: -own.log_mass)
-        if math.fsum(2.0**own.log_mass for own in ranked) < FAIR_SHARE:
-            return None
-        return most_readable(
-            ranked, lambda own: own.predictor.forecast().chances.keys()
-        ).predictor.explanation()
+        if math.fsum(2.0**own.log_mass for own in ranked) >= FAIR_SHARE:
+            ways = defaultdict(list)
+            for own in ranked[:MOST_COMPARED]:
+                ways[*own.predictor.following(TERMS_COMPARED)].append(own)
+            for alike in list(ways.values())[:MOST_EXPLANATIONS]:
+                yield from most_readable(alike).predictor.explanations()
 
 
 @dataclass

@@ -1,0 +1,54 @@
+"""Which program explains a prediction, and which ones say otherwise."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from algoprob.core.predictor import Predictor
+from algoprob.core.program import Explanation
+from algoprob.models.continuing import COMPARED, Continued, likely_length
+
+# These are choices, not tuned.
+MOST_CANDIDATES = 48
+MOST_RIVALS = 3
+RIVAL_BITS = 8  # by which a rival may be longer than the model's code for the input
+LARGEST_TERM = 10**1000  # of a rival; a formula may explode, and readers of JSON refuse 4,300 digits
+
+
+class Dissent(NamedTuple):
+    explanation: Explanation
+    following: list[int]  # what it prints next
+    chance: float  # that the model gives those symbols, up to the first that is not the answer's
+
+
+def candidates(predictor: Predictor) -> list[Explanation]:
+    """To be taken before the predictor is continued."""
+    return list(islice(predictor.explanations(), MOST_CANDIDATES))
+
+
+def explaining(found: list[Explanation], answer: Continued) -> Explanation | None:
+    """The best program that says nothing against the answer."""
+    return next((own for own in found if _first_difference(own, answer) is None), None)
+
+
+def dissenting(found: list[Explanation], answer: Continued, bits: float) -> Iterator[Dissent]:
+    """The best program for each way to leave the answer, if it is the best of all or not far above `bits`."""
+    ways: set[tuple[int, int]] = set()
+    for own in found:
+        place = _first_difference(own, answer) if own.bits <= max(found[0].bits, bits + RIVAL_BITS) else None
+        if place is None or len(ways) == MOST_RIVALS:
+            continue
+        printed = own.following(min(len(answer.symbols), COMPARED))
+        following = list(takewhile(lambda term: abs(term) < LARGEST_TERM, printed))
+        if place < len(following) and (way := (place, following[place])) not in ways:
+            ways.add(way)
+            chance = math.prod(answer.chances[:place]) * answer.forecasts[place](following[place])
+            yield Dissent(own, following, chance)
+
+
+def _first_difference(own: Explanation, answer: Continued) -> int | None:
+    """The answer is the next symbol, and as many more as are likelier than not."""
+    shown = answer.symbols[: min(max(likely_length(answer.chances[:COMPARED]), 1), COMPARED)]
+    pairs = enumerate(zip(own.following(len(shown)), shown, strict=False))
+    return next((place for place, (printed, answered) in pairs if printed != answered), None)
