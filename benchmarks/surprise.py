@@ -3,12 +3,16 @@
 python surprise.py [RUNS [SEED]]. The defaults were chosen on the seed 0.
 """
 
+import math
 import sys
 import time
+from functools import partial
 
 import numpy as np
+from scipy.signal import lfilter
 
 import algoprob
+from algoprob.models.changes import changes_in_numbers
 
 NEAR = 10  # symbols
 
@@ -90,6 +94,24 @@ PLANTED = {
     "a cycle, then a coin": lambda rng, m, n: (cycle(rng, m, 2), coin(rng, n, 0.5)),
     "two chains on 4 symbols": lambda rng, m, n: (chain(rng, m, 4, 1), chain(rng, n, 4, 1)),
 }
+STEADY_NUMBERS = {
+    "normal noise": lambda rng, n: rng.normal(50, 1, n),
+    "heavy-tailed noise": lambda rng, n: 50 + rng.standard_t(3, n),
+    "noise with one outlier": lambda rng, n: rng.normal(50, 1, n) + 12 * (np.arange(n) == n // 2),
+    "a noisy trend": lambda rng, n: rng.normal(0, 1, n) + np.arange(n) / 10,
+    "a random walk": lambda rng, n: rng.normal(0, 1, n).cumsum(),
+    "an autoregression": lambda rng, n: lfilter([1], [1, -0.7], rng.normal(0, 1, n)),
+    "a growing season": lambda rng, n: np.exp(
+        4 + np.arange(n) / 200 + np.resize(rng.normal(0, 0.2, 12), n) + rng.normal(0, 0.03, n)
+    ),
+    "counts": lambda rng, n: rng.poisson(20, n).astype(float),
+}
+PLANTED_NUMBERS = {
+    "a step of 2 deviations": lambda rng, m, n: (rng.normal(50, 1, m), rng.normal(52, 1, n)),
+    "a step of 10 deviations": lambda rng, m, n: (rng.normal(50, 1, m), rng.normal(60, 1, n)),
+    "three times the deviation": lambda rng, m, n: (rng.normal(50, 1, m), rng.normal(50, 3, n)),
+    "counts of 20, then 30": lambda rng, m, n: (rng.poisson(20, m).astype(float), rng.poisson(30, n)),
+}
 
 
 def spelled(symbols):
@@ -98,6 +120,12 @@ def spelled(symbols):
 
 def changes(symbols):
     return algoprob.surprise(spelled(symbols), "kt").changes  # they do not depend on the model
+
+
+def number_changes(values):
+    """Without the check against the model's own code length, which is slow and can only remove changes."""
+    steps = values if (values == values.round()).all() else values * 100
+    return [own.position for own in changes_in_numbers(steps.round().astype(int).astype(object), math.inf)]
 
 
 def wrong_is_top(rng, pattern, model="universal"):
@@ -120,6 +148,13 @@ def main(runs=40, seed=1):
         ("The wrong symbol is the top surprise", wrong_is_top, PATTERNS, runs // 8),
         ("The planted changes are found within ten symbols, and no others", is_found, PLANTED, runs),
         ("A steady source shows a change", is_false, STEADY, runs),
+        ("Planted changes in measurements", partial(is_found, changes=number_changes), PLANTED_NUMBERS, runs),
+        (
+            "Steady measurements show a change",
+            partial(is_false, changes=number_changes),
+            STEADY_NUMBERS,
+            runs,
+        ),
     ]:
         rng, wall, cpu = np.random.default_rng(seed), time.perf_counter(), time.process_time()
         print(title)

@@ -23,6 +23,7 @@ from .study import scores_many
 @click.option("--model", default="universal", show_default=True, help="A name with options.")
 @click.option("--after", type=FILE, help="A corpus that the model reads first.")
 @click.option("--top", default=5, show_default=True, help="How many surprising places to list.")
+@click.option("--changes/--no-changes", default=True, help="Whether to look for change points.")
 @search_options
 @plot_option
 @json_option

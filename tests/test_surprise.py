@@ -1,3 +1,4 @@
+import copy
 import csv
 import itertools
 import json
@@ -7,11 +8,14 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from naive_models import assert_streams_agree
 
 import algoprob
 from algoprob.cli.main import main
 from algoprob.models import changes
 from algoprob.models.cycles import Cycles
+from algoprob.models.entropy import number_entropy
+from algoprob.models.numbers.regimes import Regime, standardised
 
 
 def spelled(symbols):
@@ -21,6 +25,10 @@ def spelled(symbols):
 def coins(seed, *pieces):
     rng = np.random.default_rng(seed)
     return np.concatenate([rng.random(length) < p for length, p in pieces]).astype(np.int32)
+
+
+def blank_kt():
+    return changes.coder_of(algoprob.KT(2))
 
 
 def invoked(*words):
@@ -65,6 +73,14 @@ def test_planted_changes_are_found_and_no_others(seed):
     assert found == pytest.approx([500, 550], abs=10)
 
 
+def test_a_change_of_vocabulary_is_found_in_a_large_alphabet():
+    rng = np.random.default_rng(0)
+    words = ["".join(rng.choice(list("abcdefghijklmnopqrstuvwxyz"), 5)) for _ in range(40)]
+    text = "".join([*rng.choice(words[:20], 300), *rng.choice(words[20:], 300)])
+    assert algoprob.surprise(text, "kt").changes == pytest.approx([1500], abs=10)
+    assert algoprob.surprise(text, "kt", changes=False).changes is None
+
+
 def test_the_likeliest_cuts_are_those_of_a_search_through_all():
     symbols = coins(1, (30, 0.05), (25, 0.9), (30, 0.1))
     breadths = {12: 2.0, 28: 4.5, 30: 1.0, 55: 0.5, 56: 0.0, 70: 6.0}
@@ -74,7 +90,8 @@ def test_the_likeliest_cuts_are_those_of_a_search_through_all():
         return sum(algoprob.KT(2).code_length(piece) for piece in pieces) + sum(8 - breadths[c] for c in cuts)
 
     every = [cuts for count in range(7) for cuts in itertools.combinations(breadths, count)]
-    assert changes._likeliest_cuts(symbols, breadths, 8, lambda: algoprob.KT(2)) == min(every, key=bits) != ()
+    best = changes._likeliest_cuts(symbols, breadths, 8, blank_kt)
+    assert best.cuts == min(every, key=bits) != () and best.bits == pytest.approx(bits(best.cuts))
 
 
 def test_one_cut_is_the_sum_over_its_places():
@@ -84,7 +101,7 @@ def test_one_cut_is_the_sum_over_its_places():
         return 2 ** -algoprob.KT(2).code_length(piece)
 
     terms = np.array([chance(symbols[:place]) * chance(symbols[place:]) for place in range(1, 45)])
-    cut = changes._best_cut(np.append(1, symbols), 1, 46, lambda: algoprob.KT(2))
+    cut = changes._best_cut(np.append(1, symbols), 1, 46, blank_kt)
     assert cut.saving == pytest.approx(math.log2(terms.sum() / chance(symbols)))
     assert terms[: cut.position - 2].sum() < terms.sum() / 2 <= terms[: cut.position - 1].sum()
     assert terms[cut.low - 2 : cut.high - 1].sum() >= 0.9 * terms.sum()
@@ -112,6 +129,60 @@ def test_cycles_is_its_definition():
 
     total = sum(chance(period) * Fraction(6, 5 * period * (period + 1)) for period in range(1, 6))
     assert Cycles(3, 5).code_length(symbols) == pytest.approx(-math.log2(total))
+    assert_streams_agree(lambda: Cycles(3, 5), np.array(symbols * 9), np.random.default_rng(0))
+
+
+def test_a_step_in_measurements_is_found_under_a_season_and_past_missing_values():
+    rng = np.random.default_rng(0)
+    values = (rng.normal(size=160) + np.resize([0, 8, 3, -6], 160)).round(2)
+    values[30], values[[0, 50, 51]] = 25, np.nan
+    assert algoprob.surprise(values, "statistics").changes == []
+    values[100:] += 4
+    values = values.round(2)
+    result = algoprob.surprise(values, "statistics")
+    assert result.changes == [100] and result.symbols[:2] == [None, values[1]]
+    assert np.flatnonzero(np.isnan(result.surprise)).tolist() == [0, 50, 51]
+
+
+def test_the_first_numbers_are_not_the_top_surprise():
+    result = algoprob.surprise([10**12 + n + 50 * (n == 19) for n in range(20)], "statistics")
+    assert result.surprise.argmax() < 3 and result.top[0] == 19
+
+
+def test_no_change_is_reported_where_the_model_does_better_without():
+    numbers = np.array([5, 6, 5, 4] * 10 + [50, 52, 49, 50] * 10, object)
+    assert len(changes.changes_in_numbers(numbers, 400)) == 1 and not changes.changes_in_numbers(numbers, 80)
+
+
+def test_a_corpus_of_measurements_shares_its_precision():
+    result, whole = (
+        algoprob.surprise("2, 9", "statistics", after="1.25, 1.5"),
+        algoprob.surprise("1.25, 1.5, 2, 9", "statistics"),
+    )
+    assert result.symbols == [2, 9] and result.surprise.tolist() == whole.surprise[2:].tolist()
+
+
+def test_a_regime_gives_a_density_in_any_blocks():
+    whole = standardised(np.random.default_rng(0).integers(100, size=30).cumsum().astype(object))
+    regime, grid = Regime(whole), np.arange(-400, 400, 0.8)
+    bits = np.concatenate([regime(part) for part in np.split(whole.values, [1, 7])])
+    assert bits == pytest.approx(Regime(whole)(whole.values))
+    densities = [2 ** -copy.deepcopy(regime)(whole.values[-1:] + step)[0] for step in grid]
+    assert sum(densities) * 0.8 == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("deviation", [0.7, 3, 40, 3000])
+@pytest.mark.parametrize("spike", [0, 0.6, 0.999])
+def test_the_entropy_of_numbers_is_near_the_whole_sum(deviation, spike):
+    numbers = np.arange(-30_000, 30_001)
+    logs = -((numbers / deviation) ** 2) / 2 / math.log(2)
+    logs -= np.logaddexp2.reduce(logs)
+    forecast = algoprob.Forecast(
+        {0: spike}, 1 - spike, lambda number: logs[np.clip(number + 30_000, 0, 60_000)]
+    )
+    chances = (1 - spike) * np.exp2(logs) + spike * (numbers == 0)
+    exact = -sum(chance * math.log2(chance) for chance in chances[chances > 0])
+    assert number_entropy(forecast) == pytest.approx(exact, abs=0.15)
 
 
 def test_the_csv_has_a_row_a_position_and_replaces_nothing_unasked(tmp_path):

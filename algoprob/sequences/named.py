@@ -114,7 +114,8 @@ def _has_words(item: _Item) -> bool:
 
 def _tokens(item: _Item, as_characters: bool) -> Tokens:
     if as_characters and item.text.strip():
-        return of_characters(unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", item.text.strip())))
+        text = re.sub(r"\r\n?", "\n", item.text.strip()).replace("\xa0", " ")
+        return of_characters(unicodedata.normalize("NFC", text))
     try:
         tokens = item.tokens()
     except InputError as error:

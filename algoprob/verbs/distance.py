@@ -110,7 +110,7 @@ class Distances(Tabular, Plotted):
             branches.append(np.column_stack([across, [rows[one], rows[one], rows[other], rows[other]]]))
             rows.append((rows[one] + rows[other]) / 2)
         image = axes.imshow(self.matrix[np.ix_(order, order)], vmin=0, aspect="auto", interpolation="nearest")
-        axes.add_collection(LineCollection(branches, colors="black", linewidths=1))
+        axes.add_collection(LineCollection(branches, colors="black", linewidths=min(1, MOST_LABELS / count)))
         axes.figure.colorbar(image, ax=axes, label="Distance (estimate)")
         labels = [
             printable(shortened(self.names[leaf], LONGEST_LABEL)) for leaf in order if count <= MOST_LABELS

@@ -107,8 +107,8 @@ def _surprise(result: Surprise) -> Row:
     return _fields("bits bits_per_symbol", result) | {
         "top_position": top,
         "top_surprise": None if top is None else float(result.surprise[top]),
-        "change_count": len(result.changes),
-        "first_change": next(iter(result.changes), None),
+        "change_count": None if result.changes is None else len(result.changes),
+        "first_change": next(iter(result.changes or ()), None),
         "kind": result.figures["bits"].kind,
         "model": result.model,
     }

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.errors import InputError, require_whole
 from algoprob.core.figure import Figure
 from algoprob.core.predictor import Predictor, normalised
@@ -21,7 +21,8 @@ from algoprob.core.result import NOT_IN_JSON, Panel, Plotted, Tabular
 from algoprob.core.workers import Workers
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
-from algoprob.models.changes import Change, changes_in
+from algoprob.models.changes import Change, changes_in_numbers, changes_in_symbols
+from algoprob.models.entropy import entropies, number_entropy
 from algoprob.models.forecasts import blocks, observed
 from algoprob.models.registry import ModelLike, model_name
 from algoprob.models.scoring import scored_input
@@ -34,11 +35,13 @@ from algoprob.sequences.numerals import is_missing
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+OPENING_NUMBERS = 3  # pay for the level and the scale, and would always be the most surprising
+
 # What fits on a screen.
 SHOWN_BEFORE = 12  # symbols before a surprising one
 LONGEST_CELL = 40  # characters
 MOST_SHOWN_CHANGES = 20
-MOST_POINTS = 2000  # of a curve; a longer one is drawn by stretches
+MOST_POINTS = 500  # of a curve; a longer one is drawn by stretches
 MOST_NAMED_POINTS = 64  # up to here, the symbols are written under the plot
 
 
@@ -54,10 +57,10 @@ class Surprise(Tabular, Plotted):
     bits: float | None  # the sum of `surprise`; None if the model rules a symbol out
     bits_per_symbol: float | None
     top: list[int]  # the most surprising positions, highest first
-    changes: list[int]  # where a new piece starts
+    changes: list[int] | None  # where a new piece starts; None if they were not looked for
     change_details: list[Change] = field(repr=False)
     surprise: Floats = field(repr=False)  # bits; NaN where a value is missing
-    entropy: Floats = field(repr=False)  # bits, before each symbol; NaN for numbers
+    entropy: Floats = field(repr=False)  # bits, before each symbol; an estimate for numbers
     symbols: list[Any] = field(repr=False, metadata=NOT_IN_JSON)  # their names, or the numbers
     separator: str = field(repr=False, metadata=NOT_IN_JSON)
     model: str = field(repr=False)
@@ -78,16 +81,17 @@ class Surprise(Tabular, Plotted):
             f"90% from {own.low:,} to {own.high:,} (estimates)"
             for own in self.change_details[:MOST_SHOWN_CHANGES]
         ]
-        if more := len(self.changes) - len(changes):
+        if more := len(self.change_details) - len(changes):
             changes.append(f"and {more:,} more")
         summary = [
             read_field(self.reading, self.alphabet),
             ("After", self.after),
             ("Code length", length),
-            ("Changes", changes or "none found"),
+            ("Changes", changes or ("" if self.changes is None else "none found")),
             model_caveat(self.model),
         ]
-        headings = ["Position from 0", "Symbol", "Surprise, bits", "Entropy, bits", "Follows"]
+        entropy = "Entropy, bits" if self.alphabet else "Entropy, bits (estimate)"
+        headings = ["Position from 0", "Symbol", "Surprise, bits", entropy, "Follows"]
         return [summary, Grid(headings, list(map(self._row, self.top)))] if self.top else [summary]
 
     def _row(self, place: int) -> list[str]:
@@ -107,7 +111,7 @@ class Surprise(Tabular, Plotted):
             "symbol": self.symbols,
             "surprise": self.surprise,
             "entropy": self.entropy,
-            "piece": np.searchsorted(self.changes, positions, side="right"),
+            "piece": np.searchsorted(self.changes or [], positions, side="right"),
         }
 
     def plot_panels(self) -> list[Panel]:
@@ -146,6 +150,7 @@ def surprise(
     *,
     after: SequenceLike | None = None,
     top: int = 5,
+    changes: bool = True,
     alphabet: AlphabetLike | None = None,
     machine: MachineLike = "default",
     **searching: Unpack[SearchOptions],
@@ -157,11 +162,13 @@ def surprise(
     sequence
         Anything that `read_sequence` takes.
     model
-        A name with options, or a `Predictor`. The changes do not depend on it.
+        A name with options, or a `Predictor`.
     after
         A corpus that the model reads first, at no cost. The two share an alphabet.
     top
         How many of the most surprising positions to list.
+    changes
+        Whether to look for them, which on a long sequence takes most of the time.
     alphabet
         The symbols in order; by default, those that occur.
     machine, **searching
@@ -193,17 +200,23 @@ def surprise(
     names[places] = (
         list(map(data.value, symbols)) if data.over_numbers else np.array(data.alphabet, object)[symbols]
     )
-    changes = [
-        Change(*places[[change.position, change.low, change.high]].tolist(), change.probability)
-        for change in changes_in(symbols, len(data.alphabet), workers.watcher)
-    ]
     total = float(bits[places].sum())
+    if not changes:
+        found = []
+    elif data.over_numbers:
+        found = changes_in_numbers(symbols, total, workers.watcher)
+    else:
+        found = changes_in_symbols(symbols, len(data.alphabet), workers.watcher)
+    details = [_placed(change, places) for change in found]
+    ranked = bits[places]
+    if data.over_numbers:
+        ranked[: max(OPENING_NUMBERS - start, 0)] = -1
     return Surprise(
         total if math.isfinite(total) else None,
         total / len(places) if math.isfinite(total) else None,
-        places[np.argsort(-bits[places], kind="stable")[:top]].tolist(),
-        [change.position for change in changes],
-        changes,
+        places[np.argsort(-ranked, kind="stable")[:top]].tolist(),
+        [change.position for change in details] if changes else None,
+        details,
         bits,
         entropy,
         names.tolist(),
@@ -213,6 +226,11 @@ def surprise(
         data.reading,
         after,
     )
+
+
+def _placed(change: Change, places: Counts) -> Change:
+    position, low, high = places[[change.position, change.low, change.high]].tolist()
+    return Change(position, low, high, change.probability)
 
 
 def _known(data: Sequence) -> NDArray[np.bool_]:
@@ -228,18 +246,15 @@ def _scores(predictor: Predictor, symbols: Symbols, start: int, workers: Workers
     for block in blocks(start, min(size, 2)):  # with no table, a large alphabet needs no small blocks
         predictor.observe(corpus[block])
         workers.report(block.stop, len(symbols))
-    bits, entropy = np.empty(len(scored)), np.full(len(scored), np.nan)
+    bits, entropy = np.empty((2, len(scored)))
     for block in blocks(len(scored), size):
         if predictor.over_numbers:
-            scores = predictor.observe(scored[block])
+            for place in range(block.start, block.stop):
+                entropy[place] = number_entropy(predictor.forecast())
+                bits[place] = predictor.code_length(scored[place : place + 1])
         else:
             scores, table = observed(predictor, scored[block])
-            entropy[block] = _entropies(normalised(table))
-        bits[block] = scores.losses(size)
+            entropy[block] = entropies(normalised(table))
+            bits[block] = scores.losses(size)
         workers.report(start + block.stop, len(symbols))
     return bits, entropy
-
-
-def _entropies(rows: Floats) -> Floats:
-    logs = np.log2(rows, out=np.zeros_like(rows), where=rows > 0)
-    return np.asarray(0.0 - np.einsum("ta,ta->t", rows, logs))
