@@ -217,7 +217,7 @@ def test_long_numbers_are_numbers():
 )
 def test_what_has_two_readings_is_refused(source, options, message):
     with pytest.raises(InputError, match=message):
-        read_sequence(source, **options)
+        read_sequence(source, **options).as_symbols()
 
 
 def test_files_by_suffix():

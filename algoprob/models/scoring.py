@@ -6,6 +6,7 @@ occurs, for nothing. One for numbers pays for each value. So all the models of o
 Measurements are always numbers: whole numbers of their last digit.
 """
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from algoprob.core.arrays import Symbols
 from algoprob.core.errors import InputError
 from algoprob.core.options import spelled
 from algoprob.core.predictor import Predictor
+from algoprob.families.machine import MOST_OUTPUT_SYMBOLS
 from algoprob.families.search import Search
 from algoprob.formulas.fits import MOST_TERMS
 from algoprob.models.forecasts import fresh_model
@@ -29,7 +31,7 @@ from algoprob.models.registry import (
 from algoprob.sequences import Sequence
 from algoprob.sequences.measurements import Measurements, written
 
-MOST_NUMBERS_SCORED = MOST_TERMS
+MOST_NUMBERS_SCORED = 1_000_000  # `series` takes a minute or two for so many
 
 
 class ScoredInput(NamedTuple):
@@ -47,12 +49,14 @@ class ScoredInput(NamedTuple):
 
     def fresh(self, model: ModelLike, search: Search, period: int | None = None) -> Predictor:
         """A model that keeps time is told where values are missing, and any `period`."""
+        if self.over_numbers and len(self.symbols) > MOST_TERMS and isinstance(model, str):
+            model = re.sub(r"(?i)^\s*universal", "series", model)  # the finders of formulas stop there
         known = number_options(model) if self.over_numbers else ()
         if period is not None and "period" not in known:
             raise InputError("a period is for numbers, with the model series or universal")
         for name, value in {"period": period, "gaps": self.gaps}.items():
             if value and name in known:
-                model = f"{model}:{name}={spelled(value)}"
+                model = f"{model}:{name}={spelled(value).replace(',', '+')}"
         return fresh_model(model, ALL_NUMBERS if self.over_numbers else len(self.alphabet), search)
 
     def name(self, symbol: int) -> str:
@@ -73,8 +77,11 @@ def scored_input(
     those are numbers too. A model that knows only numbers gets them, or a refusal.
     """
     models = list(models)
-    obstacle = _obstacle(data, models, search, symbolic)
     insisting = [model for model in models if not knows_symbols(model)]
+    # A long list of whole numbers is often tokens or bytes, and stays symbols if it can.
+    is_measured = isinstance(data, Measurements) or (small_sets and len(data.alphabet) > MOST_OUTPUT_SYMBOLS)
+    may_be_long = (insisting or is_measured) and not any(map(_only_formulas, models))
+    obstacle = _obstacle(data, models, search, symbolic, MOST_NUMBERS_SCORED if may_be_long else MOST_TERMS)
     if insisting and obstacle:
         raise InputError(f"the model {model_name(insisting[0])} predicts only whole numbers, but {obstacle}")
     if isinstance(data, Measurements):
@@ -89,14 +96,18 @@ def scored_input(
     )
 
 
-def _obstacle(data: Sequence, models: list[ModelLike], search: Search, symbolic: str) -> str:
+def _only_formulas(model: ModelLike) -> bool:
+    return model_name(model).strip().lower() == "solomonoff"
+
+
+def _obstacle(data: Sequence, models: list[ModelLike], search: Search, symbolic: str, most: int) -> str:
     """Why the input cannot be scored as numbers; empty if it can."""
     if data.numbers is None and not isinstance(data, Measurements):
         return "the input is symbols: write whole numbers with commas between them, and give no alphabet"
     if symbolic:
         return f"{symbolic} is for symbols"
-    if len(data) > MOST_TERMS:
-        return f"numbers may have {MOST_TERMS:,} terms, not {len(data):,}"
+    if len(data) > most:
+        return f"numbers may have {most:,} terms, not {len(data):,}"
     for model in models:
         if not knows_numbers(model, search.machine):
             return f"{model_name(model)} knows only symbols, and the two kinds of code length do not compare"

@@ -161,7 +161,7 @@ def _checked_numbers(tokens: Tokens, measured: bool, doubtful: str | None) -> li
             raise TokenError(code, "may be one number or several: use one separator, and none inside numbers")
         if isinstance(number, float) and not measured:
             fault = "is a float that may have lost digits" if number.is_integer() else "is not a whole number"
-            raise (TokenError if number.is_integer() else NotWhole)(
+            raise NotWhole(
                 code, f"{fault}: give whole numbers in full, or use --bins N to put them in N bins"
             )
         if number is None and _WITH_UNIT.fullmatch(name):

@@ -15,8 +15,10 @@ import numpy as np
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor
 from algoprob.models.numbers.series import Series
-from algoprob.models.numbers.universal import FAIR_SHARE, SYMBOLS
+from algoprob.models.numbers.universal import FAIR_SHARE, STATISTICS, SYMBOLS
 from algoprob.sequences.numerals import Terms
+
+FEWEST_OF_A_SET = 16  # fewer measurements often rise, and repeat a step, by chance
 
 
 def series_in(predictor: Predictor) -> Series | None:
@@ -26,8 +28,14 @@ def series_in(predictor: Predictor) -> Series | None:
 
 
 def follows_statistics(predictor: Predictor) -> bool:
-    """Whether neither formulas nor a pattern of symbols have a fair say in the next number."""
-    is_pattern = isinstance(predictor, Mixture) and predictor.posterior().get(SYMBOLS, 0) > 1 / 2
+    """Whether neither formulas nor a pattern have a fair say in the next number.
+
+    A list that only rises is often a set of numbers, whose gaps come again. `statistics` knows such patterns.
+    """
+    shares = predictor.posterior() if isinstance(predictor, Mixture) else {}
+    series = series_in(predictor)
+    is_set = series is not None and series.has_risen(FEWEST_OF_A_SET)
+    is_pattern = shares.get(SYMBOLS, 0) + is_set * shares.get(STATISTICS, 0) > 1 / 2
     return not is_pattern and predictor.outlook().printing < FAIR_SHARE
 
 
