@@ -163,6 +163,7 @@ def test_a_week_is_found_behind_a_day():
     values = (5 + np.sin(2 * np.pi * hours / 24)) * (1 + (hours // 24 % 7 > 4))
     values += np.random.default_rng(0).normal(0, 0.1, len(hours))
     assert found_periods(values, 0)[:2] == found_periods(values, 24)[:2] == (24, 168)
+    assert np.abs(predict(values[:-60].round(2), 60, "series").continuation - values[-60:]).max() < 0.8
 
 
 def test_a_cycle_needs_no_whole_period():

@@ -206,5 +206,6 @@ def _banks(periods: Periods, given: int, has_lags: bool) -> list[Bank]:
     if long > 1:
         bits += FOUND_PERIOD_COST * period_bits(long)
         slow = (long, SLOW_WAVES if short > 1 else MOST_WAVES)
-        banks += [Bank(Shape(waves, long), bits), Bank(Shape((*waves, slow)), bits)]
+        # Phases that hold whole short seasons need no waves, whose first errors would only blur them.
+        banks += [Bank(Shape(waves if long % short else (), long), bits), Bank(Shape((*waves, slow)), bits)]
     return banks
