@@ -12,7 +12,7 @@ from .study import scores_many
 @click.command(cls=TakesText)
 @sequence_options
 @click.option(
-    "--source", help="The model μ that is put to the test.  [default: uniform; for numbers, statistics]"
+    "--source", help="The model μ that is put to the test.  [default: uniform; for numbers, series]"
 )
 @click.option("--model", default="universal", show_default=True, help="The model ξ that tests it, or M.")
 @search_options

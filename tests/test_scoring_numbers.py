@@ -104,7 +104,7 @@ def test_deficiency_tells_a_formula_from_noise():
     assert exact.kind == "exact"
     assert exact.bits == pytest.approx(sum(map(literal_bits, RISING)) - sum(counts_bits(RISING)))
     formula = algoprob.deficiency(FIBONACCI)
-    assert (formula.source, formula.kind) == ("statistics", "lower bound") and formula.p_value < 1e-3
+    assert (formula.source, formula.kind) == ("series", "lower bound") and formula.p_value < 1e-3
     assert algoprob.deficiency(random.Random(0).sample(range(1000), 12)).p_value > 0.1
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
 import algoprob
@@ -202,6 +203,23 @@ def test_an_unsure_continuation_gets_the_intervals_of_series():
     series = Series().reviewed([50, 53, 49, 52, 48, 51, 50, 54]).predictor
     sure, unsure = intervals_around(series, [70, 70], [0.99, 0.01], 0.9)
     assert sure == [70, 70] and 35 < unsure[0] < 50 and unsure[1] == 70
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "terms", [[3**n + 2**n for n in range(40)], [(-7) ** n for n in range(60)], [0] * 30 + [10**90, 1]]
+)
+def test_numbers_that_explode_leave_it_sound(terms):
+    series, log_mass = Series().reviewed(terms)
+    assert math.isfinite(log_mass) and np.all(
+        np.diff(series.quantiles(np.tile([0.1, 0.5, 0.9], (200, 1)))) >= 0
+    )
+
+
+def test_the_fan_chart_leaves_a_gap_for_a_missing_value():
+    axes = predict("1.5, NA, 2.5, 2.1", 2, "series").plot(Figure().subplots())
+    np.testing.assert_array_equal(axes.lines[0].get_xydata(), [[1, 1.5], [2, np.nan], [3, 2.5], [4, 2.1]])
+    assert axes.lines[1].get_xdata().tolist() == [4, 5, 6] and len(axes.collections) == 2
 
 
 def test_past_the_reach_of_formulas_universal_is_series():

@@ -113,7 +113,7 @@ def deficiency(
     sequence
         Anything that `read_sequence` takes.
     source
-        The model μ that is put to the test: by default `uniform`, or `statistics` for whole numbers.
+        The model μ that is put to the test: by default `uniform`, or `series` for numbers.
     model
         The model ξ that tests it. `"M"` is the search's lower bound on the machine's prior.
     alphabet
@@ -133,7 +133,7 @@ def deficiency(
     named = [tester] if source is None else [source, tester]
     data = scored_input(read_sequence(sequence, alphabet=alphabet), named, search)
     if source is None:
-        source = "statistics" if data.over_numbers else "uniform"
+        source = "series" if data.over_numbers else "uniform"
     mu, xi, length = data.fresh(source, search), data.fresh(tester, search), len(data.symbols)
     curve = np.zeros(length + 1)
     with np.errstate(invalid="ignore"):

@@ -169,6 +169,7 @@ def predict(
         length=len(read),
         ending=list(map(data.value if data.over_numbers else data.name, data.symbols[-MOST_IN_FAN:])),
         places=data.places,
+        gaps=data.gaps,
         **spread,
     )
 

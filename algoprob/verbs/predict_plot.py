@@ -46,9 +46,11 @@ def draw_sequence(result: "Prediction", axes: "Axes") -> None:
 def draw_fan(result: "Prediction", axes: "Axes") -> None:
     """The input's end, the medians, and the intervals, which open from the last value."""
     assert result.intervals is not None and result.level is not None
-    ending = np.array(result.ending, float)
-    future = np.arange(len(result.continuation) + 1) + result.length
-    axes.plot(np.arange(-len(ending), 0) + result.length + 1, ending, label="input")
+    undrawn, end = result.length - len(result.ending), result.length + len(result.gaps)
+    gaps = [gap - undrawn for gap in result.gaps if gap > undrawn]
+    ending = np.insert(np.array(result.ending, float), gaps, np.nan)
+    future = np.arange(len(result.continuation) + 1) + end
+    axes.plot(np.arange(-len(ending), 0) + end + 1, ending, ".-" if gaps else "-", label="input")
     axes.plot(future, np.array([ending[-1], *result.continuation], float), "C1", label="median")
     for level, intervals in [(result.level, result.intervals), *result.inner_intervals.items()]:
         lows, highs = np.array([[ending[-1]] * 2, *intervals], float).T

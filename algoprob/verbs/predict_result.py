@@ -77,6 +77,7 @@ class Prediction(Tabular, Plotted, kw_only=True):
     separator: str = field(repr=False, metadata=NOT_IN_JSON)  # between symbols, as in the input
     length: int = field(repr=False, metadata=NOT_IN_JSON)  # of the input
     ending: list[Any] = field(repr=False, metadata=NOT_IN_JSON)  # of the input, for the plot
+    gaps: tuple[int, ...] = field(default=(), repr=False, metadata=NOT_IN_JSON)  # as in `Measurements`
     places: int = field(default=0, repr=False, metadata=NOT_IN_JSON)  # decimal ones, of measurements
     inner_intervals: dict[float, Intervals] = field(default_factory=dict, repr=False, metadata=NOT_IN_JSON)
 

@@ -26,6 +26,7 @@ VARIANCE_SHARE = 0.65  # the square of a t distribution's scale, as a part of th
 FEW_ERRORS = 2.0  # and it is larger by 1 + FEW_ERRORS / t, since σ is estimated
 
 LEAST_CHANCE_RATIO = 1e-13  # to the best model's chance; one value costs no model more
+WILDEST = 1e240  # a variance that no numbers within reach could need
 ZERO_PRIOR = 0.05  # zeros that are counted before the first value
 BLOCK = 64  # values at a time, so that the arrays stay in the cache
 THINNINGS = {512: 32, 2048: 12}  # after so many steps, so many models are kept for each bank and scale
@@ -146,6 +147,9 @@ class Blend:
 
     def _spread(self, forecasts: list[tuple[Floats, Floats]], tally: _Tally, scale: Counts) -> Spread:
         means, variances = map(np.hstack, zip(*forecasts, strict=True))
+        # Lags that grow by many digits can wreck a filter's arithmetic. It then knows nothing.
+        if (is_wrecked := ~((variances > 0) & (variances < WILDEST) & (np.abs(means) < WILDEST**0.5))).any():
+            means[is_wrecked], variances[is_wrecked] = 0, WILDEST
         sizes = np.sqrt(variances * (VARIANCE_SHARE * (1 + FEW_ERRORS / np.maximum(tally.length, 1))))
         return Spread(scale, means, sizes, tally.zero_chance, tally.stops_at_zero)
 

@@ -103,6 +103,8 @@ def run(
                 own.unit[k] = max((FIRST_ERROR * values[t, k]) ** 2, floors[t, k])
             else:
                 limit = OUTLIER * own.excess[k] * (1 + EARLY / own.seen[k] ** 2) * np.sqrt(variance[k])
+                if phase_variance[k] > 1 + own.phase_noise[k]:  # at a new phase, no error is an outlier
+                    limit = np.inf
                 own.excess[k] = max(abs(error) / limit, 1.0) * (own.excess[k] if abs(error) > limit else 1.0)
                 error = min(max(error, -limit), limit)
                 square = error**2 / (total[k] * (1 + phase_variance[k]))
