@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +40,16 @@ def baseline(name: str) -> str:
     program = str(Path(tempfile.mkdtemp()) / name)
     subprocess.run(["cc", "-O3", "-march=native", "-o", program, shared(f"baselines/{name}.c")], check=True)
     return program
+
+
+@contextmanager
+def clocked(what: str):
+    """Print how long the block took."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    yield
+    print(
+        f"  {what}: {time.perf_counter() - wall:.1f} s, {time.process_time() - cpu:.1f} s of CPU", flush=True
+    )
 
 
 def timed(*command: object, **environment: str) -> Timed:

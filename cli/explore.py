@@ -22,9 +22,11 @@ from .runner import show
     show_default=True,
     help="progress, error, improvement, information-gain, betting or none. Compare several: progress,none.",
 )
-@click.option("--controller", default="tabular", show_default=True, help="random, tabular or planner.")
+@click.option(
+    "--controller", default="tabular", show_default=True, help="random, tabular, planner or evolved."
+)
 @set_option("A controller's option.")
-@click.option("--steps", default=10_000, show_default=True, help="The length of a run.")
+@click.option("--steps", type=int, help="The length of a run.  [default: 10000; for evolved, 1000000]")
 @click.option("--until-reward", is_flag=True, help="End a run at its first external reward.")
 @click.option("--weight", default=1.0, show_default=True, help="Curiosity's weight beside external reward.")
 @click.option("--compressor", default="search,chains", show_default=True, help="See `algoprob progress`.")

@@ -14,7 +14,7 @@ from algoprob.curiosity.planning.levels import Levels
 from algoprob.curiosity.planning.uct import action_values
 
 
-def naive_probability(cycles, action_bits, percept_bits, depth):
+def naive_probability(cycles, action_bits, percept_bits, depth, start=Fraction(1, 2)):
     """The definition of factored CTW, in exact fractions."""
 
     def weighted(events, levels):
@@ -22,7 +22,7 @@ def naive_probability(cycles, action_bits, percept_bits, depth):
             return 1
         counts, estimate = Counter(), Fraction(1)
         for total, (_, bit) in enumerate(events):
-            estimate *= Fraction(2 * counts[bit] + 1, 2 * total + 2)
+            estimate *= (counts[bit] + start) / (total + 2 * start)
             counts[bit] += 1
         if levels == 0:
             return estimate
@@ -60,7 +60,9 @@ def play(world, steps, curious_about=None, **options):
     return np.array(actions), np.array(rewards)
 
 
-@pytest.mark.parametrize("shape", [(1, 1, 0), (1, 2, 3), (2, 3, 20), (2, 4, 96), (3, 28, 96)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1, 0), (1, 2, 3), (2, 3, 20), (2, 4, 96), (3, 28, 96), (2, 3, 20, Fraction(1, 16))]
+)
 @pytest.mark.parametrize("seed", range(2))
 def test_factored_ctw_follows_its_definition(shape, seed):
     actions, percepts = nearly_periodic(seed, 40, *shape[:2])
@@ -135,10 +137,19 @@ def test_the_opponent_repeats_a_winning_rock():
 
 
 def test_the_planner_learns_both_games():
-    _, rewards = play(CheeseMaze(), 10_200, warmup=10_000, epsilon=0, horizon=8, simulations=300)
-    assert rewards[-200:].mean() > 0.8
-    _, rewards = play(RockPaperScissors(), 4000, warmup=2000, epsilon=0, horizon=2, simulations=300)
-    assert rewards[-2000:].mean() > 0.18
+    _, rewards = play(CheeseMaze(), 5200)
+    assert rewards[-200:].mean() > 1
+    actions, rewards = play(RockPaperScissors(), 5200)
+    # The best play is scissors, and paper after they have lost.
+    has_lost = (actions[-201:-1] == SCISSORS) & (rewards[-201:-1] == -1)
+    assert np.mean(actions[-200:] == np.where(has_lost, PAPER, SCISSORS)) > 0.85
+
+
+def test_the_warmup_is_half_of_the_run_unless_it_is_given():
+    usual, given = (make_controller("planner", CheeseMaze(), **options) for options in ({}, {"warmup": 0}))
+    usual.begin_life(300)
+    given.begin_life(300)
+    assert (usual.warmup, given.warmup) == (150, 0)
 
 
 def test_the_planner_seeks_late_curiosity_rewards():
@@ -147,7 +158,8 @@ def test_the_planner_seeks_late_curiosity_rewards():
 
 
 @pytest.mark.parametrize(
-    "options", [{"depth": 97}, {"horizon": 0}, {"simulations": 2.5}, {"epsilon": 2}, {"epsilon": "a"}]
+    "options",
+    [{"depth": 97}, {"horizon": 0}, {"simulations": 2.5}, {"epsilon": 2}, {"epsilon": "a"}, {"discount": 2}],
 )
 def test_bad_settings_are_refused(options):
     with pytest.raises(InputError, match=next(iter(options))):

@@ -12,11 +12,16 @@ CONTROLLERS: dict[str, str] = {
     "random": "algoprob.curiosity.controllers:RandomController",
     "tabular": "algoprob.curiosity.tabular:ValueIteration",
     "planner": "algoprob.curiosity.planning.planner:Planner",
+    "evolved": "algoprob.curiosity.evolved:Evolved",
 }
 
 
 class Controller(ABC):
     """Each step is `act`, then `learn`, then any number of calls of `credit`."""
+
+    usual_steps = 10_000  # of a run
+    patient = False  # whether curiosity about a well-known channel may come very late
+    trial: int | None = None  # if it wants the world to start anew after every so many steps
 
     def __init__(self, world: World, seed: Seed = None) -> None:
         self.actions, self.random = world.actions, generator(seed)
@@ -29,6 +34,16 @@ class Controller(ABC):
 
     def credit(self, step: int, reward: float) -> None:  # noqa: B027
         """A curiosity reward, perhaps late, for the step with this number (from 0)."""
+
+    def begin_life(self, steps: int) -> None:  # noqa: B027
+        """A run of this length is about to start."""
+
+    def begin_episode(self) -> None:  # noqa: B027
+        """The world has started anew."""
+
+    def best(self) -> "Controller | None":
+        """If it has been trying out other controllers, the best of them."""
+        return None
 
 
 class RandomController(Controller):

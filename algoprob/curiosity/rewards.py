@@ -10,6 +10,7 @@ experiment. By default that is one action after one observation; in `rooms` it i
     betting           what one predictor wins from another                    (1997)
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Callable
@@ -82,14 +83,22 @@ class CompressionProgress(Channelled):
 
     Its rewards arrive `delay` steps later, or with `asynchronous` when its thread has them. The controller
     waits only if a channel's next snapshot is due before the last is done.
+    For a `patient` controller, snapshots grow ever rarer, so that the cost of a long run is linear.
     """
 
     def __init__(
-        self, observations: int, channels: Counts | None, first: Compressor, delay: int, asynchronous: bool
+        self,
+        observations: int,
+        channels: Counts | None,
+        first: Compressor,
+        delay: int,
+        asynchronous: bool,
+        patient: bool,
     ) -> None:
         super().__init__(observations, channels)
         self._streams: dict[object, _Stream] = defaultdict(lambda: _Stream(first))
         self._jobs: deque[_Job] = deque()
+        self._most_unpaid = math.inf if patient else MOST_UNPAID
         self._delay, self._thread = delay, ThreadPoolExecutor(1) if asynchronous else None
 
     def take(self, channel: object, symbol: int) -> Credits:
@@ -97,7 +106,7 @@ class CompressionProgress(Channelled):
         stream.symbols.append(symbol)
         stream.unpaid.append(self.step)
         if len(stream.symbols) > 1 and len(stream.unpaid) >= min(
-            len(stream.symbols) / NEW_ONE_IN, MOST_UNPAID
+            len(stream.symbols) / NEW_ONE_IN, self._most_unpaid
         ):
             while stream.busy:
                 credits += self._pay()
@@ -204,6 +213,7 @@ def make_reward(
     compressor: str = "search,chains",
     delay: int = 0,
     asynchronous: bool = False,
+    patient: bool = False,
 ) -> Curiosity:
     """`channels[observation, action]` is the channel of a step. The other options are for `progress`."""
     if name not in REWARDS:
@@ -214,5 +224,5 @@ def make_reward(
         raise InputError(f"channels must have the shape {observations, actions}, not {channels.shape}")
     first = make_compressor(compressor, tuple(map(str, range(max(observations, 2)))), seed)
     if name == "progress":
-        return CompressionProgress(observations, channels, first, delay, asynchronous)
+        return CompressionProgress(observations, channels, first, delay, asynchronous, patient)
     return PREDICTIVE[name](observations, channels) if name in PREDICTIVE else Curiosity()

@@ -108,6 +108,8 @@ class RoomsFile(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Rooms(World):
+    restartable = False  # a new episode has new rules
+
     def __init__(self, path: str | os.PathLike[str] = DEFAULT_ROOMS) -> None:
         self.rooms: dict[str, Room] = {}
         plan = built(str(path), RoomsFile, read_toml(Path(path)))

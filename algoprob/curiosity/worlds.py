@@ -30,6 +30,7 @@ class World(ABC):
     observations: int
     actions: int
     reward_values: tuple[float, ...] = (0.0,)  # all the external rewards that it gives
+    restartable = True  # whether a new episode is the same task again
     random: np.random.Generator
 
     def reset(self, seed: int | None = None) -> tuple[int, Info]:

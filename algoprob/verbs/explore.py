@@ -13,6 +13,7 @@ from algoprob.core.errors import require_range, require_type, require_whole
 from algoprob.core.predictor import generator
 from algoprob.core.workers import Watcher
 from algoprob.curiosity.controllers import make_controller
+from algoprob.curiosity.living import fresh_score, take_step
 from algoprob.curiosity.rewards import make_reward
 from algoprob.curiosity.rooms import Rooms
 from algoprob.curiosity.seeds import MOST_SEEDS
@@ -31,7 +32,7 @@ def explore(
     reward: str = "progress",
     controller: str = "tabular",
     *,
-    steps: int = 10_000,
+    steps: int | None = None,
     seed: int = 0,
     weight: float = 1.0,
     until_reward: bool = False,
@@ -50,9 +51,9 @@ def explore(
     reward
         Its curiosity: `progress`, `error`, `improvement`, `information-gain`, `betting` or `none`.
     controller
-        What chooses the actions: `tabular`, `planner` or `random`.
+        What chooses the actions: `tabular`, `planner`, `evolved` or `random`.
     steps
-        The length of the run.
+        The length of the run: by default 10,000, and a million for `evolved`.
     seed
         Fixes the run, unless it is `asynchronous`.
     weight
@@ -78,11 +79,12 @@ def explore(
     >>> max(shares, key=shares.get)
     'noise'
     """
-    require_whole("steps", steps, 1, LONGEST_LIFE)
     require_range("weight", weight, 0, LARGEST_WEIGHT)
     require_type("settings", settings, Mapping | None, "a dict of options")
     place, (agent_seed, reward_seed) = make_world(world), generator(seed).spawn(2)
     agent = make_controller(controller, place, agent_seed, **(settings or {}))
+    steps = require_whole("steps", agent.usual_steps if steps is None else steps, 1, LONGEST_LIFE)
+    agent.begin_life(steps)
     curiosity = make_reward(
         reward,
         place.observations,
@@ -92,21 +94,19 @@ def explore(
         compressor=compressor,
         delay=delay,
         asynchronous=asynchronous,
+        patient=agent.patient,
     )
     observation, _ = place.reset(seed)
     rooms = {name: number for number, name in enumerate(place.names if isinstance(place, Rooms) else ())}
-    visited, earned, paid, first = [], 0.0, 0.0, None
+    visited, rewards, paid, first = [], np.zeros(steps), 0.0, None
     with closing(curiosity):
         for step in range(1, steps + 1):
-            action = agent.act(observation)
-            following, external, terminated, truncated, info = place.step(action)
-            restart = place.reset()[0] if terminated or truncated else following
-            agent.learn(action, external, restart)
+            action, following, restart, external, info = take_step(place, agent, observation, step)
             for earlier, credit in curiosity.feed(observation, action, following):
                 agent.credit(earlier, weight * credit)
                 paid += credit
             visited.append(rooms.setdefault(info.get("room", "world"), len(rooms)))
-            observation, earned = restart, earned + external
+            observation, rewards[step - 1] = restart, external
             if first is None and external > 0:
                 first = step
             if first and until_reward:
@@ -123,17 +123,21 @@ def explore(
         if at and at < step
     }
     last = max(filter(None, learned.values())) if learned and all(learned.values()) else None
+    # This comes last, since it starts the world anew.
+    final = fresh_score(place, best) if (best := agent.best()) else None
     return Exploration(
         time_share=shares,
         learned_at=learned,
         share_after_learning=after,
         all_learned_at=last,
         first_reward_at=first,
-        reward_per_step=earned / step,
+        reward_per_step=float(rewards[:step].mean()),
+        final_reward_per_step=float(rewards[step * 3 // 4 : step].mean()) if final is None else final,
         curiosity=paid,
         steps=step,
         reward=reward,
         attention=attention,
+        rewards=rewards[:step],
         world_pays=max(place.reward_values, default=0) > 0,
     )
 

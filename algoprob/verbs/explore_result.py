@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from algoprob.core.arrays import Counts
+from algoprob.core.arrays import Counts, Floats
 from algoprob.core.figure import Figure
 from algoprob.core.report import Grid, Report, printable
 from algoprob.core.result import NOT_IN_JSON, Panel, Plotted, Tabular
@@ -37,11 +37,14 @@ class Exploration(Tabular, Plotted):
     all_learned_at: int | None
     first_reward_at: int | None
     reward_per_step: float  # external
+    # That of the last quarter of the run; for `evolved`, that of its best network, scored afresh.
+    final_reward_per_step: float
     curiosity: float  # the total that was paid, before weighting
     steps: int
     reward: str
     # Each step's room, as a place in `time_share`.
     attention: Counts = field(repr=False, metadata=NOT_IN_JSON)
+    rewards: Floats = field(repr=False, metadata=NOT_IN_JSON)  # each step's external one
     world_pays: bool = field(repr=False, metadata=NOT_IN_JSON)  # whether it lists a reward above 0
 
     @property
@@ -51,6 +54,7 @@ class Exploration(Tabular, Plotted):
             **{f"time_share.{name}": share for name, share in self.time_share.items()},
             **{name: step for name, step in steps.items() if step},
             "reward_per_step": self.reward_per_step,
+            "final_reward_per_step": self.final_reward_per_step,
             "curiosity": self.curiosity,
         }
         return {name: Figure.exact(number) for name, number in numbers.items()}
@@ -63,6 +67,7 @@ class Exploration(Tabular, Plotted):
         return {
             "step": np.arange(self.steps) + 1,
             "room": [rooms[place] for place in self.attention.tolist()],
+            "reward": self.rewards,
         }
 
     def plot_panels(self) -> list[Panel]:
@@ -90,6 +95,7 @@ class Study(Tabular, Plotted):
     first_reward_at: Mean | None
     rewarded: int  # runs
     reward_per_step: Mean
+    final_reward_per_step: Mean
     reward: str
     runs: tuple[Exploration, ...] = field(repr=False)
 
@@ -100,6 +106,7 @@ class Study(Tabular, Plotted):
             **{f"time_share.{name}": share for name, share in self.share_intervals.items()},
             **{name: step for name, step in steps.items() if step},
             "reward_per_step": self.reward_per_step,
+            "final_reward_per_step": self.final_reward_per_step,
         }
 
     def report(self) -> Report:
@@ -107,7 +114,14 @@ class Study(Tabular, Plotted):
 
     def columns(self) -> dict[str, Any]:
         runs = self.runs
-        names = ("steps", "all_learned_at", "first_reward_at", "reward_per_step", "curiosity")
+        names = (
+            "steps",
+            "all_learned_at",
+            "first_reward_at",
+            "reward_per_step",
+            "final_reward_per_step",
+            "curiosity",
+        )
         return {
             **{name: [getattr(run, name) for run in runs] for name in names},
             **{
@@ -143,6 +157,7 @@ def summarised(runs: Sequence[Exploration]) -> Study:
         mean_step([run.first_reward_at for run in runs]) if rewarded or runs[0].world_pays else None,
         rewarded,
         mean_over_seeds([run.reward_per_step for run in runs]),
+        mean_over_seeds([run.final_reward_per_step for run in runs]),
         runs[0].reward,
         tuple(runs),
     )
@@ -173,7 +188,11 @@ class RewardComparison(Plotted):
     def plot_panels(self) -> list[Panel]:
         studies = self._studies()
         rooms = list(dict.fromkeys(name for study in studies for name in study.time_share))
-        return [partial(_draw_attention, study, rooms) for study in studies]
+        panels: list[Panel] = [partial(_draw_attention, study, rooms) for study in studies]
+        # A run that ends at its first reward has no curve to show.
+        if any(np.count_nonzero(run.rewards) > 1 for study in studies for run in study.runs):
+            panels.append(partial(_draw_rewards, studies))
+        return panels
 
     def _json(self) -> object:
         return [one._json() for one in self.results]
@@ -197,6 +216,7 @@ def _column(study: Study) -> dict[str, str]:
         column["First external reward at step"] = step(study.first_reward_at, study.rewarded)
     if study.first_reward_at or study.reward_per_step.value:
         column["External reward a step"] = study.reward_per_step.number(".4f")
+        column["Final reward a step"] = study.final_reward_per_step.number(".4f")
     return column
 
 
@@ -220,3 +240,17 @@ def _draw_attention(study: Study, rooms: list[str], axes: "Axes") -> None:
     axes.set_title(f"reward: {study.reward}", pad=14)
     names = [printable(name) for name in rooms]
     axes.legend(bands[::-1], names[::-1], loc="center left", bbox_to_anchor=(1, 0.5))
+
+
+def _draw_rewards(studies: list[Study], axes: "Axes") -> None:
+    """The mean external reward in each slice of time, and a star for the final one."""
+    for study in studies:
+        steps = max(run.steps for run in study.runs)
+        slices = min(TIME_SLICES, steps)
+        places = np.concatenate([np.arange(run.steps) * slices // steps for run in study.runs])
+        sums = np.bincount(places, np.concatenate([run.rewards for run in study.runs]))
+        [line] = axes.plot((np.arange(slices) + 0.5) * steps / slices, sums / np.bincount(places))
+        line.set_label(study.reward)
+        axes.plot(steps, study.final_reward_per_step.mean, "*", color=line.get_color(), ms=11)
+    axes.set(xlabel="step (★ final)", ylabel="external reward a step")
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))

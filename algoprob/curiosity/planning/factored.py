@@ -11,7 +11,7 @@ So a bit adds at most two nodes. The one departure from CTW is that ρ stays wit
 Every node is copied to a journal before it changes, so that undoing is copying back.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,7 @@ MOST_PERCEPT_BITS = 2 * WORD_BITS - MOST_CONTEXT_BITS  # so that every context f
 LARGEST_RATIO = 2.0**500  # so that a ratio times a chain's odds is still a float
 CHAIN_ODDS = 2.0 ** np.arange(2 * WORD_BITS + 1) - 1  # 2^k - 1, by the length k of a chain
 CYCLES_PER_CALL = 5_000  # before a return to Python, so that Ctrl-C works
+CIRCLE = 1 << WORD_BITS // 2  # a random word holds a place on it, and a stride
 NO_CHILD = 0  # node 0 is a root, and so nobody's child
 
 # `near` and `far` are two words that hold a history that leads to the node: the latest bits, and those before
@@ -48,6 +49,7 @@ class Forest(NamedTuple):
     depth: int
     action_bits: int
     percept_bits: int
+    pseudocount: float
     state: Counts  # indexed by NEAR, FAR, NODE_COUNT and JOURNAL_LENGTH
     nodes: NDArray[np.void]  # starts with the roots
     journal: Cells  # the numbers of the nodes that were visited
@@ -56,16 +58,21 @@ class Forest(NamedTuple):
 
 
 class FactoredCTW:
-    """Predicts each percept from the last `depth` bits of actions and percepts."""
+    """Predicts each percept from the last `depth` bits of actions and percepts.
 
-    def __init__(self, action_bits: int, percept_bits: int, depth: int) -> None:
+    Each count starts at `pseudocount`. With 1/2, that is the KT estimator.
+    """
+
+    def __init__(self, action_bits: int, percept_bits: int, depth: int, pseudocount: float = 0.5) -> None:
         require_range("depth", depth, 0, MOST_CONTEXT_BITS)
         require_range("the bits of an observation and a reward", percept_bits, 0, MOST_PERCEPT_BITS)
         nodes = np.zeros(percept_bits, CONTEXT_NODE)
         nodes["ratio"] = 1
         state = np.array([0, 0, percept_bits, 0], np.int64)
         journal, ones = np.zeros(0, np.int32), np.zeros(depth + percept_bits)
-        self._forest = Forest(depth, action_bits, percept_bits, state, nodes, journal, nodes[:0], ones)
+        self._forest = Forest(
+            depth, action_bits, percept_bits, float(pseudocount), state, nodes, journal, nodes[:0], ones
+        )
 
     def with_room(self, cycles: int, imagined: int) -> Forest:
         """The arrays for kernels, with room for `cycles` more cycles and for undoing `imagined`."""
@@ -102,13 +109,19 @@ def _learn(forest: Forest, actions: Counts, percepts: Counts, seen: Floats) -> N
 
 
 @inline
-def imagine(forest: Forest, action: int, key: int) -> int:
-    """Draw the percept that follows the action, with the random words of `key`, and learn it."""
+def imagine(forest: Forest, action: int, key: int, turn: int) -> int:
+    """Draw the percept that follows the action, and learn it.
+
+    From turn to turn, each random number of a key moves by a fixed stride round a circle. That spreads the
+    draws more evenly than independent ones, so a mean over turns settles sooner.
+    """
     _append(forest, action, forest.action_bits)
     percept = 0
     for factor in range(forest.percept_bits):
         start = forest.state[JOURNAL_LENGTH]
-        bit = 1 if word(key, factor) < _predict(forest, factor) * CERTAIN else 0
+        stride, first = divmod(word(key, factor), CIRCLE)
+        draw = (first + turn * stride) % CIRCLE
+        bit = 1 if draw < _predict(forest, factor) * CIRCLE else 0
         _count(forest, start, bit)
         percept = 2 * percept + bit
     return percept
@@ -144,7 +157,7 @@ def _predict(forest: Forest, factor: int) -> float:
     one = 0.5
     for entry in range(forest.state[JOURNAL_LENGTH] - 1, start - 1, -1):
         node = forest.copies[unsigned(entry)]
-        own = (node["counts"][1] + 0.5) / (node["counts"][0] + node["counts"][1] + 1)
+        own = (node["counts"][1] + forest.pseudocount) / _total(forest, node)
         if node["depth"] == forest.depth + factor:
             one = own
         else:
@@ -164,11 +177,17 @@ def _count(forest: Forest, start: int, bit: int) -> None:
         node = forest.nodes[unsigned(forest.journal[unsigned(entry)])]
         if entry < leaf:  # ρ is multiplied by its own probability of the bit, over that from below
             one = forest.ones[unsigned(entry - start + 1)]
-            below = (one if bit else 1 - one) * (node["counts"][0] + node["counts"][1] + 1)
-            ratio = node["ratio"] * (node["counts"][bit] + 0.5) / below
+            below = (one if bit else 1 - one) * _total(forest, node)
+            ratio = node["ratio"] * (node["counts"][bit] + forest.pseudocount) / below
             node["ratio"] = min(max(ratio, 1 / LARGEST_RATIO), LARGEST_RATIO)
         node["counts"][bit] += 1
     _append(forest, bit, 1)
+
+
+@inline
+def _total(forest: Forest, node: Any) -> float:
+    total: float = node["counts"][0] + node["counts"][1] + 2 * forest.pseudocount
+    return total
 
 
 @inline

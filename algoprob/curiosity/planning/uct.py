@@ -3,10 +3,14 @@
 A simulation imagines m cycles. While its history h is in the search tree, it tries each action once
 and then takes the one with the largest
 
-    V(ha) + C × (cycles left) × (highest reward - lowest reward) × √(ln T(h) / T(ha)),
+    V(ha) + C × (cycles left) × (highest reward - lowest reward) × √(√T(h) / T(ha)),
 
-where T counts visits and V is the mean of the rewards summed from there on. It adds one history to the
-tree, and goes on at random. The model learns what it imagines, as a Bayes mixture must, and then forgets.
+where T counts visits and V is the mean of the discounted rewards from there on. With UCT's usual ln T(h) for
+√T(h), a C this small could give up on an action after one unlucky try.
+
+It adds one history to the tree, and goes on by habit: the same rule, for the next reward alone, with counts
+for the last percept in place of the history. Random play would cost so much that a search would shun whatever
+leads out of its tree. The model learns what it imagines, as a Bayes mixture must, and then forgets.
 """
 
 import math
@@ -20,10 +24,12 @@ from algoprob.core.compiling import inline, kernel
 from algoprob.curiosity.planning.factored import CYCLES_PER_CALL, FactoredCTW, Forest, imagine, mark, undo
 from algoprob.search.random_words import word
 
-EXPLORATION = 0.6  # C: the higher, the more often an action that looks worse is tried again
+EXPLORATION = 0.1  # C: the higher, the more often an action that looks worse is tried again
+HABITS = 256  # percepts that are equal modulo this share one; the shipped games have fewer
 NO_HISTORY = 0  # history 0 is the present, and so nobody's successor
 
 # Simulation i adds history i + 1. The histories that follow a choice form a list, from `first` by `next`.
+# The habits come after them, in the same arrays.
 HISTORY_RECORD = np.dtype([("percept", "i4"), ("next", "i4"), ("visits", "i4")], align=True)
 ACTION_RECORD = np.dtype([("total", "f8"), ("visits", "i4"), ("first", "i4")], align=True)
 
@@ -31,6 +37,7 @@ ACTION_RECORD = np.dtype([("total", "f8"), ("visits", "i4"), ("first", "i4")], a
 class Lookahead(NamedTuple):
     rewards: Floats  # of each value of a percept's last bits
     exploration: float  # C × (highest reward - lowest reward)
+    discount: float
     histories: NDArray[np.void]
     choices: NDArray[np.void]  # a row for each history, a column for each action
     path: Cells  # scratch: a row (history, action) for each cycle of a simulation
@@ -38,7 +45,13 @@ class Lookahead(NamedTuple):
 
 
 def action_values(
-    model: FactoredCTW, actions: int, rewards: Floats, horizon: int, simulations: int, key: int
+    model: FactoredCTW,
+    actions: int,
+    rewards: Floats,
+    horizon: int,
+    simulations: int,
+    key: int,
+    discount: float = 1.0,
 ) -> Floats:
     """Estimate each action's reward over `horizon` cycles; it is -∞ for one that was never tried.
 
@@ -47,8 +60,9 @@ def action_values(
     search = Lookahead(
         rewards,
         EXPLORATION * float(np.ptp(rewards)),
-        np.zeros(simulations + 1, HISTORY_RECORD),
-        np.zeros((simulations + 1, actions), ACTION_RECORD),
+        discount,
+        np.zeros(simulations + 1 + HABITS, HISTORY_RECORD),
+        np.zeros((simulations + 1 + HABITS, actions), ACTION_RECORD),
         np.zeros((horizon, 2), np.int32),
         np.zeros(horizon),
     )
@@ -63,7 +77,7 @@ def action_values(
 def _simulate_many(forest: Forest, search: Lookahead, key: int, first: int, stop: int) -> None:
     present = mark(forest)
     for simulation in range(first, stop):
-        _back_up(search, _simulate(forest, search, word(key, simulation), simulation + 1))
+        _back_up(search, _simulate(forest, search, key, simulation + 1))
         undo(forest, present)
 
 
@@ -73,14 +87,21 @@ def _simulate(forest: Forest, search: Lookahead, key: int, spare: int) -> int:
 
     `spare` is the number of the history that this simulation may add. Once there, it has left the tree.
     """
-    horizon, history, in_tree = len(search.gains), 0, 0
+    horizon, history, in_tree, habit, turn = len(search.gains), 0, 0, 0, 0
     for cycle in range(horizon):
-        action = word(key, 2 * cycle) % search.choices.shape[1]
-        if history != spare:
-            action = _select(search, history, action, horizon - cycle)
-        percept = imagine(forest, action, word(key, 2 * cycle + 1))
+        cycle_key, is_inside = word(key, cycle), history != spare
+        favourite = word(cycle_key + 1, spare) % search.choices.shape[1]
+        action = _select(
+            search, history if is_inside else habit, favourite, horizon - cycle if is_inside else 1
+        )
+        if cycle == 0:  # the nth try of each first action has the same luck
+            turn = search.choices[0, action]["visits"]
+        percept = imagine(forest, action, cycle_key, turn)
         search.gains[cycle] = search.rewards[percept & (len(search.rewards) - 1)]  # by its last bits
-        if history != spare:
+        if cycle > 0:
+            _record(search, habit, action, search.gains[cycle])
+        habit = len(search.histories) - 1 - percept % HABITS
+        if is_inside:
             search.path[cycle, 0], search.path[cycle, 1] = history, action
             history, in_tree = _successor(search, history, action, percept, spare), cycle + 1
     return in_tree
@@ -90,9 +111,7 @@ def _simulate(forest: Forest, search: Lookahead, key: int, spare: int) -> int:
 def _select(search: Lookahead, history: int, favourite: int, cycles_left: int) -> int:
     """Ties go to the first action from `favourite` on."""
     actions, best, highest = search.choices.shape[1], favourite, -math.inf
-    bonus = (
-        search.exploration * cycles_left * math.sqrt(math.log(max(search.histories[history]["visits"], 1)))
-    )
+    bonus = search.exploration * cycles_left * math.sqrt(math.sqrt(search.histories[history]["visits"]))
     for offset in range(actions):
         action = (favourite + offset) % actions
         choice = search.choices[history, action]
@@ -121,9 +140,13 @@ def _successor(search: Lookahead, history: int, action: int, percept: int, spare
 def _back_up(search: Lookahead, in_tree: int) -> None:
     total = 0.0
     for cycle in range(len(search.gains) - 1, -1, -1):
-        total += search.gains[cycle]
+        total = search.gains[cycle] + search.discount * total
         if cycle < in_tree:
-            history, action = search.path[cycle, 0], search.path[cycle, 1]
-            search.histories[history]["visits"] += 1
-            search.choices[history, action]["visits"] += 1
-            search.choices[history, action]["total"] += total
+            _record(search, search.path[cycle, 0], search.path[cycle, 1], total)
+
+
+@inline
+def _record(search: Lookahead, history: int, action: int, reward: float) -> None:
+    search.histories[history]["visits"] += 1
+    search.choices[history, action]["visits"] += 1
+    search.choices[history, action]["total"] += reward
