@@ -57,6 +57,8 @@ from .verbs.deficiency import deficiency as deficiency
 from .verbs.distance import Distances as Distances
 from .verbs.distance import distance as distance
 from .verbs.distributions import distributions as distributions
+from .verbs.draw import Drawing as Drawing
+from .verbs.draw import draw as draw
 from .verbs.enumerate import enumerate as enumerate
 from .verbs.experiment import Catalogue as Catalogue
 from .verbs.experiment import Experiment as Experiment

@@ -19,6 +19,7 @@ from .complexity import complexity
 from .decide import decide
 from .deficiency import deficiency
 from .distance import distance
+from .draw import draw
 from .enumerate import enumerate_command
 from .experiment import experiment
 from .explore import explore
@@ -78,6 +79,6 @@ def main() -> None:
 for command in (
     *(predict, compare, deficiency, surprise, decide, bet, classify, distance),
     *(complexity, tree, enumerate_command, run, sample, machines),
-    *(experiment, progress, explore),
+    *(experiment, progress, explore, draw),
 ):
     main.add_command(command)

@@ -99,6 +99,7 @@ CASES = {
         by="program", max_length=6, length=2
     ),
     "sample --count 5 --out s.jsonl --overwrite": lambda: algoprob.sample(5).save("s.jsonl", overwrite=True),
+    "draw 1@0,0:0+6 2@0,0:4+1": lambda: algoprob.draw("1@0,0:0+6 2@0,0:4+1"),
     "machines": lambda: algoprob.list_machines(),
     "machines show": lambda: algoprob.show_machine(),
     "machines check tape": lambda: algoprob.check_machine("tape"),

@@ -93,7 +93,7 @@ def read_picture(
         if options.alphabet in (None, source.cells.alphabet) and bins is None:
             return source
         source = np.array(source.cells.alphabet)[source.cells.symbols].reshape(source.shape)
-    content = _opened(source) if is_image(source) else content_of(source, False, options)
+    content = open_image(source) if is_image(source) else content_of(source, False, options)
     if isinstance(content, Sequence):
         return read_picture(Picture(content, (1, len(content))), alphabet=alphabet, bins=bins)
     if isinstance(content, abc.Mapping):
@@ -243,7 +243,7 @@ def _require_one_width(rows: abc.Sequence[abc.Sized]) -> None:
             )
 
 
-def _opened(file: Path) -> Any:
+def open_image(file: Path) -> Any:
     from PIL import Image, UnidentifiedImageError  # slow to load
 
     data = files.read_bytes(file, unzip=files.file_name(file).lower().endswith(".gz"))
@@ -258,19 +258,23 @@ def _opened(file: Path) -> Any:
     return image
 
 
-def _of_image(image: Any, options: Options) -> tuple[Tokens, tuple[int, int]]:
-    """Dark is 1 and light is 0, as ink on paper. What is transparent is white."""
+def lightness(image: Any) -> NDArray[Any]:
+    """Of each pixel, by row and column, with the image upright. What is transparent is white."""
     from PIL import Image, ImageOps
 
     if getattr(image, "is_animated", False):
         raise InputError(f"the image has {image.n_frames:,} frames: save the one that you want")
     image = ImageOps.exif_transpose(image)
-    shape = image.height, image.width
     if image.mode[0] in "IF":  # more than 8 bits of grey, which a conversion would clip
-        light = np.asarray(image, float).ravel()
-    else:
-        paper = Image.new("RGBA", image.size, "white")
-        light = np.asarray(Image.alpha_composite(paper, image.convert("RGBA")).convert("L")).ravel()
+        return np.asarray(image, float)
+    paper = Image.new("RGBA", image.size, "white")
+    return np.asarray(Image.alpha_composite(paper, image.convert("RGBA")).convert("L"))
+
+
+def _of_image(image: Any, options: Options) -> tuple[Tokens, tuple[int, int]]:
+    """Dark is 1 and light is 0, as ink on paper."""
+    shades = lightness(image)
+    light, shape = shades.ravel(), shades.shape
     if options.bins:
         return of_array(light), shape
     darkest, lightest = light.min(), light.max()
