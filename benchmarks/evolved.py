@@ -96,7 +96,7 @@ def maze(seeds):
 
 
 if __name__ == "__main__":
-    parts = {"cheese": (cheese, 2), "evaluations": (evaluations, 10), "maze": (maze, 2)}
+    parts = {"cheese": (cheese, 2), "evaluations": (evaluations, 6), "maze": (maze, 2)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--seeds", type=int, help="by default, as many as take about a minute")

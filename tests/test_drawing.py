@@ -73,7 +73,7 @@ def test_bits_is_the_length_of_a_prefix_code_that_decodes_to_the_drawing(seed):
 
 def test_stored_bits_keep_their_meaning_and_small_circles_cost_more():
     assert [arc_bits(level) for level in range(LEVELS)] == [8, 12, 14, 16, 18]
-    assert draw(FACE).code == "CODE"
+    assert draw(FACE).code == "1000100000111110100100111100001110110011110011111010101000111000"
 
 
 @pytest.mark.parametrize("seed", range(6))

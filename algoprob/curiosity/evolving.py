@@ -45,7 +45,8 @@ class Synapses:
     def _crossed(self, parents: Floats, count: int) -> Floats:
         """All the synapses of one source come from the same parent."""
         mothers, fathers = parents[self._random.integers(len(parents), size=(2, count))]
-        return np.where(self._random.random((*mothers.shape[:2], 1)) < 0.5, mothers, fathers)
+        children: Floats = np.where(self._random.random((*mothers.shape[:2], 1)) < 0.5, mothers, fathers)
+        return children
 
     def _shuffled(self, children: Floats) -> Floats:
         others = self._random.permuted(self.networks, axis=0)[: len(children)]

@@ -46,7 +46,8 @@ class Arc:
         """Rows of (right, up) at equal distances along it, with both ends."""
         angles = SIXTH * np.linspace(self.start, self.start + self.sixths, self.sixths * per_sixth + 1)
         across, up = place(self.x, self.y)
-        return self.radius * np.column_stack([across + np.cos(angles), up + np.sin(angles)])
+        points: Floats = self.radius * np.column_stack([across + np.cos(angles), up + np.sin(angles)])
+        return points
 
 
 def place(x: Any, y: Any) -> tuple[Any, Any]:

@@ -55,7 +55,7 @@ def fitted(sixths: Sixths, budget: int, watcher: Watcher | None = None) -> Fit:
         if bits <= last and likeness > highest:
             curve[bits] = highest = likeness
     circles = zip(sixths.circles.tolist(), sets.tolist(), strict=True)
-    return Fit([Arc(*circle, *run) for circle, chosen in circles if chosen for run in _runs(chosen)], curve)
+    return Fit([Arc(level, x, y, *run) for (level, x, y), chosen in circles for run in _runs(chosen)], curve)
 
 
 class _Sketch:

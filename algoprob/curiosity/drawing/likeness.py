@@ -63,7 +63,8 @@ def measured(ink: NDArray[np.bool_]) -> Sixths:
 
 def _nearness(gaps: Floats) -> Floats:
     """It falls steeply at first, so that an arc which only touches a line is told from the line's own."""
-    return 1 - np.sqrt((gaps / TOLERANCE).clip(0, 1))
+    nearness: Floats = 1 - np.sqrt((gaps / TOLERANCE).clip(0, 1))
+    return nearness
 
 
 def _distances(ink: NDArray[np.bool_]) -> Floats:
