@@ -3,6 +3,7 @@
 import math
 import random
 
+import naive_machines as naive
 import numpy as np
 import pytest
 
@@ -168,3 +169,23 @@ def test_leaps_give_the_continuation_that_steps_give(model, symbols, monkeypatch
         results.append(algoprob.predict(text, 150, model, search=QUICK))
     assert results[0].continuation == results[1].continuation
     assert results[0].chances == pytest.approx(results[1].chances, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["echo", "relay", "tape", *range(12)])
+def test_giving_up_short_programs_early_loses_none_that_prints_the_past(name):
+    rng = random.Random(name)
+    fields = naive.shipped(name) if isinstance(name, str) else naive.random_variant(rng)
+    machine, target = load_machine(fields, max_length=13), naive.likely_output(rng, fields, 2, 12, 13)
+    prior = machine.predictor(machine.parts()[0], 2, QUICK.workers)
+    expected = naive.mass(naive.printing(fields, 2, target, 13))
+    assert 2 ** prior._skim(np.array(target, np.int32)) == pytest.approx(float(expected))
+
+
+@pytest.mark.parametrize("name", ["echo", "relay", "tape"])
+def test_nor_one_that_has_yet_to_print_some_symbol(name):
+    rng, machine = random.Random(name), load_machine(name, max_length=19)
+    for _ in range(20):
+        start, cycle = (rng.choices(range(3), k=rng.randint(least, 2)) for least in (0, 1))
+        target = np.array(start + cycle * 10, np.int32)
+        quick, whole = (machine.predictor(machine.parts()[0], 3, QUICK.workers) for _ in range(2))
+        assert quick._skim(target) == pytest.approx(whole.observe(target).logs().sum())

@@ -268,6 +268,10 @@ class Predictor(ABC):
     def _narrowed(self) -> "Predictor":
         return self
 
+    def _skim(self, symbols: Symbols) -> float:
+        """Take in a block, and return only log2 ν of it, which a search can find much sooner."""
+        return float(self._observe(symbols, table=False).logs().sum())
+
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         seen, total = np.empty(len(symbols)), np.empty(len(symbols))
         rows = np.empty((len(symbols), self.alphabet_size)) if table else None

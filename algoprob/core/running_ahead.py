@@ -91,6 +91,10 @@ class RunningAhead(BlockPredictor):
         self._caught_up(changing=True)._narrowed()
         return self
 
+    def _skim(self, symbols: Symbols) -> float:
+        self._trial = None
+        return self._caught_up(changing=True)._skim(symbols)
+
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         if len(symbols) == 1:
             row = self.conditional()

@@ -41,6 +41,7 @@ from algoprob.search.events import (
     SILENT,
     STEPS,
     TIMEOUT,
+    TOO_LONG,
     Outcome,
     copy_cells,
     emit,
@@ -78,6 +79,7 @@ class FlowchartLayout(NamedTuple):
     alphabet_size: int
     stride: int  # cells in a node
     jump_bits: int  # the length of a jump's code without its index
+    new_symbol_bits: int  # the least that it takes to print a symbol for the first time
     tape: Tape
 
 
@@ -130,7 +132,8 @@ class Flowchart(TapeMachine, frozen=True, kw_only=True, tag="flowchart"):
                 for node in range(nodes)
             ]
 
-        layout = FlowchartLayout(alphabet_size, stride, len(code.get("jump", "")), tape)
+        cheapest_print = 0 if "successor" in code else len(new_nodes[0].codeword)
+        layout = FlowchartLayout(alphabet_size, stride, len(code.get("jump", "")), cheapest_print, tape)
         visible = code.keys() <= {"print", "jump", "read", "copy", "successor"}
 
         def stand_ins(states: Cells, printed: Counts, unread: Counts, rooms: Counts) -> None:
@@ -274,10 +277,14 @@ def _run(
 
     # With no room left for a jump, the old nodes can never run again, and only `unread` tells states apart.
     # Each new node then runs once, so at most `room` more steps and symbols follow. See search/pooling.py.
-    near_end = (
-        not hidden and event == CHOOSE and room < min(layout.jump_bits + floor_log2(nodes), POOLED_ROOMS)
-    )
-    if near_end and printed + room < io.pool_below and steps + room < limit:
+    # Nor can it print a new symbol without a node for that, so some have no room for a jump and those nodes.
+    needs_edge = event == CHOOSE and (not hidden or detail != BIT_MENU)
+    jump_bits = layout.jump_bits + floor_log2(nodes) if needs_edge else 0
+    lacking = io.unprinted[unsigned(printed)] if printed < len(io.unprinted) else 0
+    near_end = not hidden and room < min(jump_bits, POOLED_ROOMS)
+    if needs_edge and printed + room < io.needed and room < jump_bits + lacking * layout.new_symbol_bits:
+        event = TOO_LONG
+    elif near_end and printed + room < io.pool_below and steps + room < limit:
         event, detail = POOLED, unread
     elif event == MATCHED or (event == CHOOSE and room > 0) or row == child:
         end = GRAPH + nodes * layout.stride

@@ -82,7 +82,7 @@ class Dovetail(Finder):
         prior = machine.predictor(part, self._alphabet_size, self._search.workers)
         assert isinstance(prior, Predictor)
         prior = prior.narrowed(copy=False) if narrow else prior
-        log_mass = float(prior.observe(symbols).logs().sum())
+        log_mass = prior._skim(symbols)
         self._machine = machine  # only now, as the clock may stop the search
         return Found(prior, log_mass)
 

@@ -172,6 +172,6 @@ class NoiseFinder(Finder):
         machine = self._machine.within_bits(longest)
         decoder = Decoder(symbols, FLIP_BITS / unit, (longest + SPARE_BITS) / unit, RISE / unit)
         frontier = Frontier(program_tree(machine, self._alphabet_size), self._workers)
-        frontier.advance(Question(symbols, count), AllowErrors(MOST_DECODED, decoder))
+        frontier.advance(Question(symbols, count, only_matches=True), AllowErrors(MOST_DECODED, decoder))
         programs = NoisyPrograms(machine, frontier, symbols)
         return Found(RunningAhead(programs), programs.log_mass)

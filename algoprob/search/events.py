@@ -55,6 +55,10 @@ class IO(NamedTuple):
     steps_per_symbol: int  # each symbol printed adds this to the step budget
     deciding: bool  # whether shortcuts are allowed, such as proofs that a loop is silent for ever
     pool_below: int  # `run` may pool a program whose output can never get this long; 0 forbids pooling
+    needed: int  # `run` may give up, as TOO_LONG, a program whose output can never get this long
+    unprinted: (
+        Cells  # [printed]: how many different symbols that takes which have not come yet; may end early
+    )
     scratch: Cells  # twice as long as a state; nothing in it outlives a call
 
     @classmethod
@@ -68,6 +72,8 @@ class IO(NamedTuple):
             steps_per_symbol=0,
             deciding=False,
             pool_below=0,
+            needed=0,
+            unprinted=np.zeros(0, np.int32),
             scratch=np.zeros(2 * state_length, np.int32),
         )
 

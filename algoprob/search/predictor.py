@@ -6,6 +6,7 @@ depends neither on later symbols nor on how the input was cut into blocks.
 
 import copy
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -109,7 +110,11 @@ class ProgramPrior(Guesser):
         self._frontier.settle()
         return self
 
-    def _observe(self, symbols: Symbols, table: bool) -> Scores:
+    def _skim(self, symbols: Symbols) -> float:
+        return float(self._observe(symbols, False, only_matches=True).logs().sum())
+
+    def _observe(self, symbols: Symbols, table: bool, only_matches: bool = False) -> Scores:
+        """With `only_matches`, the product of the scores is right, but not each of them."""
         length = first = len(self._past)
         self._past.extend(symbols)
         self._next = None
@@ -117,7 +122,9 @@ class ProgramPrior(Guesser):
         rows = np.zeros((len(symbols), self.alphabet_size)) if table else None
         while length < len(self._past) and self._mass:
             goal = min(next_horizon(length), len(self._past))
-            stretch = self._frontier.advance(self._ask(goal, table), self._policy)
+            stretch = self._frontier.advance(
+                replace(self._ask(goal, table), only_matches=only_matches), self._policy
+            )
 
             # The frontier may have lagged behind, so that the stretch starts with symbols already scored.
             skip, here = length - stretch.start, slice(length - first, goal - first)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from algoprob.core.arrays import Counts, Symbols
+from algoprob.core.arrays import Cells, Counts, Symbols
 from algoprob.core.compiling import outline, specialised
 from algoprob.search.counts import LARGEST_COUNT, digits
 from algoprob.search.decoding import Decoder
@@ -29,6 +29,7 @@ from algoprob.search.tree import Nodes, Tree
 
 # Most walks keep few leaves, so a batch starts small, and grows by this factor each time that it fills.
 BATCH_GROWTH = 16
+EARLY_SYMBOLS = 16  # nearly all programs are refuted within so many, so only there is it worth giving any up
 BATCH_CELLS = 1 << 19  # 2 MB at most; a choice, not tuned
 TIMED_FORKS = 8  # below a root: enough to see headway within seconds in a search of days
 
@@ -49,6 +50,7 @@ class Question:
     deciding: bool = True  # see `IO`
     decoder: Decoder = Decoder()
     pool_below: int = 0  # see `IO`
+    only_matches: bool = False  # whether programs that cannot reach the goal may be left undecided early
 
     @property
     def free_length(self) -> int:
@@ -159,6 +161,10 @@ class Walk:
             steps_per_symbol=self.tree.machine.steps_per_symbol if question.step_limits is None else 0,
             deciding=question.deciding,
             pool_below=question.pool_below,
+            needed=question.goal * question.only_matches,
+            unprinted=_unprinted(
+                question.target[: min(question.goal, EARLY_SYMBOLS) * question.only_matches]
+            ),
         )
 
     def _rules(self) -> Rules:
@@ -190,6 +196,11 @@ def keep_row(io: IO, roots: Nodes, stack: Stack, batch: Nodes, tip: Tip) -> bool
     batch.lengths[row], batch.weights[row], batch.events[row] = tip.length, tip.weight, tip.event
     stack.place[ROWS_KEPT] += 1
     return bool(stack.place[ROWS_KEPT] == len(batch.lengths))
+
+
+def _unprinted(target: Symbols) -> Cells:
+    symbols = target.tolist()
+    return np.array([len({*symbols} - {*symbols[:printed]}) for printed in range(len(symbols))], np.int32)
 
 
 def _by_digit(roots: Nodes, base: int) -> list[tuple[int, Nodes, int]]:
