@@ -90,6 +90,15 @@ def test_the_budget_follows_the_cost_of_the_past_and_not_its_length():
     assert all(simple[name] < costly[name] for name in ("echo", "relay", "tape"))
 
 
+@pytest.mark.parametrize("text", ["", "0", "0101"])
+def test_a_search_with_no_deadline_leaves_short_input_little_room_to_read_on(text, monkeypatch):
+    monkeypatch.setattr("algoprob.formulas.finders.LARGEST_TIMED_BANK", 0)
+    review = make_model("universal", 2, machine="echo").reviewed(list(map(int, text))).predictor
+    while review.deepen():
+        assert review.budgets()["echo"]["max_length"] < 40
+    assert review.budgets()["echo"]["max_length"] >= 24
+
+
 @pytest.mark.parametrize("text", ["0101", "00101101", "001001001001", "0" * 32, "0110100110010110" * 2])
 def test_programs_enter_at_the_posterior_that_they_would_have_had_from_the_start(text):
     symbols, search = list(map(int, text)), Search(load_machine("echo", max_length=28))

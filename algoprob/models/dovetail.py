@@ -9,6 +9,7 @@ import math
 
 from algoprob.core.arrays import Symbols
 from algoprob.core.finder import Budgets, Finder, Look
+from algoprob.core.mixture import NARROW_BITS
 from algoprob.core.predictor import Found, Predictor
 from algoprob.families.machine import Machine, Part
 from algoprob.families.search import Search
@@ -25,6 +26,9 @@ SHORT_INPUT, SHORT_BITS = 16, 17
 LAST_RISE = 1024  # symbols; by then a search has dropped all but its shortest programs
 
 TIMED_STEP_BITS = 2  # past the machine's limit, where each step should take a few times the one before
+# A walk over a short past is quick under any budget, but the programs that it keeps then have room to read on
+# for hours. So a search against the clock stops this far past the bits of its own mass.
+TIMED_MARGIN = NARROW_BITS
 
 
 class Dovetail(Finder):
@@ -34,6 +38,7 @@ class Dovetail(Finder):
         self._alphabet_size, self._part, self._search = alphabet_size, part, search
         self._picking_bits, self._top = picking_bits, _length_bits(part.machine)
         self._machine: Machine | None = None  # with the budget that was last searched
+        self._log_mass = 0.0  # of what that search found
         self._rungs_left = int(self._top // RUNG_BITS) + 1
         self.due_bits = -math.inf
 
@@ -52,6 +57,8 @@ class Dovetail(Finder):
 
     def deeper(self, symbols: Symbols) -> Found | None:
         assert self._machine
+        if _length_bits(self._machine) >= TIMED_MARGIN - self._log_mass:
+            return None
         if self._rungs_left:
             self._climb()
             return self._found(self._rung(), symbols, narrow=True)
@@ -83,7 +90,7 @@ class Dovetail(Finder):
         assert isinstance(prior, Predictor)
         prior = prior.narrowed(copy=False) if narrow else prior
         log_mass = prior._skim(symbols)
-        self._machine = machine  # only now, as the clock may stop the search
+        self._machine, self._log_mass = machine, log_mass  # only now, as the clock may stop the search
         return Found(prior, log_mass)
 
 
