@@ -10,6 +10,7 @@ import pytest
 import algoprob
 from algoprob import InputError
 from algoprob.models import reviewed
+from algoprob.search import frontier
 
 
 @pytest.mark.parametrize("model", ["kt", "ctw", "universal"])
@@ -49,7 +50,7 @@ def test_the_explanation_goes_on_as_the_answer_does_and_a_rival_as_it_says():
         sequence = "".join(rng.choices("01", k=rng.randrange(3, 11)))
         result = algoprob.predict(sequence, 4)
         if result.explanation:
-            assert printed_after(result.explanation, sequence, 1) in ([], result.continuation[:1])
+            assert printed_after(result.explanation, sequence, 1) == result.continuation[:1]
         for rival in result.rivals:
             rivals += 1
             assert printed_after(rival.program, sequence, len(rival.continuation)) == rival.continuation
@@ -57,6 +58,11 @@ def test_the_explanation_goes_on_as_the_answer_does_and_a_rival_as_it_says():
             if rival.continuation[0] != result.continuation[0]:
                 assert rival.probability == pytest.approx(result.probabilities[rival.continuation[0]])
     assert rivals > 10
+
+
+def test_a_rival_that_does_not_quite_fit_says_where():
+    rivals = str(algoprob.predict("ACGTACGTACGTACGA")).partition("Rivals")[2]
+    assert "differs from its output at 1 of its positions: 16" in rivals and "0: print" not in rivals
 
 
 def test_a_formula_that_says_otherwise_is_a_rival():
@@ -93,6 +99,25 @@ def test_time_finds_a_program_past_the_budget_and_is_shared_among_the_members(
     for name in ("echo", "relay"):
         assert timed.budgets[name]["max_length"] > usual.budgets[name]["max_length"]
     assert "Searched" in str(timed) and "Searched" not in str(usual)
+
+
+@pytest.mark.parametrize("sequence", ["0110", "abcabd"])
+def test_time_covers_the_continuation_of_a_short_input(sequence, monkeypatch):
+    """The clock counts the leaves that are walked."""
+    allowed, leaves, search = 200_000, [0], frontier.search
+
+    def counted(*arguments):
+        found = search(*arguments)
+        leaves[0] += int(found.ledger.counts.sum())
+        return found
+
+    monkeypatch.setattr(frontier, "search", counted)
+    monkeypatch.setattr(reviewed, "monotonic", lambda: leaves[0])
+    monkeypatch.setattr("algoprob.formulas.finders.LARGEST_TIMED_BANK", 0)
+    machine = {"family": "union", "members": {"echo": {"code": "0", "max_length": 12}}}
+    result = algoprob.predict(sequence, machine=machine, time=allowed)
+    assert result.budgets["echo"]["max_length"] > 12
+    assert leaves[0] < 2 * allowed  # this clock cannot cut the last step short
 
 
 def test_time_keeps_to_a_named_length_and_costs_at_most_a_bit(ticking, monkeypatch):

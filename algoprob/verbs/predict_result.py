@@ -1,5 +1,6 @@
 """What `predict` returns."""
 
+import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
@@ -25,6 +26,7 @@ from algoprob.verbs.predict_plot import draw_fan, draw_next, draw_sequence
 
 MOST_LINES = 10  # of a report's lists
 LONGEST_RIVAL = 60  # characters of what it prints next
+RIVAL_LINES = 3  # of its program
 CLOSING_ADVICE = "If no new symbol can come, list them all in --alphabet."
 
 Continuation = list[str] | list[int] | list[float]
@@ -146,7 +148,9 @@ class Prediction(Tabular, Plotted, kw_only=True):
     def _rival_lines(self, rival: Rival) -> list[str]:
         terms = shortened(self._joined(rival.continuation), LONGEST_RIVAL)
         said = f"{terms}  ({shown_probability(rival.probability)})"
-        return [said, *("  " + line for line in rival.program.lines()[: 1 if self.alphabet else 3])]
+        # Numbered steps only spell out the text. What is left is a formula, or where the input differs.
+        lines = [line for line in rival.program.lines() if not re.match(r" +\d+:", line)]
+        return [said, *("  " + line for line in lines[:RIVAL_LINES])]
 
     def _joined(self, items: Continuation) -> str:
         separator = self.separator or (" " if self.other in items else "")  # a word among single characters
@@ -176,9 +180,10 @@ class Prediction(Tabular, Plotted, kw_only=True):
             return notes
         verdict = "Shorter" if self.shorter_than_data else "Not shorter"
         data = f"{round(self.data_bits, 2):,}".removesuffix(".0")
+        unit = "bit" if data == "1" else "bits"
         return [
             *self.explanation.lines(),
-            f"{verdict} than the data, which take {data} bits written out.",
+            f"{verdict} than the data, which take {data} {unit} written out.",
             *notes,
         ]
 

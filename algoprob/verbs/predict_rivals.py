@@ -28,8 +28,9 @@ def candidates(predictor: Predictor) -> list[Explanation]:
 
 
 def explaining(found: list[Explanation], answer: Continued) -> Explanation | None:
-    """The best program that says nothing against the answer."""
-    return next((own for own in found if _first_difference(own, answer) is None), None)
+    """The best program that prints the answer's next symbol, if it has one, and nothing against the rest."""
+    agreeing = (own for own in found if _first_difference(own, answer) is None)
+    return next((own for own in agreeing if not answer.symbols or own.following(1)), None)
 
 
 def dissenting(found: list[Explanation], answer: Continued, bits: float) -> Iterator[Dissent]:
