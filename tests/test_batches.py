@@ -179,3 +179,21 @@ def test_a_damaged_file_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:500])
     with pytest.raises(InputError, match="cannot read"):
         algoprob.compare(path)
+
+
+def test_distributions_use_the_machine_of_the_samples_as_compare_does():
+    samples = algoprob.sample(6, length=6, seed=1, machine="echo")
+    batch, model = samples.whole(), "solomonoff:samples=256"
+    table = algoprob.distributions(samples, model=model)
+    scores = algoprob.compare(batch, model, probabilities=table).models
+    assert scores["given"].bits == pytest.approx(scores[model].bits)
+    assert (table != algoprob.distributions(batch.outputs, batch.lengths, model)).any()
+
+
+def test_a_warning_names_the_model_and_the_row_of_the_whole_batch(monkeypatch, caplog):
+    monkeypatch.setattr("algoprob.verbs.compare_batch.BLOCK_CELLS", 1)
+    rows = np.zeros((3, 41), int)
+    rows[2, 40] = 1
+    algoprob.compare(rows, {"few": "solomonoff:samples=16"}, machine="echo")
+    assert len(caplog.messages) == 1 and caplog.messages[0].startswith("few: ")
+    assert "[2, 40]" in caplog.text

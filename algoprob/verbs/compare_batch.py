@@ -19,7 +19,7 @@ from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.probabilities import ROW_SUM_SLACK
 from algoprob.tables.sample_input import Padded, as_array, is_sample_file, load_array, read_padded
 from algoprob.verbs.compare_batch_result import BatchComparison, BatchScore
-from algoprob.verbs.distributions import distributions
+from algoprob.verbs.distributions import Deaths, predicted, warn_of
 from algoprob.verbs.sample import Samples
 
 BLOCK_CELLS = 1 << 23  # 64 MB of probabilities at a time; a choice, not tuned
@@ -56,7 +56,7 @@ def compare_batch(
     searching = [fresh_model(model, len(data.alphabet), search).searches for model in models.values()]
     given = {name: _given_tally(name, array, data) for name, array in arrays.items()}
     tallies = {
-        name: _model_tally(model, data, search, number, len(models))
+        name: _model_tally(name, model, data, search, number, len(models))
         for number, (name, model) in enumerate(models.items())
     }
     informed = None if data.chances is None else _source_tally(data, data.chances)
@@ -111,25 +111,27 @@ class _Tally:
         )
 
 
-def _model_tally(model: ModelLike, data: Padded, search: Search, number: int, models: int) -> _Tally:
+def _model_tally(
+    name: str, model: ModelLike, data: Padded, search: Search, number: int, models: int
+) -> _Tally:
     """It is this `number` of so many `models`, which progress takes for equal parts of the work."""
     tally, watch, count = _Tally(data), Stopwatch(), len(data.lengths)
+    width, size = data.outputs.shape[1], len(data.alphabet)
+    deaths: Deaths = []
     for rows in _blocks(data):
 
         def watcher(done: int, total: int, rows: slice = rows) -> None:
             scored = rows.start + (rows.stop - rows.start) * done // max(total, 1)
             search.workers.report(number * count + scored, models * count)
 
+        padded = zip(data.outputs[rows], data.lengths[rows], strict=True)
+        sequences = [row[:length].astype(np.int32) for row, length in padded]
         with watch.running():
-            table = distributions(
-                data.outputs[rows],
-                data.lengths[rows],
-                model,
-                alphabet=data.alphabet,
-                search=search.watched_by(watcher),
-            )
+            table, died = predicted(sequences, width, size, model, search.watched_by(watcher))
+        deaths += [(rows.start + row, death) for row, death in died]
         tally.add(rows, table[data.mask(rows)])
     tally.seconds = watch.seconds
+    warn_of(deaths, name)
     return tally
 
 

@@ -1,7 +1,7 @@
 """`distributions`: what a predictor says at every position of many sequences."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from threading import Event
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
@@ -16,10 +16,11 @@ from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
 from algoprob.models.forecasts import fresh_model
-from algoprob.models.registry import ModelLike
+from algoprob.models.registry import ModelLike, model_name
 from algoprob.sequences import read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.tables.samples import Batch
+from algoprob.verbs.sample import Samples
 
 if TYPE_CHECKING:
     from algoprob.models.sampled import Death, SampledMixture
@@ -27,9 +28,11 @@ if TYPE_CHECKING:
 MOST_PROBABILITIES_RETURNED = 1 << 29  # 4 GB
 MOST_PLACES_NAMED = 8  # in a warning
 
+Deaths = list[tuple[int, "Death"]]  # where sampled programs died out, each with its row
+
 
 def distributions(
-    sequences: Batch | Iterable[ArrayLike],
+    sequences: Samples | Batch | Iterable[ArrayLike],
     lengths: ArrayLike | None = None,
     model: ModelLike = "universal",
     *,
@@ -43,7 +46,7 @@ def distributions(
     Parameters
     ----------
     sequences
-        Each is text, or places in the alphabet. A `Batch` of samples brings its own lengths and alphabet.
+        Each is text, or places in the alphabet. `Samples` or a `Batch` bring their lengths and alphabet.
     lengths
         Of each sequence. What lies past it is padding, and gets zeros.
     model
@@ -51,36 +54,48 @@ def distributions(
     alphabet, alphabet_size
         The symbols in order, or how many there are; by default 0 and 1.
     machine, **searching
-        What models that search use: a `search`, or the keywords of `Search.of`.
+        What models that search use: a `search`, or the keywords of `Search.of`. Samples bring their machine.
 
     Examples
     --------
     >>> distributions(["11"], model="kt").tolist()
     [[[0.5, 0.5], [0.25, 0.75]]]
     """
+    search = Search.of(machine, **searching)
+    if isinstance(sequences, Samples):
+        sequences = sequences.whole()
     if isinstance(sequences, Batch):
+        if search.is_default and sequences.machine is not None:
+            search = search.with_machine(sequences.machine)
         alphabet = sequences.alphabet if alphabet is None and alphabet_size is None else alphabet
         lengths = sequences.lengths if lengths is None else lengths
         sequences = sequences.outputs
     symbols = output_alphabet(alphabet, alphabet_size)
     padded = _padded_rows(sequences, symbols)
-    shape = len(padded), max(map(len, padded), default=0), len(symbols)
-    require_range(
-        "sequences × positions × symbols", shape[0] * shape[1] * shape[2], 0, MOST_PROBABILITIES_RETURNED
-    )
+    width = max(map(len, padded), default=0)
+    cells = len(padded) * width * len(symbols)
+    require_range("sequences × positions × symbols", cells, 0, MOST_PROBABILITIES_RETURNED)
     rows = [_checked(number, row, len(symbols)) for number, row in enumerate(_cut(padded, lengths))]
-    search = Search.of(machine, **searching)
+    table, deaths = predicted(rows, width, len(symbols), model, search)
+    warn_of(deaths, model_name(model))
+    return table
+
+
+def predicted(
+    rows: Sequence[Symbols], width: int, alphabet_size: int, model: ModelLike, search: Search
+) -> tuple[Floats, Deaths]:
+    """The array of `distributions`, for rows that have been checked and have no padding."""
     threads, watcher, search = search.workers.threads, search.workers.watcher, search.on_one_thread()
 
     # Simple outputs come up again and again, and are scored once.
     twins: dict[bytes, list[int]] = {}
     for number, row in enumerate(rows):
         twins.setdefault(row.tobytes(), []).append(number)
-    table = np.zeros(shape)
+    table = np.zeros((len(rows), width, alphabet_size))
     deaths: dict[int, list[Death]] = {}  # by row
 
     def score(numbers: list[int], stop: Event | None) -> None:
-        row, predictor = rows[numbers[0]], fresh_model(model, len(symbols), search)
+        row, predictor = rows[numbers[0]], fresh_model(model, alphabet_size, search)
         if getattr(predictor, "on_death", None):  # one warning for all rows, in place of one for each
             cast("SampledMixture", predictor).on_death = deaths.setdefault(numbers[0], []).append
         if len(row) and not (stop and stop.is_set()):
@@ -91,17 +106,19 @@ def distributions(
     # Users' own models need not be safe in threads.
     workers = Workers(threads if isinstance(model, str) or threads is not None else 1, watcher)
     list(workers.map(score, list(twins.values())))
-    if died := sorted((row, own) for row, own in deaths.items() if own):
-        logging.getLogger("algoprob").warning(_summary(died))
-    return table
+    return table, [(row, death) for row in sorted(deaths) for death in deaths[row]]
 
 
-def _summary(died: "list[tuple[int, list[Death]]]") -> str:
-    def places(deaths: "list[tuple[int, Death]]") -> str:
+def warn_of(deaths: Deaths, model: str) -> None:
+    if deaths:
+        logging.getLogger("algoprob").warning("%s: %s", model, _summary(deaths))
+
+
+def _summary(deaths: Deaths) -> str:
+    def places(deaths: Deaths) -> str:
         named = [f"[{row}, {death.position - 1}]" for row, death in deaths[:MOST_PLACES_NAMED]]
         return ", ".join(named) + (f" and {more:,} more" if (more := len(deaths) - len(named)) else "")
 
-    deaths = [(row, death) for row, own in died for death in own]
     final = [(row, death) for row, death in deaths if not death.recovered]
     then = f", except at {places(final)}. Once no program is left, ppm predicts the rest" if final else ""
     return f"No sampled program printed the symbols at {places(deaths)}. New samples got past them{then}."
