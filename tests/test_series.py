@@ -199,6 +199,14 @@ def test_a_formula_wins_where_there_is_one_and_series_where_there_is_none():
     assert result.to_pandas()["median"].tolist() == result.continuation
 
 
+def test_the_chance_of_each_median_is_given_those_before_it():
+    terms = [50, 53, 49, 52, 48, 51, 50, 54]
+    result, series = predict(terms, 4, "series"), Series().reviewed(terms).predictor
+    for median, chance in zip(result.continuation, result.chances, strict=True):
+        assert series.forecast().probability(median) == pytest.approx(chance)
+        series.update(median)
+
+
 def test_an_unsure_continuation_gets_the_intervals_of_series():
     series = Series().reviewed([50, 53, 49, 52, 48, 51, 50, 54]).predictor
     sure, unsure = intervals_around(series, [70, 70], [0.99, 0.01], 0.9)

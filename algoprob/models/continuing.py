@@ -113,4 +113,9 @@ def continued_numbers(predictor: Predictor, ahead: int, chosen: list[int] | None
         if term not in chances and forecast.total:
             chances[term] = forecast.probability(term) / forecast.total
         made.add(term, chances[term], chances.__getitem__)
+        if chosen is not None and likely_length(made.chances) <= place:
+            # No program is held against a guess, so the rest need no forecasts, and one block is far quicker.
+            made.symbols += chosen[place + 1 :]
+            made.chances += np.exp2(-predictor.observe(chosen[place:]).losses()[1:]).tolist()
+            break
     return made
