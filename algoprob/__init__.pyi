@@ -3,7 +3,7 @@ from .core.errors import InputError as InputError
 from .core.figure import Figure as Figure
 from .core.forecast import Forecast as Forecast
 from .core.mixture import Mixture as Mixture
-from .core.predictor import NumberPredictor as NumberPredictor
+from .core.number_predictor import NumberPredictor as NumberPredictor
 from .core.predictor import Predictor as Predictor
 from .core.program import Program as Program
 from .core.result import Result as Result

@@ -69,6 +69,30 @@ def test_a_leader_that_fails_after_a_long_run_leaves_a_finite_code():
         assert sum(model.code_length([symbol]) for symbol in symbols) == pytest.approx(3002)
 
 
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Mixture([Mixture([Categorical(2, [0, 1]), Categorical(2)]), Categorical(2, [0.9, 0.1])]),
+        lambda: make_model("solomonoff", 2, machine="recurrence"),
+    ],
+)
+def test_a_stream_keeps_a_member_whose_chance_was_too_small_for_a_float(make):
+    batch, stream = make(), make()
+    for model in (batch, stream):
+        model.observe([1] * 1500)
+    ending = [1, 0, 1, 1]
+    assert sum(stream.code_length([symbol]) for symbol in ending) == pytest.approx(batch.code_length(ending))
+    assert stream.posterior() == pytest.approx(batch.posterior())
+
+
+def test_a_review_of_short_input_has_the_true_masses_and_no_boost():
+    oracle = Oracle()
+    oracle.due_bits = 8
+    model = DiscoveringMixture(2, {"fair": (Categorical(2), 1), "oracle": (oracle, 1)})
+    review = model.reviewed([1] * 8).predictor
+    assert 2**review.log_mass == pytest.approx(2**-9 + 1 / 2)
+
+
 class Steady(Predictor):
     def __init__(self):
         super().__init__(2)

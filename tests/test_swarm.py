@@ -198,3 +198,11 @@ def test_universal_loads_no_samples():
     script = "import sys, algoprob; algoprob.make_model('universal', 2); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
     assert "algoprob.models.universal" in modules and "algoprob.search.swarm" not in modules
+
+
+def test_a_mixture_that_holds_samples_tests_randomness_with_an_estimate():
+    def kind(model):
+        own = algoprob.make_model(model, 2, machine="echo", max_length=12)
+        return algoprob.deficiency("01" * 8, model=algoprob.Mixture([own, algoprob.KT(2)])).kind
+
+    assert (kind("solomonoff:samples=64"), kind("solomonoff:samples=0")) == ("estimate", "lower bound")

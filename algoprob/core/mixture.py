@@ -93,6 +93,10 @@ class Mixture(BlockPredictor):
     def searches(self) -> bool:
         return any(member.searches for member in self.members.values())
 
+    @property
+    def is_estimate(self) -> bool:
+        return any(member.is_estimate for member in self.members.values())
+
     def posterior(self) -> dict[str, float]:
         """Each member's share of ξ(x); all 0 if no member allows x."""
         return dict(zip(self.members, np.exp2(_log_normalised(self._log_shares)).tolist(), strict=True))
@@ -128,8 +132,8 @@ class Mixture(BlockPredictor):
         return np.asarray(np.exp2(self._log_shares) @ self._conditionals())
 
     def update(self, symbol: int) -> None:
-        if self._can_step():
-            self._step(self._checked_one(symbol))
+        if self._can_step(symbol := self._checked_one(symbol)):
+            self._step(symbol)
         else:
             super().update(symbol)
 
@@ -171,7 +175,7 @@ class Mixture(BlockPredictor):
         return symbols
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
-        if len(symbols) != 1 or not self._can_step():
+        if len(symbols) != 1 or not self._can_step(symbols[0]):
             return self._mix(symbols, table, None)
         rows = self.conditional()[np.newaxis] if table else None
         log_seen, total = self._step(int(symbols[0]))
@@ -189,8 +193,14 @@ class Mixture(BlockPredictor):
             self._rows = rows
         return self._rows
 
-    def _can_step(self) -> bool:
-        return self._fixed is None and (self._rows is not None or 0 < self.alphabet_size <= STEPPED_SYMBOLS)
+    def _can_step(self, symbol: int) -> bool:
+        if self._fixed is not None or (self._rows is None and not 0 < self.alphabet_size <= STEPPED_SYMBOLS):
+            return False
+        if self._least_log_share > -math.inf:
+            return True
+        # A chance too small for a float would refute a member, where a block asks for its logarithm.
+        pairs = zip(self._conditionals()[:, symbol].tolist(), self._log_shares.tolist(), strict=True)
+        return all(chance >= LEAST_EXACT or log_share == -math.inf for chance, log_share in pairs)
 
     def _step(self, symbol: int) -> tuple[float, float]:
         """Take in one symbol, in plain floats. Returns log2 ξ(symbol | x), and Σ_a ξ(a | x)."""

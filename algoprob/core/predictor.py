@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from algoprob.core.arrays import Floats, Symbols
-from algoprob.core.errors import InputError, require_type, require_whole
-from algoprob.core.forecast import SUM_TOLERANCE, Forecast
+from algoprob.core.errors import InputError, require_whole
+from algoprob.core.forecast import Forecast
 from algoprob.core.outlook import GUESSING, Outlook
 from algoprob.core.program import Explanation
 
@@ -111,6 +111,11 @@ class Predictor(ABC):
     @property
     def searches(self) -> bool:
         """Whether it sums over the programs that a search found, and so is a lower bound on a prior."""
+        return False
+
+    @property
+    def is_estimate(self) -> bool:
+        """Whether it samples programs too, and so may be above that prior as well as below it."""
         return False
 
     @property
@@ -256,7 +261,7 @@ class Predictor(ABC):
         """
         return (self.copy() if copy else self)._narrowed()
 
-    def _branch(self) -> "Predictor":
+    def branched(self) -> "Predictor":
         """A copy to try out symbols that may never come. It looks for no more programs on their account."""
         return self.copy()
 
@@ -312,46 +317,6 @@ class Predictor(ABC):
                 f"0 to {self.alphabet_size - 1}"
             )
         return array.astype(np.int32)
-
-
-class NumberPredictor(Predictor):
-    """Predicts whole numbers of any size and sign. A new model needs only `forecast` and `update`.
-
-    Examples
-    --------
-    >>> class Counts(NumberPredictor):
-    ...     last = 0
-    ...     def forecast(self):
-    ...         return Forecast({self.last + 1: 0.9}, spread=0.1)
-    ...     def update(self, number):
-    ...         self.last = number
-    >>> Counts().reviewed([7]).predictor.extend(2)
-    [8, 9]
-    """
-
-    alphabet_size = ENDLESS
-
-    def __init__(self) -> None:
-        pass
-
-    @abstractmethod
-    def forecast(self) -> Forecast:
-        """ν(a | the numbers so far), for every whole number a."""
-
-    def conditional(self) -> Floats:
-        raise InputError("an array needs a finite alphabet; a predictor for numbers has a `forecast()`")
-
-    def _observe(self, symbols: Symbols, table: bool) -> Scores:
-        logs, total = np.empty(len(symbols)), np.empty(len(symbols))
-        for position, number in enumerate(symbols.tolist()):
-            require_type("what `forecast` returns", forecast := self.forecast(), Forecast, "a Forecast")
-            logs[position], total[position] = forecast.log_probability(number), forecast.total
-            if logs[position] > SUM_TOLERANCE:
-                raise InputError(
-                    "a forecast gave a chance above 1: the `log_density` must add up to at most 1"
-                )
-            self.update(number)
-        return Scores(np.exp2(logs), total, None, logs)
 
 
 class BlockPredictor(Predictor):

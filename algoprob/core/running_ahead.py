@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.mixture import LEAST_EXACT
 from algoprob.core.outlook import Outlook
 from algoprob.core.predictor import BlockPredictor, Predictor, Scores
 from algoprob.core.program import Explanation
@@ -96,8 +97,8 @@ class RunningAhead(BlockPredictor):
         return self._caught_up(changing=True)._skim(symbols)
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
-        if len(symbols) == 1:
-            row = self.conditional()
+        # Only the model has the logarithm of a chance that is too small for a float.
+        if len(symbols) == 1 and (row := self.conditional())[symbols[0]] >= LEAST_EXACT:
             self.update(symbols[0])
             return Scores(row[symbols], row.sum(keepdims=True), row[np.newaxis] if table else None)
         self._trial = None

@@ -20,7 +20,7 @@ import numpy as np
 
 from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.finder import Finder, Look
-from algoprob.core.mixture import Mixture
+from algoprob.core.mixture import NEGLIGIBLE_BITS, Mixture
 from algoprob.core.past import Past
 from algoprob.core.predictor import ENDLESS, Found, Predictor, Scores
 from algoprob.models.reviewed import Reviewed
@@ -66,16 +66,16 @@ class DiscoveringMixture(Mixture):
     def _reviewed(self, symbols: Symbols) -> Found:
         """After the last look, what is left is a plain mixture."""
         log_mass = super()._reviewed(symbols).log_mass
-        if len(self._past) >= FIRST_LOOK or not self._is_steady.any():
-            self._look(self._finders, last=True)
-        log_masses = self._log_shares + self._log_total - self.log_prior  # with any boost that is left
+        is_worth_a_look = len(self._past) >= FIRST_LOOK or not self._is_steady.any()
+        self._look(self._finders if is_worth_a_look else {}, last=True)  # either way, it takes off the boost
+        log_masses = self._log_shares + self._log_total - self.log_prior
         found = {name: Found(self.members[name], log_masses[place]) for name, place in self._places.items()}
         return Found(Reviewed(found, self._lengths, self._finders, self._past.symbols), log_mass)
 
-    def _branch(self) -> Predictor:
-        twin = Mixture({name: own._branch() for name, own in self.members.items()}, lengths=-self.log_prior)
-        twin._log_shares = self._log_shares.copy()
-        twin._rows = self._rows
+    def branched(self) -> Predictor:
+        twin = Mixture({name: own.branched() for name, own in self.members.items()}, lengths=-self.log_prior)
+        twin._log_shares, twin._rows = self._log_shares.copy(), self._rows
+        twin._least_log_share = -NEGLIGIBLE_BITS  # a few symbols cannot bring such a member back
         return twin
 
     def _mix_block(self, symbols: Symbols, out: Scores, shares: Floats | None) -> None:

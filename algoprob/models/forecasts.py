@@ -104,7 +104,7 @@ def _after_unseen(predictor: Predictor, unseen: int) -> Floats:
         return chances
     row = np.zeros(predictor.alphabet_size)
     for symbol in np.flatnonzero(chances).tolist():
-        branch = predictor._branch()
+        branch = predictor.branched()
         branch.update(symbol)
         row += chances[symbol] * _after_unseen(branch, unseen - 1)
     return row

@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Final, Literal, Unpack
 
 from algoprob.core.errors import InputError
+from algoprob.core.number_predictor import NumberPredictor
 from algoprob.core.options import bind, named, options_of
-from algoprob.core.predictor import ENDLESS, NumberPredictor, Predictor
+from algoprob.core.predictor import ENDLESS, Predictor
 from algoprob.families.definitions import MachineLike
 from algoprob.families.machine import Machine
 from algoprob.families.search import Search, SearchOptions

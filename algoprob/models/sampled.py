@@ -51,7 +51,7 @@ class SampledPrior(BlockPredictor):
     Each swarm has one of the `keys`. When they run out, there is no restart.
     """
 
-    searches = True
+    searches = is_estimate = True
 
     def __init__(self, name: str, course: Course, samples: int, keys: list[int]) -> None:
         super().__init__(course.alphabet_size)
@@ -147,8 +147,6 @@ class SampledMixture(Mixture):
     The search within the budgets takes far longer. It runs only to explain the past, and for a last look.
     """
 
-    estimates = True
-
     def __init__(
         self, alphabet_size: int, search: Search, trees: Mapping[str, Searchable], samples: int, seed: int
     ) -> None:
@@ -181,7 +179,7 @@ class SampledMixture(Mixture):
         found = [own.predictor.explanations() for own in self._search_past().values()]
         return heapq.merge(*found, key=lambda explanation: explanation.bits)
 
-    def _can_step(self) -> bool:
+    def _can_step(self, symbol: int) -> bool:
         """Every symbol must pass through `_mix`, which notes the past and the deaths."""
         return False
 

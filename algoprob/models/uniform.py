@@ -1,7 +1,7 @@
 """The models that learn nothing: each is the prior of a machine that only lists its output."""
 
 from algoprob.core.forecast import Forecast
-from algoprob.core.predictor import NumberPredictor
+from algoprob.core.number_predictor import NumberPredictor
 from algoprob.models.categorical import Categorical
 
 

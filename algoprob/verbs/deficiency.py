@@ -150,7 +150,7 @@ def deficiency(
         # What μ rules out is not random for μ, whatever ξ says of it.
         curve[first:] = -math.inf if steps[first] < 0 else math.inf
         note = f"The {'model' if steps[first] < 0 else 'source'} rules out the symbol at position {first:,}."
-    place, is_estimate = int(curve.argmax()), mu.searches or getattr(xi, "estimates", False)
+    place, is_estimate = int(curve.argmax()), mu.searches or xi.is_estimate
     last, highest = float(curve[-1]), float(curve[place])
     return Deficiency(
         last if math.isfinite(last) else None,

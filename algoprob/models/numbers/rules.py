@@ -9,9 +9,10 @@ import numpy as np
 from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.forecast import Forecast
 from algoprob.core.mixture import Mixture
+from algoprob.core.number_predictor import NumberPredictor
 from algoprob.core.outlook import GUESSING, Outlook
 from algoprob.core.past import Past
-from algoprob.core.predictor import NumberPredictor, Scores
+from algoprob.core.predictor import Scores
 from algoprob.core.program import Explanation
 from algoprob.formulas.evaluation import stands_alone
 from algoprob.formulas.explaining import with_corrections

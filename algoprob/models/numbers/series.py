@@ -18,8 +18,9 @@ import numpy as np
 from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.errors import InputError
 from algoprob.core.forecast import Forecast, log_literal_chance
+from algoprob.core.number_predictor import NumberPredictor
 from algoprob.core.options import option
-from algoprob.core.predictor import Found, NumberPredictor, Scores
+from algoprob.core.predictor import Found, Scores
 from algoprob.models.numbers.autoregression import LAGS, Autoregressions
 from algoprob.models.numbers.banks import Bank, Shape
 from algoprob.models.numbers.blend import Blend

@@ -7,8 +7,9 @@ from itertools import pairwise
 from algoprob.core.codes import delta, gamma, natural
 from algoprob.core.finder import Budgets, Finder, Look
 from algoprob.core.forecast import Forecast
+from algoprob.core.number_predictor import NumberPredictor
 from algoprob.core.outlook import Outlook
-from algoprob.core.predictor import Found, NumberPredictor, Predictor
+from algoprob.core.predictor import Found, Predictor
 from algoprob.core.program import Explanation
 from algoprob.formulas.values import Integers
 from algoprob.models.discovering import FIRST_LOOK

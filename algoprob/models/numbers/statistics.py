@@ -14,7 +14,7 @@ import numpy as np
 
 from algoprob.core.arrays import Floats
 from algoprob.core.forecast import Forecast
-from algoprob.core.predictor import NumberPredictor
+from algoprob.core.number_predictor import NumberPredictor
 
 GuessRule = Callable[[Sequence[int]], int]
 
