@@ -300,6 +300,7 @@ def test_collections_work_as_a_list_and_a_dict():
         (Figure.between(1234.5678, math.inf), ",.1f", "at least 1,234.5"),
         (Figure.of(8.3177611, "upper bound"), ".6g", "at most 8.31777"),
         (Figure.estimate(np.float64(1 / 3), 0.01234), ".6g", "0.333333 ± 0.012"),
+        (Figure.estimate(7.0001, 0.00031), ".3f", "7.000 ± 0.0003"),
         (Figure.exact(-0.0001), ".2f", "0.00"),
     ],
 )

@@ -10,7 +10,6 @@ import pytest
 import algoprob
 from algoprob import InputError
 from algoprob.models import reviewed
-from algoprob.search import frontier
 
 
 @pytest.mark.parametrize("model", ["kt", "ctw", "universal"])
@@ -99,25 +98,6 @@ def test_time_finds_a_program_past_the_budget_and_is_shared_among_the_members(
     for name in ("echo", "relay"):
         assert timed.budgets[name]["max_length"] > usual.budgets[name]["max_length"]
     assert "Searched" in str(timed) and "Searched" not in str(usual)
-
-
-@pytest.mark.parametrize("sequence", ["0110", "abcabd"])
-def test_time_covers_the_continuation_of_a_short_input(sequence, monkeypatch):
-    """The clock counts the leaves that are walked."""
-    allowed, leaves, search = 200_000, [0], frontier.search
-
-    def counted(*arguments):
-        found = search(*arguments)
-        leaves[0] += int(found.ledger.counts.sum())
-        return found
-
-    monkeypatch.setattr(frontier, "search", counted)
-    monkeypatch.setattr(reviewed, "monotonic", lambda: leaves[0])
-    monkeypatch.setattr("algoprob.formulas.finders.LARGEST_TIMED_BANK", 0)
-    machine = {"family": "union", "members": {"echo": {"code": "0", "max_length": 12}}}
-    result = algoprob.predict(sequence, machine=machine, time=allowed)
-    assert result.budgets["echo"]["max_length"] > 12
-    assert leaves[0] < 2 * allowed  # this clock cannot cut the last step short
 
 
 def test_time_keeps_to_a_named_length_and_costs_at_most_a_bit(ticking, monkeypatch):

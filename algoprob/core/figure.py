@@ -103,6 +103,8 @@ class Figure:
             return "none"
         if self.kind in ("exact", "estimate"):
             error_style = ".2g" if style.endswith("g") else style  # more digits of an error mean nothing
+            if self.error and not _text(self.error, error_style).strip("0.%"):  # zero would say it is exact
+                error_style = ".1g"
             error = "" if self.error is None else f" ± {_text(self.error, error_style)}"
             if self.kind == "exact" or self.low is None or self.high is None:
                 return _text(self.value, style) + error
