@@ -1,7 +1,7 @@
 """Radó's machines on a grid, where the head also moves up and down.
 
 The output is the smallest rectangle that holds the visited cells, row by row, with the others blank. A run
-times out once these no longer fit a square box. So the cells can lie on a torus of the box's size.
+times out once these no longer fit a square box. So the cells can lie on a torus that holds the box.
 """
 
 from typing import NamedTuple
@@ -47,6 +47,7 @@ AT, LEAST, GREATEST, AXIS_CELLS = range(4)
 class GridLayout(NamedTuple):
     rows: Rows
     side: int
+    width: int  # of the torus: a power of 2, which spares dividing
     across: int  # where in a state the two axes and the cells start
     down: int
     cells: int
@@ -54,8 +55,10 @@ class GridLayout(NamedTuple):
 
 def blank_grid(rows: Rows, side: int) -> tuple[GridLayout, Cells]:
     across = TABLE + rows.entries
-    layout = GridLayout(rows, side, across, across + AXIS_CELLS, across + 2 * AXIS_CELLS)
-    return layout, np.zeros(layout.cells + side * side, np.int32)
+    layout = GridLayout(
+        rows, side, 1 << (side - 1).bit_length(), across, across + AXIS_CELLS, across + 2 * AXIS_CELLS
+    )
+    return layout, np.zeros(layout.cells + layout.width**2, np.int32)
 
 
 def show_head(layout: GridLayout, state: Cells) -> str:
@@ -100,7 +103,7 @@ def run(
 
 @inline
 def _cell(layout: GridLayout, x: int, y: int) -> int:
-    return layout.cells + y % layout.side * layout.side + x % layout.side
+    return layout.cells + (y & layout.width - 1) * layout.width + (x & layout.width - 1)
 
 
 @inline
@@ -123,10 +126,12 @@ def _same(state: Cells, past: Cells, first: int) -> bool:
 def _halt(layout: GridLayout, io: IO, state: Cells) -> tuple[int, int]:
     """Give the picture as the output, with the place after the alphabet's last between its rows."""
     across, down = state[layout.across :], state[layout.down :]
-    stride = across[GREATEST] - across[LEAST] + 2
-    length = stride * (down[GREATEST] - down[LEAST] + 1) - 1
-    for position in range(min(length, io.goal)):
-        y, x = divmod(position, stride)
-        value = swapped(state[unsigned(_cell(layout, across[LEAST] + x, down[LEAST] + y))], layout.rows.blank)
-        io.output[unsigned(position)] = layout.rows.symbols if x == stride - 1 else value
-    return HALTED if length <= io.goal else MATCHED, min(length, io.goal)
+    length = 0
+    for y in range(down[LEAST], down[GREATEST] + 1):
+        for x in range(across[LEAST], across[GREATEST] + 1 + (y < down[GREATEST])):
+            if length == io.goal:
+                return MATCHED, length
+            value = swapped(state[unsigned(_cell(layout, x, y))], layout.rows.blank)
+            io.output[unsigned(length)] = layout.rows.symbols if x > across[GREATEST] else value
+            length += 1
+    return HALTED, length

@@ -54,12 +54,15 @@ from algoprob.families.rado.lanes import (
     run_lanes,
     word,
 )
+from algoprob.families.rado.reach import hopeful, leads_to
 from algoprob.search.events import MENU
 from algoprob.search.tree import Nodes, Tree
 
 # The sweep's part of a lane's PLACE: the entries read, the stage of the normal form, and the weight.
 LENGTH_AT, STAGE_AT, WEIGHT_AT, FIELD_MASK = 32, 40, 48, 0xFF
 HALT = MOVE_MASK  # in place of a move
+HALTS_A_MENU = 2  # they come first
+ALL = -1  # every situation of reach.py
 
 # A row of the pool. Its key is the output, above four bits for the entries read.
 KEY, STAND_IN_ON_ZERO, STAND_IN_ON_ONE, WEIGHT = range(4)
@@ -76,11 +79,12 @@ FIRST_STRIDES = 2  # each later run is twice as long, as in screen.py
 class _Menus(NamedTuple):
     """What each choice does to a lane."""
 
-    first: Counts  # [menu]: as in the tree. A menu's two halts come first.
+    first: Counts  # [menu]: as in the tree
     on_zero: Counts  # [choice]: the bits of the table that it flips
     on_one: Counts
     places: Counts  # what it adds to PLACE
     weights: Counts
+    leads: Counts  # as in reach.py
 
 
 class _Work(NamedTuple):
@@ -139,7 +143,8 @@ def _translated(tree: Tree) -> tuple[_Menus, Counts]:
     turned, named = divmod(stage, entries // 2)
     later = np.maximum(named, target) + (turned | (actions & VERTICAL > 0)) * (entries // 2)
     places = (later - stage << STAGE_AT) + (1 << LENGTH_AT)
-    return _Menus(first, change * (1 - read), change * read, places, tree.menus.weights), choices
+    leads = 0b11 << leads_to(byte & 0xFF, read)
+    return _Menus(first, change * (1 - read), change * read, places, tree.menus.weights, leads), choices
 
 
 def _as_lanes(tree: Tree, roots: Nodes, menus: _Menus) -> Counts:
@@ -170,7 +175,7 @@ def _sweep(work: _Work, menus: _Menus, count: int, entries: int, max_steps: int,
     """Run the first `count` lanes and go on below them, until no fork is left or it is time to return."""
     lanes, sizes = work.lanes, work.sizes
     for _ in range(BATCHES_A_CALL):
-        count, strides = _fill(work, menus, count, entries), FIRST_STRIDES
+        count, strides = _fill(work, menus, count, entries, side), FIRST_STRIDES
         while count:
             run_lanes(lanes, count, strides, max_steps, side)
             count, strides = (
@@ -182,27 +187,40 @@ def _sweep(work: _Work, menus: _Menus, count: int, entries: int, max_steps: int,
 
 
 @inline
-def _fill(work: _Work, menus: _Menus, count: int, entries: int) -> int:
+def _fill(work: _Work, menus: _Menus, count: int, entries: int, side: int) -> int:
     """Give a lane to each choice of the last forks, while all fit. Returns how many lanes are in use."""
-    lanes, forks, top = work.lanes, work.forks, work.sizes[FORKS]
+    top = work.sizes[FORKS]
     while top:
-        fork = forks[unsigned(top - 1)]
-        on_zero, on_one, tape, visited, place = fork[0], fork[1], fork[2], fork[3], fork[4]
+        fork = work.forks[unsigned(top - 1)]
+        on_zero, on_one, tape, place = fork[0], fork[1], fork[2], fork[4]
         entry = (place >> STATE_AT & STATE_MASK) // 4 + (tape >> (place & HEAD_MASK) & 1)
-        menu = unsigned(menu_number(place >> STAGE_AT & FIELD_MASK, entry, False, entries))
-        first, stop = menus.first[menu] + 2, menus.first[1:][menu]
+        menu = menu_number(place >> STAGE_AT & FIELD_MASK, entry, False, entries)
+        first, stop = menus.first[unsigned(menu)] + HALTS_A_MENU, menus.first[unsigned(menu + 1)]
         if count + stop - first > LANES:
             break
-        weight, rest = place & -1 << WEIGHT_AT, place & ~(-1 << WEIGHT_AT)
-        for choice in range(unsigned(first), unsigned(stop)):
-            put(lanes, ON_ZERO, count, on_zero ^ menus.on_zero[choice])
-            put(lanes, ON_ONE, count, on_one ^ menus.on_one[choice])
-            put(lanes, TAPE, count, tape)
-            put(lanes, VISITED, count, visited)
-            put(lanes, PLACE, count, rest + menus.places[choice] + weight * menus.weights[choice])
-            count += 1
+        if not side and place >> LENGTH_AT & FIELD_MASK == entries - 2:
+            wanted = hopeful(on_zero, on_one, entry, entries)
+            count = _branch(work.lanes, count, fork, menus, first, stop, wanted)
+        else:  # as a constant, this lets the loop use vector instructions
+            count = _branch(work.lanes, count, fork, menus, first, stop, ALL)
         top -= 1
     work.sizes[FORKS] = top
+    return count
+
+
+@inline
+def _branch(
+    lanes: Counts, count: int, fork: Counts, menus: _Menus, first: int, stop: int, wanted: int
+) -> int:
+    on_zero, on_one, tape, visited, place = fork[0], fork[1], fork[2], fork[3], fork[4]
+    weight, rest = place & -1 << WEIGHT_AT, place & ~(-1 << WEIGHT_AT)
+    for choice in range(unsigned(first), unsigned(stop)):
+        put(lanes, ON_ZERO, count, on_zero ^ menus.on_zero[choice])
+        put(lanes, ON_ONE, count, on_one ^ menus.on_one[choice])
+        put(lanes, TAPE, count, tape)
+        put(lanes, VISITED, count, visited)
+        put(lanes, PLACE, count, rest + menus.places[choice] + weight * menus.weights[choice])
+        count += wanted == ALL or wanted & menus.leads[choice] != 0
     return count
 
 
