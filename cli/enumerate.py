@@ -22,6 +22,11 @@ from .runner import show
 )
 @click.option("--length", type=int, help="The longest output, or the longest side of a picture.")
 @click.option(
+    "--classes/--no-classes",
+    default=None,
+    help="One row for a string, its renamings and their mirror images.  [default: if the rows are too many]",
+)
+@click.option(
     "--sample", type=int, metavar="N", help="Estimate, from N programs of each length in each shard."
 )
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same sample.")

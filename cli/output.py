@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
+from algoprob.core.report import duration
 from algoprob.core.workers import looked_on_by
 
 if TYPE_CHECKING:
@@ -18,7 +19,6 @@ BAR_SECONDS = 1.0  # quicker work shows nothing
 LONG_SECONDS = 10.0  # work that will take longer gets a line where there is no terminal
 PACE_SECONDS = 3.0  # the pace of a shorter time says too little
 OVERDUE = 1.5  # a line is corrected once the work has taken this many times what it said
-UNITS = (("days", 86_400), ("h", 3600), ("min", 60), ("s", 1))
 
 
 class Clock:
@@ -118,12 +118,6 @@ def _started_bar() -> "Progress":
     progress.add_task("", total=1, words="")
     progress.start()
     return progress
-
-
-def duration(seconds: float) -> str:
-    """In the largest unit that leaves a number of 2 or more."""
-    unit, size = next((pair for pair in UNITS if seconds >= 2 * pair[1]), UNITS[-1])
-    return f"{max(round(seconds / size), 1):,} {unit}"
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 LONGEST_LINE = 2000  # characters, where no terminal sets a width; a choice, not tuned
+TIME_UNITS = (("days", 86_400), ("h", 3600), ("min", 60), ("s", 1))
 
 Field = tuple[str, str | Sequence[str]]  # a label, and its lines; a field with none is left out
 
@@ -122,3 +123,9 @@ def model_caveat(model: str | None = None) -> Field:
     """The field that says where figures come from: one model, or each of several."""
     source = "each model" if model is None else f"the model {model}"
     return "Figures", f"computed from {source}, which may be wrong about the data"
+
+
+def duration(seconds: float) -> str:
+    """In the largest unit that leaves a number of 2 or more."""
+    unit, size = next((pair for pair in TIME_UNITS if seconds >= 2 * pair[1]), TIME_UNITS[-1])
+    return f"{max(round(seconds / size), 1):,} {unit}"

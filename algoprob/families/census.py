@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 from algoprob.search.events import HALTED
 
 if TYPE_CHECKING:
+    import threading
+
     from algoprob.families.machine import Machine, Part
     from algoprob.search.engine import Choice
     from algoprob.search.tree import Nodes, Tree
@@ -26,6 +28,7 @@ class Census:
     machine: Machine  # as the table runs it
 
     kind: ClassVar[Literal["exact", "bound"]] = "bound"  # more programs could only add to a probability
+    has_classes: ClassVar[bool] = False  # whether a table may have one row for each class of strings
     marks: ClassVar[int] = 0  # symbols that outputs have beyond the alphabet
     halting_fates: ClassVar[tuple[int, ...]] = (HALTED,)
 
@@ -55,6 +58,12 @@ class Census:
         """Batches of roots whose leaves add up to the same table as those below `roots`, in less time."""
         yield roots
 
+    def spread_sample(
+        self, tree: Tree, length: int, size: int, key: int, stop: threading.Event | None
+    ) -> Nodes:
+        """If it `has_classes`: a halting program for each, whose weight estimates the whole class."""
+        raise NotImplementedError
+
     def share(self, count: Any, mass: float) -> Any:
         """What some programs add to a probability, before it is divided by `whole`."""
         return mass
@@ -72,3 +81,7 @@ class Census:
     def rows(self, output: bytes, part: Part, choices: Sequence[Choice]) -> Iterator[tuple[bytes, str]]:
         """Each output of the class of `output`, with a program's text, given a program for `output`."""
         yield output, part.program(choices).text
+
+    def named_row(self, output: bytes, part: Part, choices: Sequence[Choice]) -> tuple[bytes, str]:
+        """The one of `rows` that names the class."""
+        return min(self.rows(output, part, choices))

@@ -66,7 +66,7 @@ class Tally:
     def add_nodes(self, nodes: Nodes) -> None:
         self._admit(total(nodes.weights.astype(float) * self._sink.worth[nodes.lengths]))
         self._reserve(int(nodes.states[:, PRINTED].sum()))
-        _add_nodes(self._sink, nodes._replace(weights=nodes.weights.astype(np.int64)))
+        _add_nodes(self._sink, nodes._replace(weights=nodes.weights.astype(self._sink.worth.dtype)))
 
     def add_trie(self, trie: OutputTrie) -> None:
         self._admit(total(trie.counts))

@@ -15,6 +15,7 @@ from algoprob.core.errors import InputError
 from algoprob.core.figure import Figure
 from algoprob.core.report import Field, Grid, Report, printable
 from algoprob.core.result import Panel, Plotted, Tabular
+from algoprob.families.rado.symmetry import orbit_name, program_for
 from algoprob.tables.excerpt import SHOWN_ROWS, Excerpt, shown_count, summary_of
 from algoprob.tables.formats import About, Columns, TableKind, write_table
 
@@ -73,6 +74,11 @@ class OutputTable(Tabular, Plotted):
     about: About | None = None
     skipped: str = ""  # what in a user's own file was no data, for the `Read` line
 
+    @property
+    def classes(self) -> bool:
+        """Whether a row's values also hold for each renaming of its output, forwards or backwards."""
+        return bool(self.about and self.about.classes)
+
     @cached_property
     def bits(self) -> Floats:
         return 0.0 - np.log2(self.probabilities)
@@ -110,11 +116,27 @@ class OutputTable(Tabular, Plotted):
             raise InputError(f"look up text or a list of symbols: the number {output} has no leading zeros")
         return output if isinstance(output, str) else self.separator.join(map(str, output))
 
+    def _stored(self, text: str) -> str:
+        """The output whose row has the values of this one."""
+        if not self.classes:
+            return text
+        return spelled([orbit_name(bytes(self.places(text)))], self.alphabet)[0]
+
     def __getitem__(self, output: str | Iterable[object]) -> TableRow:
-        return self.row(self._rows[self._key(output)])
+        text = self._key(output)
+        if text not in self:
+            raise KeyError(text)
+        row = self.row(self._rows[self._stored(text)])
+        if row.output != text and row.program:
+            wanted, stored = (bytes(self.places(own)) for own in (text, row.output))
+            row = row._replace(program=program_for(wanted, stored, row.program))
+        return row._replace(output=text)
 
     def __contains__(self, output: str | Iterable[object]) -> bool:
-        return self._key(output) in self._rows
+        try:
+            return self._stored(self._key(output)) in self._rows
+        except KeyError:  # a symbol that the table does not have
+            return False
 
     def __iter__(self) -> Iterator[TableRow]:
         return map(self.row, range(len(self)))
@@ -124,6 +146,7 @@ class OutputTable(Tabular, Plotted):
 
     def __repr__(self) -> str:
         content = f"{self.about.content} of {self.about.machine.get('name')}" if self.about else "outputs"
+        content = f"classes of {content}" if self.classes else content
         return f"OutputTable({len(self):,} {content}, {len(self.alphabet)} symbols, {self.kind})"
 
     def columns(self) -> Columns:

@@ -25,6 +25,8 @@ from algoprob.tables.table import OutputTable, spelled
 
 OutputClass = bytes | None  # as `Census.class_of` names it
 
+COUNT_DIGITS, ERROR_DIGITS = 5, 2  # of the estimates for a class
+
 
 @dataclass(slots=True)
 class _Sum:
@@ -86,18 +88,24 @@ class Totals:
         own = self.sums.setdefault(key, _Sum(output, length, part, choices))
         own.output, own.length, own.part, own.choices = output, length, part, choices
 
-    def table(self, about: About) -> OutputTable:
-        """The likeliest outputs first, then the shortest, then in the alphabet's order."""
+    def table(self, about: About, classes: bool | None) -> OutputTable:
+        """The likeliest outputs first, then the shortest, then in the alphabet's order.
+
+        Unless `classes` says, a row is a class only if the outputs are too many.
+        """
         exact, copies = about.sample is None, self.census.copies
         sums = {key: own for key, own in self.sums.items() if key is not None}
         sizes = [self.census.class_size(key) for key in sums]
-        _require_few(sum(sizes))
+        if classes is None:
+            classes = self.census.has_classes and sum(sizes) > MOST_TABLE_ROWS
+        _require_few(len(sums) if classes else sum(sizes))
         whole, replicates = sum(self.wholes), len(self.wholes)
         whole_squares = sum(own * own for own in self.wholes)
 
         def mean(count: Any, size: int = 1) -> Any:
             return count * copies // size if exact else count * copies / (size * replicates)
 
+        total = mean(sum(own.count for own in self.sums.values()))
         rows: list[tuple[Any, ...]] = []
         for own, size in zip(sums.values(), sizes, strict=True):
             probability, error = own.share / whole, 0.0
@@ -105,13 +113,16 @@ class Totals:
                 spread = own.squares - 2 * probability * own.products + probability**2 * whole_squares
                 error = math.sqrt(max(spread, 0) * replicates / (replicates - 1)) / (whole * size)
             count, rank = mean(own.count, size), -own.share / (whole * size)
-            images = self.census.rows(own.output, own.part, own.choices)
+            if classes and not exact:  # further digits are noise, and would double the file
+                count, error = float(f"{count:.{COUNT_DIGITS}g}"), float(f"{error:.{ERROR_DIGITS}g}")
+                rank = -count / total
+            example = own.output, own.part, own.choices
+            images = [self.census.named_row(*example)] if classes else self.census.rows(*example)
             rows += [(rank, len(output), output, count, program, error) for output, program in images]
         rows.sort()
         ranks, _, texts, counts, programs, errors = ([row[place] for row in rows] for place in range(6))
         if exact:
             require_countable(max(counts, default=0))
-        total = mean(sum(own.count for own in self.sums.values()))
         return OutputTable(
             about.alphabet,
             spelled(texts, about.alphabet),
@@ -120,7 +131,9 @@ class Totals:
             about.kind,
             programs,
             None if exact else np.array(errors, float),
-            msgspec.structs.replace(about, rows=len(rows), total=total),
+            msgspec.structs.replace(
+                about, format=2 if classes else 1, rows=len(rows), total=total, classes=classes
+            ),
         )
 
 

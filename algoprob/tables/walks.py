@@ -7,7 +7,7 @@ sample of N of the n forks. Later leaves then count n / N times as much, so ever
 
 import hashlib
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from algoprob.core.arrays import Floats
 from algoprob.core.errors import require_range
 from algoprob.core.workers import Workers
 from algoprob.search.events import CHOOSE
+from algoprob.search.random_words import CERTAIN
 from algoprob.search.shards import ROOTS, Split
 from algoprob.search.tally import TABLE_CELLS, OutputTrie, Tally, require_countable
 from algoprob.search.tree import Nodes
@@ -23,6 +24,7 @@ from algoprob.search.walk import Walk
 from algoprob.tables.plan import Piece
 
 Stop = threading.Event | None
+Sampler = Callable[[int, int, int, Stop], list[OutputTrie]]  # takes the size, the seed and the shard
 
 
 class Shards(NamedTuple):
@@ -74,6 +76,26 @@ def sample_shard(pieces: Sequence[Piece], size: int, seed: int, number: int, sto
             tally.scale(max(met / size, 1))
         tries.append(tally.trie)
     return tries
+
+
+def spread_shard(pieces: Sequence[Piece], size: int, seed: int, number: int, stop: Stop) -> list[OutputTrie]:
+    """A replicate that spreads its effort evenly over the classes of outputs."""
+    key = int(np.random.default_rng([seed, number]).integers(CERTAIN))
+    tallies = [piece.tally() for piece in pieces]
+    for piece, tally in zip(pieces, tallies, strict=True):
+        tally.add_nodes(piece.census.spread_sample(piece.tree, piece.question.goal - 1, size, key, stop))
+    return [tally.trie for tally in tallies]
+
+
+def thinned_levels(
+    piece: Piece, roots: Nodes, size: int, generator: np.random.Generator
+) -> Iterator[tuple[Nodes, float]]:
+    """At most `size` forks of each level from `roots` down, and how many each stands for."""
+    (forks, met), scale, tally = _thinned(iter([roots]), size, generator), 1.0, piece.tally()
+    while forks.size:
+        scale *= max(met / size, 1)
+        yield forks, scale
+        forks, met = _thinned(_next_level(piece, forks, tally, None), size, generator)
 
 
 def _next_level(piece: Piece, forks: Nodes, tally: Tally, stop: Stop) -> Iterator[Nodes]:

@@ -14,15 +14,17 @@ from algoprob.search.shards import SHARDS
 from algoprob.search.tally import OutputTrie
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.tables.checkpoint import Checkpoint
+from algoprob.tables.cost import announce, exact_seconds, sampled_seconds
 from algoprob.tables.formats import STANDARD_OUTPUT, About, Content, require_savable
 from algoprob.tables.listing import ProgramTable
 from algoprob.tables.plan import TablePlan, make_plan
 from algoprob.tables.table import OutputTable, separator_of
 from algoprob.tables.totals import Totals
-from algoprob.tables.walks import cut, require_sample, sample_shard, walk_shard
+from algoprob.tables.walks import cut, require_sample, sample_shard, spread_shard, walk_shard
 
 REPLICATES = 16  # of a sample: enough for their spread to estimate its error
 MOST_SHARDS = 100_000  # each is a file of the checkpoint; a choice, not tuned
+MOST_SPREAD_SAMPLE = 10**12  # it takes no memory, but weeks
 
 
 @overload
@@ -35,6 +37,7 @@ def enumerate(  # type: ignore[misc]
     by: str = "output",
     prefixes: bool | None = None,
     length: int | None = None,
+    classes: bool | None = None,
     sample: int | None = None,
     seed: int = 0,
     shards: int | None = None,
@@ -57,6 +60,9 @@ def enumerate(  # type: ignore[misc]
         the latter, if the machine can halt.
     length
         The longest output, or the longest side of a picture.
+    classes
+        Whether one row stands for a string's renamings and their mirror images, which `rado` makes equally
+        often. By default only if the rows would be too many. With it, a sample favours the rare classes.
     sample, seed
         Estimate the table, from so many programs of each length in each shard.
     shards
@@ -76,9 +82,11 @@ def enumerate(  # type: ignore[misc]
     if by not in ("output", "program"):
         raise InputError(f"a table is by output or by program, not by {by!r}")
     if by == "program" and any(
-        option is not None for option in (prefixes, sample, shards, workers.scheduler)
+        option is not None for option in (prefixes, classes, sample, shards, workers.scheduler)
     ):
-        raise InputError("--by program takes no --prefixes, --halting, --sample, --shards or --scheduler")
+        raise InputError(
+            "--by program takes no --prefixes, --halting, --classes, --sample, --shards or --scheduler"
+        )
     length, sample, shards = (
         as_whole("length", length),
         as_whole("sample", sample),
@@ -89,6 +97,9 @@ def enumerate(  # type: ignore[misc]
     halting = loaded.can_halt if prefixes is None else not prefixes
     content: Content = "programs" if by == "program" else "halting outputs" if halting else "prefixes"
     plan = make_plan(loaded, symbols, content, length, search.budget.max_length, search.names_length)
+    require_type("classes", classes, bool | None, "True, False or None")
+    if classes and not plan.census.has_classes:
+        raise InputError("--classes is for the machine rado, on a tape")
     require_type("out", out, str | Path | None, "the name of a file")
     path = None if out is None else Path(out)
     if path:
@@ -99,7 +110,7 @@ def enumerate(  # type: ignore[misc]
         if path:
             programs.save(path, overwrite)
         return programs
-    builder = _Builder(plan, workers, Checkpoint(path) if path and path != STANDARD_OUTPUT else None)
+    builder = _Builder(plan, classes, workers, Checkpoint(path) if path and path != STANDARD_OUTPUT else None)
     try:
         table = (
             builder.exact(shards)
@@ -119,8 +130,10 @@ def enumerate(  # type: ignore[misc]
 
 
 class _Builder:
-    def __init__(self, plan: TablePlan, workers: Workers, checkpoint: Checkpoint | None) -> None:
-        self.plan, self.workers, self.checkpoint = plan, workers, checkpoint
+    def __init__(
+        self, plan: TablePlan, classes: bool | None, workers: Workers, checkpoint: Checkpoint | None
+    ) -> None:
+        self.plan, self.classes, self.workers, self.checkpoint = plan, classes, workers, checkpoint
 
     def exact(self, count: int | None) -> OutputTable:
         count = SHARDS if count is None else count
@@ -128,25 +141,31 @@ class _Builder:
         pieces = self.plan.pieces(exact=True)
         about = self.plan.about(self.plan.census.kind, shards=count)
         tallies, roots, digest = cut(pieces, count, self.workers)
+        announce(exact_seconds(pieces, roots))
         for tries in self._map(functools.partial(walk_shard, pieces), roots, len(pieces), about, digest):
             for tally, trie in zip(tallies, tries, strict=True):
                 tally.add_trie(trie)
         totals = Totals(self.plan, pieces)
         totals.add([tally.trie for tally in tallies])
-        return totals.table(about)
+        return totals.table(about, self.classes)
 
     def sampled(self, size: int, seed: int, count: int | None) -> OutputTable:
         count = REPLICATES if count is None else count
         require_range("shards", count, 2, MOST_SHARDS)
         require_range("seed", seed, 0, 2**63 - 1)
         pieces = self.plan.pieces(exact=False)
-        require_sample(pieces, size)
-        about = self.plan.about("estimate", shards=count, sample=size, seed=seed)
+        if self.classes:
+            require_range("sample", size, 1, MOST_SPREAD_SAMPLE)
+        else:
+            require_sample(pieces, size)
+        about = self.plan.about("estimate", shards=count, sample=size, seed=seed, classes=bool(self.classes))
         totals = Totals(self.plan, pieces)
-        job = functools.partial(sample_shard, pieces, size, seed)
+        sampler = functools.partial(spread_shard if self.classes else sample_shard, pieces)
+        announce(sampled_seconds(sampler, size, count))
+        job = functools.partial(sampler, size, seed)
         for tries in self._map(job, range(count), len(pieces), about, ""):
             totals.add(tries)
-        return totals.table(about)
+        return totals.table(about, self.classes)
 
     def _map(
         self,

@@ -16,11 +16,14 @@ import numpy as np
 from algoprob.core.errors import InputError
 from algoprob.families.census import Census
 from algoprob.families.rado import lanes, sweep
-from algoprob.families.rado.symmetry import ROW_BREAK, orbit, orbit_name, orbit_size
+from algoprob.families.rado.spread import spread_sample
+from algoprob.families.rado.symmetry import ROW_BREAK, orbit, orbit_name, orbit_size, program_for
 from algoprob.families.tape import MOST_TAPE_CELLS
 from algoprob.search.events import HALTED, MATCHED
 
 if TYPE_CHECKING:
+    import threading
+
     from algoprob.families.machine import Part
     from algoprob.families.rado.machine import Rado
     from algoprob.search.engine import Choice
@@ -75,6 +78,8 @@ class RadoCensus(Census):
 
 
 class LineCensus(RadoCensus):
+    has_classes = True
+
     @property
     def lengths(self) -> tuple[int, int]:
         return min(self.machine.max_steps, WIDEST_TAPE), WIDEST_TAPE
@@ -84,6 +89,15 @@ class LineCensus(RadoCensus):
 
     def class_of(self, output: bytes, length: int) -> bytes | None:
         return orbit_name(output) if len(output) <= length else None
+
+    def spread_sample(
+        self, tree: Tree, length: int, size: int, key: int, stop: threading.Event | None
+    ) -> Nodes:
+        return spread_sample(tree, length, size, key, stop)
+
+    def named_row(self, output: bytes, part: Part, choices: Sequence[Choice]) -> tuple[bytes, str]:
+        name = orbit_name(output)
+        return name, program_for(name, output, self.machine.text([choice.name for choice in choices]))
 
 
 class GridCensus(RadoCensus):

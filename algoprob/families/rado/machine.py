@@ -39,6 +39,7 @@ from algoprob.families.tree_machine import TreeMachine
 from algoprob.search.engine import Choice, Engine
 from algoprob.search.events import UNUSED
 
+MOST_ENTRIES = 40  # four states with ten symbols
 ENTRY_TEXT = re.compile(r"\d[LRUD][A-Z]|---")
 MOVE_WORDS = {BACKWARD: "left", 0: "right", VERTICAL | BACKWARD: "up", VERTICAL: "down"}
 
@@ -51,7 +52,7 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
 
     states: int = 2
     symbols: int = 2
-    max_length: int = 32
+    max_length: int = MOST_ENTRIES
     max_steps: int = 500
     blank: int = 0
     normal_form: bool = True
@@ -65,7 +66,7 @@ class Rado(TreeMachine, frozen=True, kw_only=True, tag="rado"):
         super().__post_init__()
         require_range("states", self.states, 1, 16)
         require_range("symbols", self.symbols, 2, 10)
-        require_range("states × symbols", self.entries, 2, 32)
+        require_range("states × symbols", self.entries, 2, MOST_ENTRIES)
         require_range("blank", self.blank, 0, self.symbols - 1)
         require_range("dimensions", self.dimensions, 1, 2)
         require_range("side", self.side, 1, grid.LONGEST_SIDE)

@@ -1,8 +1,8 @@
 """A proof, from its table alone, that a two-symbol machine on a tape never reaches its last unset entry.
 
-A head that turns round reads what it wrote one step before. Otherwise it may read anything. So call a situation
-a state, the symbol under the head, and the writing and the move that came just before. Working back from the
-goal gives every situation from which it might be reached. At six states, this spares a third of the steps.
+A head that turns round reads what it wrote one step before. Otherwise it may read anything. So let a
+situation be a state, the symbol under the head, and the writing and the move that came just before. Working
+back from the goal gives every situation from which it might be reached. That spares a third of the steps.
 """
 
 from typing import Any
@@ -14,13 +14,13 @@ from algoprob.families.rado.lanes import FLIP_SHIFT, MOVE_MASK, STATE_SHIFT, STI
 
 
 def leads_to(byte: Any, read: Any) -> Any:
-    """Where entries lead: the place of two bits in a set of situations, for a 0 and for a 1 under the head."""
+    """Where entries lead in a set of situations: to two bits, for a 0 and for a 1 under the head."""
     written, rightward = byte >> FLIP_SHIFT & 1 ^ read, byte & MOVE_MASK > STILL
     return 8 * (byte >> STATE_SHIFT) + 4 * written + 2 * rightward
 
 
 def _situations_before() -> Any:
-    """[read, byte, the symbols that it would do to read next]: a state's situations in which an entry serves."""
+    """[read, byte, the symbols wanted next]: those of its state's situations in which an entry serves."""
     read, byte, wanted, written, rightward = np.indices((2, 256, 4, 2, 2))
     turns = rightward != (byte & MOVE_MASK > STILL)
     serves = np.where(turns, wanted >> written & 1, wanted > 0) | (byte & MOVE_MASK == STILL)

@@ -13,6 +13,8 @@ from collections.abc import Callable, Iterator
 from itertools import permutations
 from operator import itemgetter
 
+Renaming = tuple[bytes, Callable[[str], str]]  # for `translate` on outputs, and for programs
+
 ROW_BREAK = b"/"  # in a picture; no symbol has this place, as a machine has at most ten
 _IN_ORDER = bytes(range(10))
 _MOVE = re.compile(r"(?<=\d)[LRUD](?!Z)")
@@ -57,6 +59,14 @@ def orbit(output: bytes, program: str, dimensions: int = 1) -> Iterator[tuple[by
             yield text.translate(names), relabel(table)
 
 
+def program_for(wanted: bytes, output: bytes, program: str) -> str:
+    """The image of `program` that leaves the string `wanted`, which is in the orbit of its `output`."""
+    name, chosen = _renamed(wanted)
+    if _renamed(output)[0] != name:
+        output, program = output[::-1], _turned(program, "RLUD")
+    return _renaming(*_shape(program), _renamed(output)[1], chosen)[1](program)
+
+
 def _turned(program: str, moves: str) -> str:
     """States may be called L, R, U or D too, so only the letter after a digit is a move. A halt is RZ."""
     if moves == "LRUD":
@@ -71,22 +81,23 @@ def _shape(program: str) -> tuple[int, int]:
 
 
 @functools.lru_cache(maxsize=256)
-def _renamings(states: int, symbols: int, used: bytes) -> list[tuple[bytes, Callable[[str], str]]]:
+def _renamings(states: int, symbols: int, used: bytes) -> list[Renaming]:
     """One permutation of the alphabet for each way to rename the symbols in `used`."""
-    everything, renamings = set(range(symbols)), []
-    old = [*used, *sorted(everything - set(used))]
-    for chosen in permutations(range(symbols), len(used)):
-        new = [*chosen, *sorted(everything - set(chosen))]
-        relabel = _relabelling(states, dict(zip(old, new, strict=True)))
-        renamings.append((bytes.maketrans(bytes(old), bytes(new)), relabel))
-    return renamings
+    return [_renaming(states, symbols, used, bytes(new)) for new in permutations(range(symbols), len(used))]
 
 
-def _relabelling(states: int, names: dict[int, int]) -> Callable[[str], str]:
-    """Renames the symbols in a table such as 1RB1LB_1LA1RZ: those written, the columns and the blank."""
-    row = [3 * old + letter for old in sorted(names, key=names.__getitem__) for letter in range(3)]
+@functools.lru_cache(maxsize=256)
+def _renaming(states: int, symbols: int, used: bytes, chosen: bytes) -> Renaming:
+    """Gives the symbols in `used` the `chosen` names, and the others those that are left, in order."""
+    old, new = (bytes(dict.fromkeys(first + _IN_ORDER[:symbols])) for first in (used, chosen))
+    row = [3 * symbol + letter for _, symbol in sorted(zip(new, old, strict=True)) for letter in range(3)]
     row.append(len(row))
     moved = itemgetter(*[state * len(row) + place for state in range(states) for place in row][:-1])
-    digits = {ord(str(old)): str(new) for old, new in names.items()}
-    blank = f"@{names[0]}" if names[0] else ""
-    return lambda table: "".join(moved(table)).translate(digits) + blank
+    digits = {ord(str(symbol)): str(name) for symbol, name in zip(old, new, strict=True)}
+
+    def relabel(program: str) -> str:
+        """In a table such as 1RB1LB_1LA1RZ@1, the symbols are those written, the columns and the blank."""
+        table, _, blank = program.partition("@")
+        return f"{''.join(moved(table))}@{blank or 0}".translate(digits).removesuffix("@0")
+
+    return bytes.maketrans(old, new), relabel
