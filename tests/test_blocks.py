@@ -199,7 +199,7 @@ def test_the_alphabet_picks_the_shipped_table():
     assert bdm("ATTA").table == bdm("RPSR").table == "d4x4"
     assert ctm("01010101").probability_random < 0.5 < ctm("01001110").probability_random
     with pytest.raises(InputError, match="algoprob enumerate"):
-        bdm("abcde")
+        bdm("abcdefghij")
 
 
 def test_a_rewritten_table_is_read_again(tmp_path):

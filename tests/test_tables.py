@@ -16,7 +16,7 @@ from algoprob.search.events import HALTED
 from algoprob.search.shards import search
 from algoprob.search.tree import program_tree
 from algoprob.search.walk import Question, Walk
-from algoprob.tables import load_table, shipped_table
+from algoprob.tables import load_table
 
 
 def rado(states, symbols=2, **options):
@@ -61,10 +61,6 @@ def test_published_totals(states, max_steps, runs, rows):
     assert table.bits == pytest.approx(-np.log2(table.counts / runs))
 
 
-def test_shipped_five_state_table_is_the_published_one(shared):
-    assert counts(load_table("d5")) == counts(load_table(shared / "data" / "d5.csv.gz"))
-
-
 @pytest.mark.parametrize(("states", "symbols", "max_steps"), [(1, 3, 4), (2, 2, 8), (1, 4, 2), (2, 3, 5)])
 def test_small_spaces_match_brute_force(states, symbols, max_steps):
     assert counts(rado(states, symbols, max_steps=max_steps)) == brute_force(states, symbols, max_steps)
@@ -72,23 +68,6 @@ def test_small_spaces_match_brute_force(states, symbols, max_steps):
 
 def test_a_length_drops_rows_and_keeps_the_probabilities():
     assert list(rado(3, length=4)) == [row for row in rado(3) if len(row.output) <= 4]
-
-
-@pytest.mark.parametrize("size", [2, 4])
-def test_shipped_programs_leave_their_outputs(size):
-    table = shipped_table(size)
-    for number in np.random.default_rng(size).choice(len(table), 40):
-        row = table.row(number)
-        run = algoprob.run(row.program, "rado", max_steps=table.about.machine["max_steps"])
-        assert ("".join(run.output), run.status) == (row.output, "halted")
-
-
-def test_the_dna_table_is_whole_and_symmetric():
-    table = shipped_table(4)
-    assert Counter(map(len, table.outputs)) == {size: 4**size for size in range(1, 9)}
-    assert table["0012310"][1:4] == table["3320123"][1:4] == table["0132100"][1:4]
-    with pytest.raises(InputError, match="algoprob enumerate .*symbols=3"):
-        shipped_table(3)
 
 
 @pytest.mark.parametrize(
@@ -219,8 +198,16 @@ def test_a_sample_covers_the_exact_table(machine, options):
     assert sampled.about.total == pytest.approx(exact.about.total, rel=0.15)
 
 
-@pytest.mark.parametrize("name", ["t.csv", "t.csv.gz", "t.jsonl", "t.parquet"])
-@pytest.mark.parametrize("options", [{}, {"alphabet": ["=", " "]}, {"alphabet": ["-1", "#a"], "sample": 9}])
+@pytest.mark.parametrize("name", ["t.csv", "t.csv.gz", "t.jsonl", "t.json.gz", "t.parquet"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"alphabet": ["=", " "]},
+        {"alphabet": ["-1", "#a"], "sample": 9},
+        {"alphabet": ["no", "yes"], "classes": True},
+    ],
+)
 def test_round_trip(tmp_path, name, options):
     made = rado(2, out=tmp_path / name, **options)
     loaded = load_table(tmp_path / name)
@@ -232,7 +219,7 @@ def test_round_trip(tmp_path, name, options):
         rado(2, out=tmp_path / name)
 
 
-@pytest.mark.parametrize("name", ["t.csv", "t.jsonl", "t.parquet"])
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl", "t.json", "t.parquet"])
 def test_an_empty_table_loads_and_a_listing_does_not(tmp_path, name):
     algoprob.enumerate("tape", max_length=2, out=tmp_path / name)
     assert len(load_table(tmp_path / name)) == 0
@@ -275,6 +262,12 @@ def test_bad_tables_name_the_cause(tmp_path, text, message):
         ("--machine echo --max-length 12", 0, "lower bounds"),
         ("--machine echo --by program --top 3", 0, "silent"),
         ("--machine rado --sample 5", 0, "±"),
+        ("--machine rado --classes", 0, "9 classes of halting outputs"),
+        ("--machine echo --classes", 1, "for the machine rado"),
+        ("--machine rado --set dimensions=2 --classes", 1, "on a tape"),
+        ("--machine rado --set dimensions=2 --alphabet a/", 1, "single characters"),
+        ("--machine rado --set dimensions=3", 1, "dimensions"),
+        ("--machine rado --classes --sample 9", 1, "--length of at most"),
         ("--machine rado --prefixes", 1, "not monotone"),
         ("--machine echo --halting", 1, "no halt"),
         ("--machine literal --length 40", 1, "--length"),

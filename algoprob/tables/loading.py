@@ -1,7 +1,6 @@
 """Output tables from files: ours, the shipped ones, and plain lists of outputs with their counts."""
 
 import functools
-import math
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -18,10 +17,10 @@ from algoprob.sequences.numerals import THOUSANDS, grouped_among
 from algoprob.tables.formats import Columns, TableKind, read_table
 from algoprob.tables.table import OutputTable, separator_of
 
-SHIPPED_TABLES = {2: "d5", 4: "d4x4"}  # by the size of the alphabet
-SHIPPED_NAMES = (*SHIPPED_TABLES.values(), "d5-2d")
-# For the command that a message suggests. A table of so many strings is quick to make; a choice, not tuned.
-MOST_TURING_SYMBOLS, SUGGESTED_STRINGS = 10, 160_000
+SHIPPED_TABLES = {2: "d5", 4: "d4x4", 5: "d4x5", 6: "d4x6", 9: "d4x9"}  # by the size of the alphabet
+PICTURE_TABLE = "d5-2d"
+SHIPPED_NAMES = (*SHIPPED_TABLES.values(), PICTURE_TABLE)
+MOST_TURING_SYMBOLS = 10
 ROUNDING_ERROR = 1e-9  # by which a sum of floats may pass 1
 
 
@@ -50,12 +49,15 @@ def load_table(source: str | Path | OutputTable) -> OutputTable:
 
 
 def shipped_table(alphabet_size: int) -> OutputTable:
-    if alphabet_size in SHIPPED_TABLES:
-        return _shipped(SHIPPED_TABLES[alphabet_size])
+    return _shipped(shipped_name(alphabet_size))
+
+
+def shipped_name(alphabet_size: int) -> str:
+    """Of the table with the fewest symbols that has enough."""
+    if sizes := [size for size in SHIPPED_TABLES if size >= alphabet_size]:
+        return SHIPPED_TABLES[min(sizes)]
     if alphabet_size <= MOST_TURING_SYMBOLS:
-        length = int(math.log(SUGGESTED_STRINGS, max(alphabet_size, 3)))
-        machine = f"rado --set states=3 --set symbols={alphabet_size} --max-steps 100 --sample 20000"
-        machine += f" --length {length}"
+        machine = f"rado --set states=4 --set symbols={alphabet_size} --length 8 --classes --sample 100000"
     else:
         machine = f"echo --alphabet-size {alphabet_size} --length 3"
     raise InputError(

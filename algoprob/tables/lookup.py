@@ -1,6 +1,8 @@
 """An output table, arranged so that many blocks can be looked up at once."""
 
+import math
 import os
+from abc import ABC, abstractmethod
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -9,13 +11,12 @@ from numpy.typing import NDArray
 
 from algoprob.core.arrays import Floats
 from algoprob.core.errors import InputError
-from algoprob.tables import OutputTable, load_table, shipped_table
-from algoprob.tables.loading import SHIPPED_TABLES
+from algoprob.tables import OutputTable, load_table
+from algoprob.tables.classes import Patterns, pattern_codes
+from algoprob.tables.loading import SHIPPED_NAMES
 from algoprob.tables.partition import Codes, Shape, digit_weights
 
 OutputTableLike = OutputTable | str | Path
-
-PICTURE_TABLE = "d5-2d"
 
 # An array with a cell for every code is quicker than a binary search, but must be worth filling. These two
 # limits on its cells are choices, not tuned.
@@ -44,23 +45,70 @@ class CodeMap:
         return np.where(self._codes[places] == codes, self._values[places], self.default)
 
 
-class Costs(CodeMap):
+class Costs(ABC):
     """The bits of the blocks of one shape. One that the table lacks costs the largest value plus one."""
 
-    def __init__(self, strings: NDArray[np.int32], bits: Floats, size: int) -> None:
-        length = strings.shape[1]
-        codes = strings @ digit_weights(size, length)
-        order = codes.argsort()
-        super().__init__(codes[order], bits[order], float(bits.max()) + 1, size**length)
-        self._strings = strings[order]
+    def __init__(self, bits: Floats, strings: int, possible: int) -> None:
+        self.default = float(bits.max()) + 1
+        self.share, self.is_complete = strings / possible, strings == possible
         self._totals: dict[tuple[int, ...], float] = {}
+
+    @abstractmethod
+    def __getitem__(self, codes: Codes) -> Floats: ...
+
+    @abstractmethod
+    def _log_masses(self, places: tuple[int, ...]) -> Floats:
+        """The terms of `total_bits`, each as its log2."""
 
     def total_bits(self, places: tuple[int, ...]) -> float:
         """-log2 of the summed probability of the strings that use only these symbols."""
         if places not in self._totals:
-            within = np.isin(self._strings, places).all(axis=1)
-            self._totals[places] = -float(np.logaddexp2.reduce(-self._values[within]))
+            self._totals[places] = -float(np.logaddexp2.reduce(self._log_masses(places)))
         return self._totals[places]
+
+
+class StringCosts(Costs):
+    """From a row for each string."""
+
+    def __init__(self, strings: NDArray[np.int32], bits: Floats, size: int) -> None:
+        length = strings.shape[1]
+        super().__init__(bits, len(strings), size**length)
+        codes = strings @ digit_weights(size, length)
+        order = codes.argsort()
+        self._strings, self._bits = strings[order], bits[order]
+        self._map = CodeMap(codes[order], self._bits, self.default, size**length)
+
+    def __getitem__(self, codes: Codes) -> Floats:
+        return self._map[codes]
+
+    def _log_masses(self, places: tuple[int, ...]) -> Floats:
+        return np.asarray(-self._bits[np.isin(self._strings, places).all(axis=1)])
+
+
+class ClassCosts(Costs):
+    """From a row for each class. A block is looked up by its pattern, unless all the strings are few."""
+
+    def __init__(self, strings: NDArray[np.int32], bits: Floats, size: int) -> None:
+        self._size, self._length, self._patterns = size, strings.shape[1], Patterns.of(strings)
+        possible, self._bits = size**self._length, bits[self._patterns.rows]
+        super().__init__(bits, int(self._patterns.renamings(size).sum()), possible)
+        self._dense: Floats | None = None
+        if possible <= LARGEST_DENSE and len(self._bits) * math.factorial(size) <= 2 * LARGEST_DENSE:
+            self._dense = np.full(possible, self.default)
+            self._dense[self._patterns.all_codes(size)] = self._bits[:, None]
+        else:
+            codes = self._patterns.strings @ digit_weights(size, self._length)
+            order = codes.argsort()
+            self._map = CodeMap(codes[order], self._bits[order], self.default, possible)
+
+    def __getitem__(self, codes: Codes) -> Floats:
+        if self._dense is not None:
+            return self._dense[codes]
+        return self._map[pattern_codes(codes, self._size, self._length)]
+
+    def _log_masses(self, places: tuple[int, ...]) -> Floats:
+        strings = self._patterns.renamings(len(places))
+        return np.asarray(np.log2(strings[strings > 0]) - self._bits[strings > 0])
 
 
 class Lookup:
@@ -75,7 +123,7 @@ class Lookup:
             self._flat = [output.replace("/", table.separator) for output in table.outputs]
         spelled = self._flat if not table.separator else map(table.places, self._flat)
         self._widths = np.fromiter(map(len, spelled), np.int64) // self._heights
-        # How many outputs the table has of each shape.
+        # How many rows the table has of each shape.
         self.counts: dict[Shape, int] = {
             (height, width): count
             for height in np.flatnonzero(np.bincount(self._heights)).tolist()
@@ -93,9 +141,13 @@ class Lookup:
 
     @cached_property
     def default_block(self) -> int:
-        shapes = [(side if self.has_pictures else 1, side) for side in self.sides]
-        full = [w for h, w in shapes if self.counts[h, w] / self.size ** (h * w) >= FULL_SHARE]
-        return max(full, default=min(self.sides, default=1))
+        shapes = ((side if self.has_pictures else 1, side) for side in reversed(self.sides))
+        return next((shape[1] for shape in shapes if self._is_full(shape)), min(self.sides, default=1))
+
+    def _is_full(self, shape: Shape) -> bool:
+        most = self.counts[shape] * (2 * math.factorial(self.size) if self.table.classes else 1)
+        may_be = most / self.size ** math.prod(shape) >= FULL_SHARE
+        return may_be and self.costs(shape).share >= FULL_SHARE
 
     def lacks(self, shape: Shape) -> str:
         what = "picture of {:,} × {:,}" if self.has_pictures else "string of length {1:,}"
@@ -109,7 +161,7 @@ class Lookup:
                 )
             (rows,) = ((self._heights == shape[0]) & (self._widths == shape[1])).nonzero()
             text = self.table.separator.join([self._flat[row] for row in rows.tolist()])
-            self._costs[shape] = Costs(
+            self._costs[shape] = (ClassCosts if self.table.classes else StringCosts)(
                 self._places(text).reshape(len(rows), -1), self.table.bits[rows], self.size
             )
         return self._costs[shape]
@@ -128,15 +180,15 @@ def lookup_of(table: OutputTableLike) -> Lookup:
         return _of_object(id(table), table)  # telling two large tables apart by their rows is slow
     if not isinstance(table, str | Path):
         raise InputError(f"a table is a name, a path or an OutputTable, not {type(table).__name__}")
+    if table in SHIPPED_NAMES:
+        return shipped_lookup(str(table))
     status = os.stat(table) if os.path.exists(table) else None
     return _of_file(table, status and (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns))
 
 
 @lru_cache
-def shipped_lookup(alphabet_size: int) -> Lookup:
-    """Three symbols are scored as three of four."""
-    size = 4 if alphabet_size == 3 else alphabet_size
-    return Lookup(shipped_table(size), SHIPPED_TABLES[size])
+def shipped_lookup(name: str) -> Lookup:
+    return Lookup(load_table(name), name)
 
 
 @lru_cache(8)

@@ -13,7 +13,8 @@ from algoprob.sequences import Sequence, SequenceLike, files, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike, read_alphabet
 from algoprob.sequences.pictures import Picture, is_image, is_matrix, read_picture
 from algoprob.sequences.tokens import MAX_SYMBOLS, counted, listed
-from algoprob.tables.lookup import PICTURE_TABLE, Lookup, OutputTableLike, lookup_of, shipped_lookup
+from algoprob.tables.loading import PICTURE_TABLE, shipped_name
+from algoprob.tables.lookup import Lookup, OutputTableLike, lookup_of, shipped_lookup
 from algoprob.tables.partition import Shape
 
 NUCLEOTIDES = [tuple(letters) for letters in ("ACGT", "ACGU", "acgt", "acgu")]
@@ -71,7 +72,9 @@ def matched(
     names, used = data.alphabet, set(data.alphabet)
     if alphabet is None and (lookup is None or lookup.size >= 4):
         names = next((bases for bases in NUCLEOTIDES if used <= set(bases)), names)
-    lookup = lookup or shipped_lookup(len(names))
+        if lookup is None:
+            _refuse_unknown_bases(data)
+    lookup = lookup or shipped_lookup(shipped_name(len(names)))
     if len(names) > lookup.size:
         raise InputError(
             f"the table {lookup.name} has {lookup.size} symbols, "
@@ -83,6 +86,21 @@ def matched(
     symbols = data.symbols if places == list(range(len(places))) else np.array(places, np.int32)[data.symbols]
     reading = f"{data.reading}; table{lookup.table.skipped}" if lookup.table.skipped else data.reading
     return Matched(symbols.reshape(shape), lookup, {place: name for name, place in place_of.items()}, reading)
+
+
+def _refuse_unknown_bases(data: Sequence) -> None:
+    """An N would pass for a fifth base, and change the table and so every value."""
+    for bases in NUCLEOTIDES:
+        unknown = "N" if bases[0].isupper() else "n"
+        if set(data.alphabet) == {*bases, unknown}:
+            (places,) = (data.symbols == data.alphabet.index(unknown)).nonzero()
+            where = f"another of the sequences has {unknown}"
+            if len(places):
+                where = f"the sequence has {len(places):,} {unknown}, the first at position {places[0] + 1:,}"
+            raise InputError(
+                f"{where}, and an unknown base has no value: remove each {unknown}, "
+                f"or give --alphabet {''.join(bases)}{unknown} to score it as a fifth symbol"
+            )
 
 
 def for_pictures(lookup: Lookup | None, names: tuple[str, ...]) -> Lookup:
