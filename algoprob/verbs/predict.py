@@ -124,7 +124,10 @@ def predict(
     predictor, log_mass = fresh.reviewed(data.symbols, copy=False)
     if time:
         if not (isinstance(predictor, Reviewed) and predictor.budgets()):
-            raise InputError(f"time is for the model universal, not for {model_name(model)}")
+            raise InputError(
+                f"time is for the model universal on numbers or up to {MOST_OUTPUT_SYMBOLS} symbols, "
+                f"not for {model_name(model)} on this input"
+            )
         predictor.search_for(start + time - monotonic(), search.workers.watcher)
         # One bit says which of the two codes is used: the predictions, or the programs that were found.
         log_mass = float(np.logaddexp2(log_mass, predictor.log_mass)) - 1
