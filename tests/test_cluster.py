@@ -30,8 +30,11 @@ class Killer:
 
     def __init__(self, cluster):
         with distributed.Client(cluster) as client:
-            client.wait_for_workers(2)
-            self.victim = min(client.run(os.getpid).values())
+            pids = {}
+            while len(pids) < 2:  # a worker that was killed before may still be listed
+                client.wait_for_workers(2)
+                pids = client.run(os.getpid, on_error="ignore")
+            self.victim = min(pids.values())
 
     def __call__(self, done, total):
         if self.victim and 4 <= done < total // 2:

@@ -50,7 +50,7 @@ def test_each_compiled_form_has_its_operators_meaning(name):
         variant(dict.fromkeys([name, "n", "number", "back", "-", "?"], 3))
     ).grammar
     terms = np.array([3, -2, 0, 7, 1, -5, 2, 2, 11, 4, -1, 6], object)
-    bank, uses = filled_bank(terms, grammar, 1000), 0
+    bank, uses = filled_bank(terms, grammar, 1000, 32), 0
     for row in range(bank.size[0]):
         formula = formula_in(bank, row)
         values, flags = evaluate(formula, terms, 0, len(terms) + 1)
@@ -81,7 +81,7 @@ def test_a_synonym_has_the_same_values(name):
 def test_the_bank_is_shortest_first_in_its_own_grammar(machine):
     grammar = algoprob.load_machine(machine).grammar
     for reads_terms in (True, False):
-        bank = filled_bank(np.array(FIBONACCI, object), grammar, 2000, reads_terms)
+        bank = filled_bank(np.array(FIBONACCI, object), grammar, 2000, 32, reads_terms)
         formulas = [formula_in(bank, row) for row in range(bank.size[0])]
         lengths = list(map(grammar.length_of, formulas))
         assert len(formulas) > 30 and lengths == sorted(lengths) and all(map(grammar.allows, formulas))

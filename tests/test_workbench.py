@@ -84,7 +84,7 @@ def test_code_tables():
     assert {code.probability for code in algoprob.show_machine("brainphoque").codes["brainphoque"]} == {
         Fraction(1, 7)
     }
-    assert re.search(r"\(unused\) +1/16", output("machines show"))
+    assert re.search(r"\(unused\) +1/8", output("machines show echo --set codes.jump=000"))
 
 
 def test_a_ten_line_variant_works_everywhere():
