@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.compiling import floor_log2, inline, kernel, unsigned, wide
 from algoprob.core.past import Past
+from algoprob.core.predictor import require_alphabet
 from algoprob.models.batched import BatchedMeasure
 from algoprob.models.mixing import contexts, histories
 from algoprob.models.mixing.contexts import CONTEXTS, ORDER_3, ORDER_6, REACH, Text
@@ -83,6 +84,7 @@ class ContextMixer(BatchedMeasure):
     """Mixes orders 0 to 6, words and the longest match."""
 
     def __init__(self, alphabet_size: int) -> None:
+        require_alphabet(alphabet_size)
         self._text = contexts.empty_text(alphabet_size)
         width, groups = self._text.width, -(-self._text.width // SLOT_DIGITS)
         super().__init__(alphabet_size, groups * CONTEXTS)
