@@ -1,7 +1,6 @@
 """Measurements: how they are read, the model `series`, and its medians and intervals."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -236,9 +235,9 @@ def test_past_the_reach_of_formulas_universal_is_series():
     assert isinstance(data.fresh("universal", search), Series)
 
 
-def test_decimals_are_scored_as_whole_numbers_of_their_last_digit():
-    Path("flow.csv").write_text("day,flow\n1,1.25\n2,1.5\n3,\n4,1.31\n")
-    result = algoprob.compare(read_sequence(Path("flow.csv"), column="flow"), ["series"])
+def test_decimals_are_scored_as_whole_numbers_of_their_last_digit(tmp_path):
+    (path := tmp_path / "flow.csv").write_text("day,flow\n1,1.25\n2,1.5\n3,\n4,1.31\n")
+    result = algoprob.compare(read_sequence(path, column="flow"), ["series"])
     assert result.models["series"].bits == pytest.approx(
         make_model("series:gaps=2", "numbers").code_length([125, 150, 131])
     )
