@@ -178,13 +178,23 @@ def test_words_are_characters_but_labels_and_numbers_are_symbols():
     assert algoprob.distance(["10, 20, 30", [20, 40]]).alphabet == ("10", "20", "30", "40")
 
 
+def test_no_line_of_words_is_lost_or_refused():
+    for lines in (
+        ["the cat", "kitten", "sitting", "mitten"],
+        ["The cat sat.", "It cost 1,000 dollars", "NA"],
+    ):
+        assert algoprob.distance("\n".join(lines)).names == lines
+    result = algoprob.distance("my genes\n# from Ann\nACGTAC\nACGGAC")
+    assert result.reading == "2 sequences of 6 characters, 1 comment skipped, header 'my genes' skipped"
+
+
 @pytest.mark.parametrize(
     ("sequences", "options", "complaint"),
     [
         (["01", ""], {}, "2 holds no data"),
         (["0.5, 1.5", "1, 2"], {}, "--bins"),
         (["11", "10"], {"model": "bernoulli:p=1"}, "rules out '10'"),
-        (["0"] * 5001, {}, "5,000"),
+        ([[0]] * 5001, {}, "5,000"),
         (7, {}, "not int"),
     ],
 )

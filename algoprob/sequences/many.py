@@ -65,7 +65,13 @@ def _found(content: Any, raw_bytes: bool, options: Options) -> list[Unread]:
             (Entry(f"record {number}", name), tokens)
             for number, (name, tokens) in enumerate(read_records(text), 1)
         ]
-        return records or _lines(text, options)
+        if records:
+            return records
+        lines, remark = data_lines(text, options)
+        return [
+            (Entry(place, line.strip()), partial(line_tokens, line, remark, options))
+            for place, line in lines.items()
+        ]
     if not isinstance(content, Iterable):
         raise InputError(f"many sequences are a text, a file or a list, not {type(content).__name__}")
     return [
@@ -77,21 +83,17 @@ def _found(content: Any, raw_bytes: bool, options: Options) -> list[Unread]:
     ]
 
 
-def _lines(text: str, options: Options) -> list[Unread]:
+def data_lines(text: str, options: Options) -> tuple[dict[str, str], str]:
+    """The lines or a column's cells, each by its place, and a remark on what was skipped."""
     if options.column is not None:
         cells, remark = Table(text, options.column).column(options.column, options.header)
-        lines = {f"cell {number}": cell for number, cell in enumerate(cells, 1)}
-    else:
-        every, skips = lines_of(text, options)
-        texts = list(filter(None, every))
-        if top := heading_length(texts, options):
-            refuse_table(texts, options._replace(rows="join"))
-        lines = dict([(f"line {number}", line) for number, line in enumerate(every, 1) if line][top:])
-        remark = skipped(skips | heading(texts[:top]))
-    return [
-        (Entry(place, line.strip()), partial(line_tokens, line, remark, options))
-        for place, line in lines.items()
-    ]
+        return {f"cell {number}": cell for number, cell in enumerate(cells, 1)}, remark
+    every, skips = lines_of(text, options)
+    texts = list(filter(None, every))
+    if top := heading_length(texts, options):
+        refuse_table(texts, options._replace(rows="join"))
+    lines = [(f"line {number}", line) for number, line in enumerate(every, 1) if line]
+    return dict(lines[top:]), skipped(skips | heading(texts[:top]))
 
 
 def line_tokens(line: str, remark: str, options: Options) -> Tokens:

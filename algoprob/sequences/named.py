@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from algoprob.core.errors import InputError
-from algoprob.sequences.files import File, file_name, is_file
-from algoprob.sequences.many import read_lines
+from algoprob.sequences.files import File, as_text, file_name, is_file
+from algoprob.sequences.many import data_lines, line_tokens
 from algoprob.sequences.numerals import NUMERAL, is_missing
 from algoprob.sequences.reader import SequenceLike, checked_options, content_of, over_one_alphabet, tokens_of
 from algoprob.sequences.records import read_records
 from algoprob.sequences.sequence import FEW_VALUES, Sequence
-from algoprob.sequences.text import text_tokens
-from algoprob.sequences.tokens import Options, Tokens, of_bytes, of_characters
+from algoprob.sequences.text import are_words, text_tokens
+from algoprob.sequences.tokens import Options, Tokens, counted, of_bytes, of_characters
 
 Named = str | File | Iterable[SequenceLike] | Mapping[Any, SequenceLike]
 
@@ -33,11 +33,14 @@ class _Item(NamedTuple):
     text: str = ""  # empty unless it may be taken as characters
 
 
-def read_named(source: Named, raw_bytes: bool = False, **reading: Any) -> dict[str, Sequence]:
-    """One text or file gives its records or lines. In a list, a file gives its records or all of itself."""
-    options = checked_options(**reading)
+def read_named(source: Named, raw_bytes: bool = False, **reading: Any) -> tuple[dict[str, Sequence], str]:
+    """The sequences, and how they were read.
+
+    One text or file gives its records or lines. In a list, a file gives its records or all of itself.
+    """
+    options, remark = checked_options(**reading), ""
     if isinstance(source, str | bytes) or is_file(source) or (hasattr(source, "keys") and options.column):
-        items = _lines(content_of(source, raw_bytes, options), options)
+        items, remark = _lines(content_of(source, raw_bytes, options), options)
     elif hasattr(source, "items"):
         items = [item for name, own in source.items() for item in _items(str(name), own, raw_bytes, options)]
     elif isinstance(source, Iterable):
@@ -48,7 +51,12 @@ def read_named(source: Named, raw_bytes: bool = False, **reading: Any) -> dict[s
     as_characters = not (options.alphabet or options.bins) and any(map(_has_words, items))
     names = _distinct([item.name for item in items])
     parts = {f"{name}: ": _tokens(item, as_characters) for name, item in zip(names, items, strict=True)}
-    return dict(zip(names, over_one_alphabet(parts, options), strict=True)) if parts else {}
+    if not parts:
+        return {}, ""
+    sequences, first = over_one_alphabet(parts, options), next(iter(parts.values()))
+    shortest, longest = min(map(len, sequences)), max(map(len, sequences))
+    lengths = f"{shortest:,} to " * (shortest < longest) + counted(longest, first.unit)
+    return dict(zip(names, sequences, strict=True)), f"{len(names):,} sequences of {lengths}{remark}"
 
 
 def _records(content: Any) -> list[_Item]:
@@ -56,17 +64,20 @@ def _records(content: Any) -> list[_Item]:
     return [_Item(name, tokens._replace) for name, tokens in records]
 
 
-def _lines(content: Any, options: Options) -> list[_Item]:
+def _lines(content: Any, options: Options) -> tuple[list[_Item], str]:
     if isinstance(content, bytes):
         lines = list(filter(None, content.splitlines()))
         names = _names([line.decode(errors="backslashreplace") for line in lines])
-        return [_Item(name, partial(of_bytes, line)) for name, line in zip(names, lines, strict=True)]
+        return [_Item(name, partial(of_bytes, line)) for name, line in zip(names, lines, strict=True)], ""
     if records := _records(content):
-        return records
-    texts = [text for text, _ in read_lines(content, **options._replace(bins=None)._asdict())]
-    within = options._replace(column=None, header=False)
+        return records, ""
+    text = as_text(content)
+    if options.header is None and options.column is None and are_words(text):
+        options = options._replace(header=False)  # among words, a title looks like any other line
+    cells, remark = data_lines(text, options)
+    texts = [cell.strip() for cell in cells.values()]
     pairs = zip(_names(texts), texts, strict=True)
-    return [_Item(name, cache(partial(text_tokens, text, within)), text) for name, text in pairs]
+    return [_Item(name, cache(partial(line_tokens, own, "", options)), own) for name, own in pairs], remark
 
 
 def _items(name: str, source: Any, raw_bytes: bool, options: Options) -> list[_Item]:
@@ -104,11 +115,11 @@ def _has_words(item: _Item) -> bool:
     """Whether it is prose, or a list of words that do not recur as labels do."""
     with suppress(InputError):
         if item.text and (tokens := item.tokens()).separator:
-            are_words = any(
+            has_word = any(
                 len(own) > 1 and not (NUMERAL.fullmatch(own) or is_missing(own)) for own in tokens.values
             )
             is_prose = tokens.unit == "word" and len(tokens.values) > FEW_VALUES
-            return are_words and (is_prose or 2 * len(tokens.values) > len(tokens.codes))
+            return has_word and (is_prose or 2 * len(tokens.values) > len(tokens.codes))
     return False
 
 

@@ -160,6 +160,12 @@ def _kind(line: str) -> int:
     return LETTERS if all(len(cell) == 1 or _is_run(cell, cell) for cell in cells) else WORDS
 
 
+def are_words(text: str) -> bool:
+    """Whether most of the first lines hold words, and not numbers, letters or runs of bases."""
+    kinds = [_kind(line) for line in text.split("\n", SAMPLE)[:SAMPLE] if line.strip()]
+    return 2 * kinds.count(WORDS) > len(kinds)
+
+
 def _is_run(first: str, whole: str) -> bool:
     """Whether this is the first piece of tosses or bases, not a word."""
     letters = set(whole.upper())

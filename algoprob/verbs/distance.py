@@ -27,7 +27,7 @@ from algoprob.models.ppm import PPM
 from algoprob.models.registry import ModelLike, model_name
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.named import Named, read_named
-from algoprob.sequences.tokens import counted, shown
+from algoprob.sequences.tokens import shown
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -97,11 +97,8 @@ class Distances(Tabular, Plotted):
         """They share the axes, so that each leaf meets its row. The tree lies left of 0."""
         from matplotlib.collections import LineCollection
 
-        count, heights, branches = (
-            len(self.names),
-            np.append(np.zeros(len(self.names)), self.linkage[:, 2]),
-            [],
-        )
+        count, branches = len(self.names), []
+        heights = np.append(np.zeros(count), self.linkage[:, 2])
         order = _leaves(self.linkage)
         rows, scale = np.argsort(order).tolist(), -count / 2 / (heights[-1] or 1)
         for left, right, height, _ in self.linkage:
@@ -155,20 +152,17 @@ def distance(
     """
     from scipy.cluster.hierarchy import linkage  # slow to load
 
-    workers, named = Workers(threads, watcher), read_named(sequences, alphabet=alphabet, **reading)
+    workers = Workers(threads, watcher)
+    named, how_read = read_named(sequences, alphabet=alphabet, **reading)
     if not 2 <= len(named) <= MOST_SEQUENCES:
         advice = ": for the lines of a file, give --each-line" if len(named) == 1 else ""
         raise InputError(f"a distance needs 2 to {MOST_SEQUENCES:,} sequences, not {len(named):,}{advice}")
-    names, each, lengths = (
-        list(named),
-        [own.symbols for own in named.values()],
-        list(map(len, named.values())),
-    )
-    if max(lengths) > LONGEST_SEQUENCE:
-        longest = shown(names[np.argmax(lengths)])
-        raise InputError(f"{longest} is longer than the limit of {LONGEST_SEQUENCE:,} symbols")
-    first = named[names[0]]
-    size, search = len(first.alphabet), Search(threads=1)
+    for name, own in named.items():
+        if len(own) > LONGEST_SEQUENCE:
+            raise InputError(f"{shown(name)} is longer than the limit of {LONGEST_SEQUENCE:,} symbols")
+    names, each = list(named), [own.symbols for own in named.values()]
+    alphabet = named[names[0]].alphabet
+    size, search = len(alphabet), Search(threads=1)
     losses = list(_stage(workers, 0).map(partial(_losses, model, size, search), each))
     if not np.isfinite(bits := np.array([own.sum() for own in losses])).all():
         raise InputError(f"the model {model_name(model)} rules out {shown(names[bits.argmax()])}")
@@ -179,20 +173,8 @@ def distance(
     matrix = np.maximum(conditional, conditional.T) / np.where(larger > 0, larger, 1)
     np.fill_diagonal(matrix, 0)
     tree = linkage(matrix[np.triu_indices(len(each), 1)], "average")
-    span = f"{min(lengths):,} to " if min(lengths) < max(lengths) else ""
-    unit = first.reading.partition(" ")[2].partition(",")[0].partition(" of ")[0].removesuffix("s")
-    reading_text = f"{len(each):,} sequences of {span}{counted(max(lengths), unit)}"
-    return Distances(
-        names,
-        matrix,
-        _newick(tree, names),
-        bits,
-        conditional,
-        tree,
-        model_name(model),
-        first.alphabet,
-        reading_text,
-    )
+    newick = _newick(tree, names)
+    return Distances(names, matrix, newick, bits, conditional, tree, model_name(model), alphabet, how_read)
 
 
 def _stage(workers: Workers, number: int) -> Workers:
