@@ -123,9 +123,13 @@ def changes(symbols):
 
 
 def number_changes(values):
-    """Without the check against the model's own code length, which is slow and can only remove changes."""
+    """Those of `surprise(values, "series")`, without the entropies, which would take most of the time."""
     steps = values if (values == values.round()).all() else values * 100
-    return [own.position for own in changes_in_numbers(steps.round().astype(int).astype(object), math.inf)]
+    numbers, times = steps.round().astype(int).astype(object), np.arange(len(steps))
+    if not changes_in_numbers(numbers, times, math.inf):  # the model can only remove changes, and is slow
+        return []
+    steady_bits = algoprob.make_model("series", "numbers").code_length(numbers)
+    return [own.position for own in changes_in_numbers(numbers, times, steady_bits)]
 
 
 def wrong_is_top(rng, pattern, model="universal"):

@@ -146,6 +146,12 @@ def test_measurements_keep_their_gaps():
     assert found.dropna(subset="surprise")["trial"].tolist() == [2, 3, 5, 6, 7]
 
 
+def test_lines_that_differ_only_in_a_missing_end_keep_their_own_positions():
+    lines = ["NA,1.5,2.5", "1.5,2.5,NA", "1.5,2.5"]
+    found = [case.result.symbols for case in algoprob.score_each("surprise", lines, model="literal")]
+    assert found == [[None, 1.5, 2.5], [1.5, 2.5, None], [1.5, 2.5]]
+
+
 def test_a_verb_for_symbols_names_whose_decimal_it_refuses():
     with pytest.raises(InputError, match=r"^id 'b: 1': '0\.5' at position 2"):
         algoprob.score_each("ctm", "id,x\na,1\na,0\nb: 1,1\nb: 1,0.5", group_by="id")

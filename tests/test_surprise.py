@@ -62,7 +62,7 @@ def test_a_corpus_is_read_first_and_costs_nothing():
 
 
 def test_one_wrong_symbol_is_the_top_surprise_and_no_change():
-    result = algoprob.surprise("0010" * 12 + "0110" + "0010" * 12, machine="echo", max_length=20)
+    result = algoprob.surprise("0010" * 12 + "0110" + "0010" * 12, "ppm")
     assert (result.top[0], result.changes) == (49, [])
 
 
@@ -134,14 +134,13 @@ def test_cycles_is_its_definition():
 
 def test_a_step_in_measurements_is_found_under_a_season_and_past_missing_values():
     rng = np.random.default_rng(0)
-    values = (rng.normal(size=160) + np.resize([0, 8, 3, -6], 160)).round(2)
-    values[30], values[[0, 50, 51]] = 25, np.nan
-    assert algoprob.surprise(values, "statistics").changes == []
-    values[100:] += 4
-    values = values.round(2)
-    result = algoprob.surprise(values, "statistics")
-    assert result.changes == [100] and result.symbols[:2] == [None, values[1]]
-    assert np.flatnonzero(np.isnan(result.surprise)).tolist() == [0, 50, 51]
+    values = (rng.normal(size=120) + np.resize([0, 8, 3, -6, 9, -4, 1], 120)).round(2)
+    values[30], values[::11] = 25, np.nan
+    assert algoprob.surprise(values, "literal").changes == []
+    values[80:] += 4
+    result = algoprob.surprise(values := values.round(2), "literal")
+    assert result.changes == [80] and result.symbols[:2] == [None, values[1]]
+    assert np.flatnonzero(np.isnan(result.surprise)).tolist() == list(range(0, 120, 11))
 
 
 def test_the_first_numbers_are_not_the_top_surprise():
@@ -151,7 +150,7 @@ def test_the_first_numbers_are_not_the_top_surprise():
 
 def test_no_change_is_reported_where_the_model_does_better_without():
     numbers = np.array([5, 6, 5, 4] * 10 + [50, 52, 49, 50] * 10, object)
-    assert len(changes.changes_in_numbers(numbers, 400)) == 1 and not changes.changes_in_numbers(numbers, 80)
+    assert [len(changes.changes_in_numbers(numbers, np.arange(80), bits)) for bits in (400, 80)] == [1, 0]
 
 
 def test_a_corpus_of_measurements_shares_its_precision():
@@ -163,7 +162,8 @@ def test_a_corpus_of_measurements_shares_its_precision():
 
 
 def test_a_regime_gives_a_density_in_any_blocks():
-    whole = standardised(np.random.default_rng(0).integers(100, size=30).cumsum().astype(object))
+    walk = np.random.default_rng(0).integers(100, size=30).cumsum()
+    whole = standardised(walk.astype(object), np.arange(30))
     regime, grid = Regime(whole), np.arange(-400, 400, 0.8)
     bits = np.concatenate([regime(part) for part in np.split(whole.values, [1, 7])])
     assert bits == pytest.approx(Regime(whole)(whole.values))

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor
 from algoprob.core.workers import Watcher
@@ -74,11 +74,13 @@ def changes_in_symbols(symbols: Symbols, alphabet_size: int, watcher: Watcher | 
     return _changes(symbols, lambda: coder_of(_piece_model(alphabet_size)), math.inf, watcher)
 
 
-def changes_in_numbers(numbers: Symbols, steady_bits: float, watcher: Watcher | None = None) -> list[Change]:
+def changes_in_numbers(
+    numbers: Symbols, times: Counts, steady_bits: float, watcher: Watcher | None = None
+) -> list[Change]:
     """Pieces know no formulas, so they must also beat another model's `steady_bits` for the whole."""
     if len(numbers) < 2 * SHORTEST_PIECE:
         return []
-    whole = standardised(numbers)
+    whole = standardised(numbers, times - times[0])
     return _changes(whole.values, partial(Regime, whole), steady_bits - whole.unit_bits, watcher)
 
 

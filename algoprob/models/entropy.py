@@ -10,10 +10,8 @@ from algoprob.core.forecast import Forecast
 # Distances from the likeliest number, each about 1.65 times the last, and how many numbers each stands for.
 DISTANCES = [round(2 * math.sinh(step / 2)) for step in range(160)]
 WIDTHS = [1.0, *((after - before) / 2 for before, after in zip(DISTANCES, DISTANCES[2:], strict=False))]
-MOST_MASS, LAST_MASS = (
-    0.9,
-    0.002,
-)  # the sum ends once it has the first, at a distance that adds under the second
+# The sum ends once it has the first of these, at a distance that adds under the second.
+MOST_MASS, LAST_MASS = 0.9, 0.002
 
 
 def entropies(rows: Floats) -> Floats:

@@ -10,6 +10,7 @@ from decimal import MAX_PREC, Context, Decimal
 from typing import NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
 from algoprob.core.errors import InputError
 from algoprob.sequences.numerals import decimals_of, is_missing, name_of
@@ -24,12 +25,14 @@ class Measurements(Sequence):
     """What `read_sequence` returns for decimals, or for numbers with missing values.
 
     `steps` are the values as whole numbers of 10^-`places`. `gaps` has, for each missing value, the number of
-    values before it. They have no alphabet: to ask for their symbols raises the `objection`.
+    values before it, and `is_known` marks the input's positions that have one. They have no alphabet: to ask
+    for their symbols raises the `objection`.
     """
 
     steps: tuple[int, ...]
     places: int
     gaps: tuple[int, ...]
+    is_known: NDArray[np.bool_]
     tokens: Tokens
     objection: str
 
@@ -52,6 +55,7 @@ class Measurements(Sequence):
             places=places,
             # Those at the two ends stand between no values, and say nothing about time.
             gaps=tuple(np.repeat(np.arange(1, len(known)), np.diff(known) - 1).tolist()),
+            is_known=is_known[tokens.codes],
             tokens=tokens,
             objection=objection,
             reading=reading,
@@ -79,7 +83,7 @@ class Measurements(Sequence):
         return f"Measurements({self.reading})"
 
     def _content(self) -> tuple[object, ...]:
-        return self.steps, self.places, self.gaps
+        return self.steps, self.places, self.is_known.tobytes()
 
 
 def written(steps: int, places: int) -> str:

@@ -10,7 +10,6 @@ from dataclasses import field
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
 from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.errors import InputError, require_whole
@@ -26,11 +25,10 @@ from algoprob.models.entropy import entropies, number_entropy
 from algoprob.models.forecasts import blocks, observed
 from algoprob.models.registry import ModelLike, model_name
 from algoprob.models.scoring import scored_input
-from algoprob.sequences import Sequence, SequenceLike, read_sequence
+from algoprob.sequences import SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.corpus import end_to_end, read_with_corpus
 from algoprob.sequences.measurements import Measurements
-from algoprob.sequences.numerals import is_missing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -193,8 +191,9 @@ def surprise(
     if not len(own):
         raise InputError("the sequence is empty")
     data, start = scored_input(whole, [model], search), len(whole) - len(own)
-    symbols, known = data.symbols[start:], _known(own)
-    places = np.flatnonzero(known)
+    # A missing value keeps its position, so that rows match the input's.
+    known = own.is_known if isinstance(own, Measurements) else np.ones(len(own), bool)
+    symbols, places = data.symbols[start:], np.flatnonzero(known)
     bits, entropy, names = np.full(len(known), np.nan), np.full(len(known), np.nan), np.full(len(known), None)
     bits[places], entropy[places] = _scores(data.fresh(model, search), data.symbols, start, workers)
     names[places] = (
@@ -204,7 +203,7 @@ def surprise(
     if not changes:
         found = []
     elif data.over_numbers:
-        found = changes_in_numbers(symbols, total, workers.watcher)
+        found = changes_in_numbers(symbols, places, total, workers.watcher)
     else:
         found = changes_in_symbols(symbols, len(data.alphabet), workers.watcher)
     details = [_placed(change, places) for change in found]
@@ -231,13 +230,6 @@ def surprise(
 def _placed(change: Change, places: Counts) -> Change:
     position, low, high = places[[change.position, change.low, change.high]].tolist()
     return Change(position, low, high, change.probability)
-
-
-def _known(data: Sequence) -> NDArray[np.bool_]:
-    """Which positions have a value. A missing one keeps its position, so that rows match the input's."""
-    if not isinstance(data, Measurements):
-        return np.ones(len(data), bool)
-    return np.array([not is_missing(value) for value in data.tokens.values])[data.tokens.codes]
 
 
 def _scores(predictor: Predictor, symbols: Symbols, start: int, workers: Workers) -> tuple[Floats, Floats]:

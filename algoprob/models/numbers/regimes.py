@@ -8,18 +8,19 @@ less, so it is no change. The models are mixed by Bayes's rule.
 The scale, the season and the units are taken from the whole sequence. They are the same for all its pieces.
 """
 
-import heapq
 import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.compiling import inline, kernel
+from algoprob.models.numbers.periods import found_periods
 
-PERIODS = (*range(2, 25), 48, 52, 168, 365)  # the short ones, and those of clocks and calendars
-FEWEST_SEASONS = 3
+FEWEST_SEASONS = 3  # with fewer, the phases' means would absorb a change
+SEASON_PASSES = 3  # each takes the trend from what the last one left
+SHORTEST_TREND = 9  # values in a running median; with fewer, it follows the season too
 FREEDOM = 5  # of Student's distribution
 PEAK = math.gamma((FREEDOM + 1) / 2) / math.gamma(FREEDOM / 2) / math.sqrt(FREEDOM * math.pi)
 FIRST_COUNT = 2  # of errors, that the variance of the whole sequence counts for
@@ -47,8 +48,11 @@ class Standardised(NamedTuple):
     unit_bits: float  # that turn densities of the values into chances of the numbers
 
 
-def standardised(numbers: Symbols) -> Standardised:
-    """The values or their logarithms, with or without a season: whichever has the shortest code."""
+def standardised(numbers: Symbols, times: Counts) -> Standardised:
+    """The values or their logarithms, with or without seasons: whichever has the shortest code.
+
+    `times` rise from 0, and skip those of missing values.
+    """
     least = min(numbers)
     halvings = max((max(numbers) - least).bit_length() - MOST_DIGITS, 0)
     scales = [(((numbers - least) >> halvings).astype(float), float(halvings * len(numbers)))]
@@ -58,22 +62,19 @@ def standardised(numbers: Symbols) -> Standardised:
     forms = []
     for values, bits in scales:
         forms.append(_in_units(values, bits))
-        periods = [period for period in PERIODS if FEWEST_SEASONS * period <= len(values)]
-        seasonal = (
-            _in_units(_unseasoned(values, own), bits + _season_bits(len(values), own)) for own in periods
-        )
-        forms += heapq.nsmallest(1, seasonal, key=_walk_bits)
+        in_time = np.full(times[-1] + 1, np.nan)
+        in_time[times] = values
+        short, long, _ = found_periods(in_time, 0)
+        for period in short, long:
+            if 1 < period <= len(values) / FEWEST_SEASONS:
+                values, bits = _unseasoned(values, times, period), bits + _season_bits(len(values), period)
+                forms.append(_in_units(values, bits))
     return min(forms, key=lambda form: form.unit_bits + Regime(form)(form.values).sum())
 
 
 def _season_bits(length: int, period: int) -> float:
     """Each phase's mean is a parameter, which costs half the logarithm of its count, and a bit more."""
     return period * (math.log2(length / period) / 2 + 1)
-
-
-def _walk_bits(form: Standardised) -> float:
-    """Roughly the code length as a random walk, which is quick to find."""
-    return form.unit_bits + len(form.values) * math.log2(np.diff(form.values).var() + form.least_variance) / 2
 
 
 def _in_units(values: Floats, bits: float) -> Standardised:
@@ -84,12 +85,16 @@ def _in_units(values: Floats, bits: float) -> Standardised:
     return Standardised(values, (rounding / unit) ** 2, bits + len(values) * math.log2(unit))
 
 
-def _unseasoned(values: Floats, period: int) -> Floats:
-    """Less the mean, at each phase, of what a moving average leaves."""
-    trend = np.convolve(values, np.full(period, 1 / period), "valid")
-    places = np.arange(len(trend)) + period // 2
-    sums, counts = (np.bincount(places % period, own) for own in (values[places] - trend, None))
-    return values - np.resize(sums / counts, len(values))
+def _unseasoned(values: Floats, times: Counts, period: int) -> Floats:
+    """Less the mean, at each phase, of what a running median leaves. A moving average would smear a step."""
+    from scipy.ndimage import median_filter  # slow to load
+
+    phases, rest = times % period, values
+    counts = np.maximum(np.bincount(phases), 1)
+    for _ in range(SEASON_PASSES):
+        trend = median_filter(rest, max(period, SHORTEST_TREND) | 1, mode="mirror")
+        rest = values - (np.bincount(phases, values - trend) / counts)[phases]
+    return rest
 
 
 class Regime:
