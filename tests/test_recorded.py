@@ -19,6 +19,7 @@ COMMANDS = (FOLDER / "commands.txt").read_text().splitlines()
 FILES = {
     "loss.csv": "action,rain,sun\numbrella,1,1\nnothing,10,0\n",
     "net.csv": "p0,p1\n0.5,0.5\n0.2,0.8\n0.1,0.9\n0.7,0.3\n",
+    "trials.csv": "id,choice\n007,L\n012,L\n007,R\n012,\n007,L\n012,L\n",
     "days.csv": "sky,wind,walk\nclear,calm,yes\ngrey,calm,no\nclear,strong,yes\nclear,calm,?\n",
 }
 
