@@ -112,7 +112,7 @@ def test_a_patient_controller_is_paid_ever_more_rarely():
 
 def test_the_final_reward_of_other_controllers_is_that_of_the_last_quarter():
     run = algoprob.explore("cheese-maze", "none", "random", steps=100)
-    assert run.final_reward_per_step == pytest.approx(run.columns()["reward"][75:].mean())
+    assert run.final_reward_per_step == pytest.approx(run.columns()["external_reward"][75:].mean())
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ from algoprob.curiosity.drawing.likeness import measured
 from algoprob.curiosity.drawing.rendering import CHORDS, PIXELS, RADIUS, as_image, as_svg
 from algoprob.sequences import files
 from algoprob.sequences.pictures import is_image, lightness, open_image
+from algoprob.sequences.tokens import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,7 +65,7 @@ class Drawing(Tabular, Plotted):
         likeness = self.figures.get("likeness")
         return [
             [
-                ("Size", f"{self.figures['bits'].shown(0, 'bits')}, for {len(self.arcs):,} arcs"),
+                ("Size", f"{self.figures['bits'].shown(0, 'bits')}, for {counted(len(self.arcs), 'arc')}"),
                 ("Likeness", likeness.shown() if likeness else ""),
                 ("Arcs", " ".join(map(str, self.arcs))),
                 ("Code", self.code),

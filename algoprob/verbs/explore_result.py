@@ -67,7 +67,7 @@ class Exploration(Tabular, Plotted):
         return {
             "step": np.arange(self.steps) + 1,
             "room": [rooms[place] for place in self.attention.tolist()],
-            "reward": self.rewards,
+            "external_reward": self.rewards,
         }
 
     def plot_panels(self) -> list[Panel]:
