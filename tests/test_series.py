@@ -223,6 +223,11 @@ def test_numbers_that_explode_leave_it_sound(terms):
     )
 
 
+def test_numbers_past_the_reach_of_the_filters_are_continued_by_the_last():
+    terms = [10**120 + n * n % 7 for n in range(12)]
+    assert algoprob.predict(terms, 2, "series").continuation == terms[-1:] * 2
+
+
 def test_the_fan_chart_leaves_a_gap_for_a_missing_value():
     axes = predict("1.5, NA, 2.5, 2.1", 2, "series").plot(Figure().subplots())
     np.testing.assert_array_equal(axes.lines[0].get_xydata(), [[1, 1.5], [2, np.nan], [3, 2.5], [4, 2.1]])

@@ -124,6 +124,7 @@ class Series(NumberPredictor):
         guess = round(float(unscaled(spread.mean[0], spread.scale)[weights.argmax()]) / grain)
         listed = [grain * (guess + step) for step in range(-NEIGHBOURS, NEIGHBOURS + 1)]
         listed += [0] if spread.stops_at_zero else []
+        listed += [before.last] if self._largest >= LARGEST else []  # the models have lost track
 
         def logs_of(numbers: list[int]) -> dict[int, float]:
             columns = (_floats(own)[:, np.newaxis] for own in (numbers, list(map(before.grain_of, numbers))))
