@@ -93,6 +93,13 @@ SOURCES = [
     FRAME,
     FRAME.to_csv(),
     FRAME.assign(id=7)[["id", "Target", "Source"]].to_csv(index=False),
+    FRAME.assign(Type="Undirected").to_csv(index=False),
+    "".join(f"n{a} binds n{b}\n" for a, b in EDGES),
+    "".join(f"(0, {a}) (0, {b}) {{}}\n" for a, b in EDGES),
+    GRAPH.edges,
+    nx.to_numpy_array(GRAPH) / 3,
+    nx.to_pandas_adjacency(GRAPH),
+    nx.to_pandas_adjacency(GRAPH).to_csv(),
     EDGES,
     np.array(EDGES),
     MATRIX,
@@ -124,11 +131,17 @@ def test_a_sparse_matrix_is_a_graph():
     )
 
 
+def test_a_weight_that_is_also_a_node_is_no_end():
+    assert read_graph("1 7 2\n2 8 1\n3 9 1").nodes == tuple("123789")
+
+
 def test_direction():
     upper = np.triu(MATRIX)
     assert bdm(PAIRS, graph=True, directed=True).bits == bdm(upper, graph=True).bits == bdm(upper).bits
     assert bdm(upper, graph=True, directed=False).bits == bdm(GRAPH, directed=True).bits == bdm(MATRIX).bits
     assert bdm(PAIRS.replace(" ", " -> "), graph=True).bits == bdm(upper).bits
+    gephi = FRAME.assign(Type="Directed").to_csv(index=False)
+    assert read_graph(gephi).directed and not read_graph(gephi, directed=False).directed
     assert len(bdm(GRAPH, directed=True).edges) == 2 * len(EDGES)
 
 
@@ -158,7 +171,7 @@ def test_the_command_writes_a_table_and_a_drawing():
         ("# nothing", {}, "no nodes"),
         (nx.Graph(), {}, "no nodes"),
         ("<graphml><graph>", {}, "cannot read"),
-        (2 * MATRIX, {}, "row 1, column 2"),
+        (np.corrcoef(MATRIX), {}, "weights and no loops.*row 1, column"),
         (GRAPH, {"orders": 0}, "orders must be"),
         (GRAPH, {"table": "d5"}, "strings, not pictures"),
         (GRAPH, {"grid": True}, "--grid"),

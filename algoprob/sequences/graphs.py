@@ -3,7 +3,8 @@
 import io
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from typing import Any
@@ -30,6 +31,7 @@ _OTHER_FORMAT = re.compile(
 )
 _LINK = re.compile(r" *(?:--?>|→) *| +--? +")  # as in a -> b, and a -- b
 _ATTRIBUTES = re.compile(r"[ \t,;]\{.*\}[ \t]*$", re.MULTILINE)  # as networkx writes them after an edge
+_TUPLES = re.compile(r"^(\([^()\n]*\)) (\([^()\n]*\)).*", re.MULTILINE)  # and the ends, in a lattice
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +144,7 @@ def _of_networkx(graph: Any, directed: bool | None) -> Graph:
 
 
 def _of_object(content: Any, directed: bool | None) -> Graph:
-    if hasattr(content, "keys"):
+    if hasattr(content, "keys") and not isinstance(content, Set):  # networkx's view of edges is both
         names = list(map(str, content))
         if np.ndim(content) == 2 and names == list(map(str, content.index)) and len(names) > 3:
             return _of_matrix(content, directed, names)  # spares naming every cell
@@ -182,8 +184,8 @@ def _of_matrix(matrix: Any, directed: bool | None, nodes: Sequence[str] = (), re
     if hasattr(matrix, "tocoo"):
         shape, ones = matrix.shape, np.column_stack(matrix.nonzero())
     else:
-        picture = read_picture(matrix, alphabet="01")
-        shape, ones = picture.shape, np.argwhere(picture.cells.symbols.reshape(picture.shape))
+        shape, ones, is_weighted = _nonzero(matrix)
+        remark += ", weights ignored" * is_weighted
     if len(shape) != 2 or shape[0] != shape[1]:
         raise InputError(f"an adjacency matrix is square, unlike one of shape {shape}")
     nodes = nodes or list(map(str, range(shape[0])))
@@ -193,13 +195,29 @@ def _of_matrix(matrix: Any, directed: bool | None, nodes: Sequence[str] = (), re
     return arcs if directed else replace(_made(nodes, ones, True, False, ""), remark=arcs.remark)
 
 
+def _nonzero(matrix: Any) -> tuple[tuple[int, ...], Counts, bool]:
+    """The shape, the cells that are edges, and whether they have weights.
+
+    Weights need a diagonal of zeros. Other squares of numbers are correlations, or a few weighted edges.
+    """
+    try:
+        picture = read_picture(matrix, alphabet="01")
+        return picture.shape, np.argwhere(picture.cells.symbols.reshape(picture.shape)), False
+    except InputError as error:
+        with suppress(TypeError, ValueError):
+            weights = np.asarray(matrix, float)
+            if weights.ndim == 2 and np.isfinite(weights).all() and not weights.diagonal().any():
+                return weights.shape, np.argwhere(weights), True
+        raise InputError(f"an adjacency matrix has 0 and 1, or weights and no loops: {error}") from None
+
+
 def _of_text(text: str, directed: bool | None, header: bool | None) -> Graph:
     if _OTHER_FORMAT.match(text):
         raise InputError("this is neither an edge list nor GraphML: convert it, or read it with networkx")
     text, comments = _COMMENT.subn("", re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text)))
     if text.startswith("#") and text.count("#") == 1:
         text, comments = text.partition("\n")[2], comments + 1
-    text = _ATTRIBUTES.sub("", text)
+    text = _TUPLES.sub(r'"\1","\2"', _ATTRIBUTES.sub("", text))
     if not text.strip():
         raise InputError("the graph has no nodes")
     lines = list(filter(str.strip, text.split("\n")))
@@ -248,6 +266,10 @@ def _of_rows(rows: list[Row], directed: bool | None, header: bool, remark: str =
     """The nodes are sorted, so that the order of the lines makes no difference. One alone has no edge."""
     start = int(header and len(rows[0]) > 2 and not rows[0][0])  # after a column of row numbers
     first, second = (header and _end_columns(rows[0])) or (start, start + 1)
+    if not header and _names_links(rows):
+        second, remark = 2, f"{remark}, ends in columns 1 and 3"
+    if header and directed is None:
+        directed = _says_directed(rows)
     if rows and len(rows[0]) > start + 2:
         remark += f", {counted(len(rows[0]) - start - 2, 'further column')} ignored"
     if rows and len(rows[0]) < 2:
@@ -264,6 +286,20 @@ def _of_rows(rows: list[Row], directed: bool | None, header: bool, remark: str =
         raise InputError(f"the edge {listed(rows[header + lacking[0]])} lacks its first node")
     pairs = pairs[pairs[:, 1] < len(nodes)]
     return _made(nodes, pairs, bool(directed), None, "nodes sorted by name" + remark)
+
+
+def _names_links(rows: list[Row]) -> bool:
+    """Whether the middle column says what joins the other two, as in `TP53 binds MDM2`."""
+    if not rows or any(len(row) != 3 for row in rows):
+        return False
+    left, middle, right = map(set, zip(*rows, strict=True))
+    return not all(map(NUMERAL.fullmatch, left & right)) and middle.isdisjoint(left | right)
+
+
+def _says_directed(rows: list[Row]) -> bool:
+    """Gephi gives each edge a `Type`."""
+    places = [place for place, name in enumerate(rows[0]) if name.casefold() == "type"]
+    return any(row[place].casefold() == "directed" for place in places for row in rows[1:])
 
 
 def _node_names(cells: set[str]) -> dict[str, str]:
