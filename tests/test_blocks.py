@@ -253,3 +253,18 @@ def test_commands(tables, tmp_path):
 def test_refusals_name_the_cause(tables, options, cause):
     result = invoke(f"complexity --table {tables['01'][0]} {options}")
     assert result.exit_code and cause in result.output
+
+
+def test_only_the_sequences_with_unknown_bases_go_without_a_value():
+    rows = algoprob.score_each("bdm", ["GATTACA", "GANTACA"]).columns()
+    assert rows["bits"] == [bdm("GATTACA").bits, None] and "has 1 N" in rows["error"][1]
+
+
+@pytest.mark.parametrize(("name", "blocks"), [("d4x4", ["0123", "1100", "32"]), ("d4x9", ["8172635", "440"])])
+def test_a_sampled_table_gives_the_standard_error_of_its_values(name, blocks):
+    rows = map(algoprob.load_table(name).__getitem__, blocks)
+    errors = [row.standard_error / row.probability / math.log(2) for row in rows]
+    result = bdm(blocks[0] + "".join(blocks), table=name, block=len(blocks[0]))
+    assert result.table_error == pytest.approx(np.mean(errors))
+    assert f"standard error of {result.table_error:.2g} bits" in str(result)
+    assert bdm("0110").table_error is None

@@ -188,6 +188,14 @@ def test_files_that_can_only_be_pictures_need_no_grid():
     assert bdm(Path("p.gif"), grid=False).bits == bdm(ARRAY.ravel()).bits
 
 
+def test_a_picture_never_passes_for_a_string():
+    with pytest.raises(InputError, match="--grid"):
+        ctm("010/111")
+    assert ctm("010/111", alphabet="01/").table == ctm("01/111").table == "d4x4"
+    with pytest.raises(InputError, match="a picture has rows and columns"):
+        bdm(np.zeros((4, 4, 3)))
+
+
 def test_grey_needs_bins():
     Image.fromarray(np.uint8([[0, 100], [130, 255]])).save("grey.png")
     start = "complexity --method ctm --file grey.png"

@@ -26,11 +26,16 @@ class TableEstimate(Tabular, Plotted, kw_only=True):
     length: int = field(repr=False)
     shape: Shape | None = field(repr=False)  # of a picture
     table: str
+    # Of a sampled table: the mean standard error, in bits, of the values that were looked up.
+    table_error: float | None = field(default=None, repr=False)
     alphabet: tuple[str, ...] = field(repr=False)
     reading: str = field(repr=False)
 
     def _opening(self) -> list[Field]:
-        return [read_field(self.reading, self.alphabet), ("Table", self.table)]
+        table = self.table
+        if self.table_error is not None:
+            table += f", a sample: its values here have a mean standard error of {self.table_error:.2g} bits"
+        return [read_field(self.reading, self.alphabet), ("Table", table)]
 
     def _size(self, side: int) -> str:
         """Of a block or a window."""

@@ -3,6 +3,7 @@
 import math
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -133,6 +134,7 @@ class Lookup:
         if not self.counts:
             raise InputError(f"the table {name} holds no strings")
         self._costs: dict[Shape, Costs] = {}
+        self._errors: dict[Shape, Costs] = {}
 
     @cached_property
     def sides(self) -> list[int]:
@@ -159,12 +161,28 @@ class Lookup:
                 raise InputError(
                     f"{self.lacks(shape)}; it suits blocks and windows of up to {self.default_block}"
                 )
-            (rows,) = ((self._heights == shape[0]) & (self._widths == shape[1])).nonzero()
-            text = self.table.separator.join([self._flat[row] for row in rows.tolist()])
-            self._costs[shape] = (ClassCosts if self.table.classes else StringCosts)(
-                self._places(text).reshape(len(rows), -1), self.table.bits[rows], self.size
-            )
+            self._costs[shape] = self._arranged(shape, self.table.bits)
         return self._costs[shape]
+
+    def mean_error(self, blocks: Iterable[tuple[Shape, Codes]]) -> float | None:
+        """The mean standard error, in bits, of the values that a sampled table has for these blocks."""
+        if self.table.standard_errors is None:
+            return None
+        found = list[Floats]()
+        for shape, codes in blocks:
+            if shape not in self._errors:
+                in_bits = self.table.standard_errors / self.table.probabilities / math.log(2)
+                self._errors[shape] = self._arranged(shape, in_bits)
+            errors = self._errors[shape][codes]
+            found.append(errors[errors != self._errors[shape].default])
+        return float(np.concatenate(found).mean()) if any(map(len, found)) else None
+
+    def _arranged(self, shape: Shape, values: Floats) -> Costs:
+        """`values` has one for each row of the table."""
+        (rows,) = ((self._heights == shape[0]) & (self._widths == shape[1])).nonzero()
+        text = self.table.separator.join([self._flat[row] for row in rows.tolist()])
+        strings = self._places(text).reshape(len(rows), -1)
+        return (ClassCosts if self.table.classes else StringCosts)(strings, values[rows], self.size)
 
     def _places(self, text: str) -> NDArray[np.int32]:
         """As `OutputTable.places`, which would take a tenth of a second for the pictures of 4 × 4."""

@@ -1,6 +1,7 @@
 """A user's sequence or picture, written in the symbols of a table."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -69,11 +70,13 @@ def matched(
         data, shape, lookup = read.cells, read.shape, for_pictures(lookup, read.cells.alphabet)
     else:
         data, shape = read, (1, len(read))
+        if alphabet is None:
+            _refuse_slashed_rows(data)
+    if alphabet is None and lookup is None:
+        data = _without_unknown_bases(data)
     names, used = data.alphabet, set(data.alphabet)
     if alphabet is None and (lookup is None or lookup.size >= 4):
         names = next((bases for bases in NUCLEOTIDES if used <= set(bases)), names)
-        if lookup is None:
-            _refuse_unknown_bases(data)
     lookup = lookup or shipped_lookup(shipped_name(len(names)))
     if len(names) > lookup.size:
         raise InputError(
@@ -88,26 +91,42 @@ def matched(
     return Matched(symbols.reshape(shape), lookup, {place: name for name, place in place_of.items()}, reading)
 
 
-def _refuse_unknown_bases(data: Sequence) -> None:
-    """An N would pass for a fifth base, and change the table and so every value."""
+def _refuse_slashed_rows(data: Sequence) -> None:
+    """The slashes of `01/11` would pass for a third symbol."""
+    if "/" in data.alphabet and len(data.alphabet) <= 3:
+        (slashes,) = (data.symbols == data.alphabet.index("/")).nonzero()
+        widths = np.diff(slashes, prepend=-1, append=len(data)) - 1
+        if len(slashes) and widths.min() == widths.max() > 1:
+            raise InputError("rows between slashes are a picture: give --grid, or list / in --alphabet")
+
+
+def _without_unknown_bases(data: Sequence) -> Sequence:
+    """An N would pass for a fifth base, and change the table and so every value.
+
+    Many sequences share an alphabet, so one that has no N may still list it.
+    """
     for bases in NUCLEOTIDES:
         unknown = "N" if bases[0].isupper() else "n"
         if set(data.alphabet) == {*bases, unknown}:
             (places,) = (data.symbols == data.alphabet.index(unknown)).nonzero()
-            where = f"another of the sequences has {unknown}"
             if len(places):
-                where = f"the sequence has {len(places):,} {unknown}, the first at position {places[0] + 1:,}"
-            raise InputError(
-                f"{where}, and an unknown base has no value: remove each {unknown}, "
-                f"or give --alphabet {''.join(bases)}{unknown} to score it as a fifth symbol"
-            )
+                raise InputError(
+                    f"the sequence has {len(places):,} {unknown}, the first at position {places[0] + 1:,}, "
+                    f"and an unknown base has no value: remove each {unknown}, "
+                    f"or give --alphabet {''.join(bases)}{unknown} to score it as a fifth symbol"
+                )
+            known = tuple(name for name in data.alphabet if name != unknown)
+            symbols = data.symbols - (data.symbols > data.alphabet.index(unknown))
+            return replace(data, symbols=symbols, alphabet=known)
+    return data
 
 
 def for_pictures(lookup: Lookup | None, names: tuple[str, ...]) -> Lookup:
     if lookup is None and len(names) > 2:
         raise InputError(
             f"the shipped table of pictures has 2 symbols, but this picture has {len(names):,}: "
-            f"{listed(names)}; --bins 2 cuts numbers at their median, and --no-grid joins the rows"
+            f"{listed(names)}; --bins 2 cuts numbers at their median, --no-grid joins the rows, "
+            "and --graph reads them as edges"
         )
     if lookup and not lookup.has_pictures:
         raise InputError(
@@ -126,7 +145,8 @@ def read_either(source: Any, grid: bool | None, lookup: Lookup | None, **reading
     if grid is None and isinstance(source, Path) and files.suffix_of(source) in (".json", ".npy"):
         source = content if is_matrix(content := files.load(source, None)) else source
     is_picture = isinstance(source, Picture) or is_image(source) or hasattr(source, "getcolors")
-    if grid is None and (is_matrix(source) or (lookup and lookup.has_pictures)):
+    has_layers = getattr(source, "ndim", 0) > 2  # as a colour image has, which gets a picture's refusal
+    if grid is None and (is_matrix(source) or has_layers or (lookup and lookup.has_pictures)):
         grid = True
     if grid or is_picture:
         picture = read_picture(source, **reading)

@@ -156,5 +156,6 @@ def summed(
         "length": shape[0] * shape[1],
         "shape": shape if lookup.has_pictures else None,
         "table": lookup.name,
+        "table_error": lookup.mean_error((own.shape, own.codes) for own in distinct),
         "alphabet": tuple(spelling.names.values()),
     }

@@ -30,10 +30,10 @@ FIGURE_FIELDS = {
     "speed_prior": "speed_prior_bits",
     "speed_kt": "speed_kt_bits",
 }
-BDM_FIELDS = "length bits kind block step partition missing_blocks dropped_symbols table flips"
+BDM_FIELDS = "length bits kind block step partition missing_blocks dropped_symbols table flips table_error"
 CTM_FIELDS = (
     "length bits kind in_table probability_random mean_local_bits missing_windows table local_bits "
-    "suggested_window"
+    "suggested_window table_error"
 )
 
 
