@@ -162,3 +162,8 @@ def test_commands(tmp_path, command, key):
 def test_drawn_progress_refuses_a_seed_that_is_not_whole():
     with pytest.raises(algoprob.InputError, match="seed must be a whole number"):
         algoprob.progress_drawn("uniform", 10, 2, seed=1.5)
+
+
+@pytest.mark.parametrize(("world", "panels"), [("cheese-maze", 2), ("rock-paper-scissors", 1)])
+def test_a_plot_shares_out_time_only_among_several_rooms(world, panels):
+    assert len(algoprob.explore(world, "none", "random", steps=200).plot_panels()) == panels

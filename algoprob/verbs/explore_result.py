@@ -191,7 +191,8 @@ class RewardComparison(Plotted):
         panels: list[Panel] = [partial(_draw_attention, study, rooms) for study in studies]
         # A run that ends at its first reward has no curve to show.
         if any(np.count_nonzero(run.rewards) > 1 for study in studies for run in study.runs):
-            panels.append(partial(_draw_rewards, studies))
+            # A world of one room has no shares of time to show beside it.
+            return [*(panels if len(rooms) > 1 else ()), partial(_draw_rewards, studies)]
         return panels
 
     def _json(self) -> object:
