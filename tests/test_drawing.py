@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from algoprob import InputError, draw
 from algoprob.cli.main import main
@@ -135,6 +135,19 @@ def test_svg_and_png_show_the_same_arc(tmp_path):
     assert abs(np.hypot(*(dark - 256).T) - 124).max() < 1.5
     assert [*dark.min(axis=0), *dark.max(axis=0)] == pytest.approx([148.6, 318, 256, 380], abs=1.5)
     assert draw(drawing.save(tmp_path / "a.txt").code) == draw(tmp_path / "a.txt") == drawing
+
+
+@pytest.mark.parametrize("name", ["face@2x.txt", "face #2.txt", "1.txt"])
+def test_a_file_is_told_from_a_drawing_with_a_comment(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    face = draw(FACE).save(name)
+    assert draw(name) == draw(f"{FACE} # see {name}") == draw(f"{face.code} # see {name}") == face
+
+
+def test_a_likeness_from_a_sample_of_the_ink_is_an_estimate():
+    image = draw("0@0,0:0+6").image()
+    thick = image.filter(ImageFilter.MinFilter(9))
+    assert [draw(one, budget=10).figures["likeness"].kind for one in (image, thick)] == ["exact", "estimate"]
 
 
 def test_text_may_be_loosely_written():

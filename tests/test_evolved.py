@@ -116,6 +116,17 @@ def test_the_final_reward_of_other_controllers_is_that_of_the_last_quarter():
 
 
 @pytest.mark.parametrize(
+    ("controller", "settings", "first", "total"),
+    [("evolved", {}, 192, 6400), ("planner", {"warmup": 6272, "simulations": 1}, 64, 128)],
+)
+def test_the_time_left_is_judged_by_no_slow_start_or_warmup(controller, settings, first, total):
+    told = []
+    options = {"steps": 6400, "settings": settings, "watcher": lambda *shares: told.append(shares)}
+    algoprob.explore("cheese-maze", "none", controller, **options)
+    assert told[0] == (0, total) and next(filter(all, told)) == (first, total) and told[-1] == (total, total)
+
+
+@pytest.mark.parametrize(
     "options", [{"hidden": -1}, {"memory": "no"}, {"population": 3}, {"population": 10**6}, {"trial": 0}]
 )
 def test_bad_settings_are_refused(options):

@@ -20,6 +20,7 @@ class Controller(ABC):
     """Each step is `act`, then `learn`, then any number of calls of `credit`."""
 
     usual_steps = 10_000  # of a run
+    warmup = 0  # first steps, in which it spends no time on choosing
     patient = False  # whether curiosity about a well-known channel may come very late
     trial: int | None = None  # if it wants the world to start anew after every so many steps
 

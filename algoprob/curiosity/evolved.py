@@ -78,6 +78,7 @@ class Evolved(Network):
     """
 
     usual_steps, patient = 1_000_000, True
+    trial: int
 
     def __init__(
         self,
@@ -98,16 +99,16 @@ class Evolved(Network):
         require_range("population × weights", population * shape[0] * shape[1], 1, MOST_WEIGHTS)
         super().__init__(world, seed, np.zeros(shape), noise)
         self._synapses = Synapses(population, shape, self.random)
-        self.trial = self._trial = trial
+        self.trial = trial
         self._channels = world.channels()
         self._visits, self._paid = np.zeros((2, self._channels.max() + 1))
         self._history: list[int] = []  # the channel of each step
         self._rewards: list[float] = []  # the external ones of this generation
 
     def act(self, observation: int) -> int:
-        if len(self._rewards) == len(self._synapses.networks) * self._trial:
+        if len(self._rewards) == len(self._synapses.networks) * self.trial:
             self._breed()  # only now, since curiosity comes after `learn`
-        number, step = divmod(len(self._rewards), self._trial)
+        number, step = divmod(len(self._rewards), self.trial)
         if step == 0:
             self.weights = self._synapses.networks[number]
             self.begin_episode()
@@ -128,5 +129,5 @@ class Evolved(Network):
         channels = np.array(self._history[-len(self._rewards) :])
         np.add.at(self._visits, channels, 1)
         worth = self._rewards + self._paid[channels] / self._visits[channels]
-        self._synapses.breed(worth.reshape(-1, self._trial).sum(axis=1))
+        self._synapses.breed(worth.reshape(-1, self.trial).sum(axis=1))
         self._rewards = []

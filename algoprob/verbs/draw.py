@@ -22,7 +22,7 @@ from algoprob.curiosity.drawing.circles import Arc
 from algoprob.curiosity.drawing.code import END, arc_bits, as_text, encode, parse
 from algoprob.curiosity.drawing.fitting import fitted
 from algoprob.curiosity.drawing.ink import Ink, ink_of, placements
-from algoprob.curiosity.drawing.likeness import measured
+from algoprob.curiosity.drawing.likeness import MOST_INK, measured
 from algoprob.curiosity.drawing.rendering import CHORDS, PIXELS, RADIUS, as_image, as_svg
 from algoprob.sequences import files
 from algoprob.sequences.pictures import is_image, lightness, open_image
@@ -36,7 +36,8 @@ DrawingLike = str | os.PathLike[str] | Iterable[Arc] | Image | NDArray[Any]
 SUFFIXES = (".svg", ".png", ".txt")
 LARGEST_BUDGET = 20_000  # bits: over a thousand arcs, which nobody would call simple
 LONGEST_TEXT = 1 << 18  # characters; enough to name each sixth in the frame
-FILE_NAME = re.compile(r"[^@#\n]*[./][^@#\n]*")  # no drawing's text looks like this
+# A drawing has a dot or a slash only in a comment, and before that comment an arc, bits or nothing.
+FILE_NAME = re.compile(r"(?!.*@.*:.*#|[01\s]*#).*[./].*")
 
 
 class Drawing(Tabular, Plotted):
@@ -58,8 +59,11 @@ class Drawing(Tabular, Plotted):
 
     @property
     def figures(self) -> dict[str, Figure]:
-        numbers = {"bits": self.bits, "likeness": self.likeness}
-        return {name: Figure.exact(number) for name, number in numbers.items() if number is not None}
+        figures = {"bits": Figure.exact(self.bits)}
+        if self.ink is not None:
+            is_sampled = np.count_nonzero(self.ink) > MOST_INK
+            figures["likeness"] = Figure.of(self.likeness, "estimate" if is_sampled else "exact")
+        return figures
 
     def report(self) -> Report:
         likeness = self.figures.get("likeness")

@@ -25,6 +25,8 @@ WorldLike = str | os.PathLike[str] | World
 # Past these a run would not fit in memory, or curiosity would drown every digit of an external reward.
 LONGEST_LIFE, LARGEST_WEIGHT = 10**7, 1e9
 WATCH_EVERY = 64  # steps, since a step can be quicker than a watcher
+# While channels are young, compressing them makes a step up to a thousand times slower than later on.
+SLOW_START_ONE_IN = 50  # of a run's steps
 
 
 def explore(
@@ -69,7 +71,8 @@ def explore(
     settings
         The controller's options.
     watcher
-        Is told now and then how many steps are done, of how many.
+        Is told now and then how many steps are done, of how many. So that their pace tells the time left, a
+        warm-up does not count, and none are done until a fiftieth of the run is.
 
     Examples
     --------
@@ -112,7 +115,8 @@ def explore(
             if first and until_reward:
                 break
             if watcher and step % WATCH_EVERY == 0:
-                watcher(step, steps)
+                is_timed = step > max(agent.warmup, steps // SLOW_START_ONE_IN)
+                watcher(step - agent.warmup if is_timed else 0, max(steps - agent.warmup, 1))
 
     attention = np.array(visited)
     shares = {name: float(np.mean(attention == number)) for name, number in rooms.items()}

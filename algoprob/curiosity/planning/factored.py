@@ -112,8 +112,8 @@ def _learn(forest: Forest, actions: Counts, percepts: Counts, seen: Floats) -> N
 def imagine(forest: Forest, action: int, key: int, turn: int) -> int:
     """Draw the percept that follows the action, and learn it.
 
-    From turn to turn, each random number of a key moves by a fixed stride round a circle. That spreads the
-    draws more evenly than independent ones, so a mean over turns settles sooner.
+    From turn to turn, each random number of a key moves by a fixed stride round a circle. Most strides spread
+    the draws more evenly than independent ones, so a mean over turns mostly settles sooner.
     """
     _append(forest, action, forest.action_bits)
     percept = 0
