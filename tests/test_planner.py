@@ -145,6 +145,12 @@ def test_the_planner_learns_both_games():
     assert np.mean(actions[-200:] == np.where(has_lost, PAPER, SCISSORS)) > 0.85
 
 
+def test_a_short_search_needs_more_exploration_in_a_game_of_chance():
+    short = {"warmup": 1000, "horizon": 2, "simulations": 100}
+    greedy, bolder = (play(RockPaperScissors(), 2000, **short, exploration=c)[1] for c in (0.0, 0.3))
+    assert bolder[1000:].mean() > greedy[1000:].mean() + 0.05
+
+
 def test_the_warmup_is_half_of_the_run_unless_it_is_given():
     usual, given = (make_controller("planner", CheeseMaze(), **options) for options in ({}, {"warmup": 0}))
     usual.begin_life(300)

@@ -12,7 +12,7 @@ from algoprob.core.predictor import Seed
 from algoprob.curiosity.controllers import Controller
 from algoprob.curiosity.planning.factored import MOST_CONTEXT_BITS, MOST_PERCEPT_BITS, FactoredCTW
 from algoprob.curiosity.planning.levels import MOST_LEVELS, Levels, bits_for
-from algoprob.curiosity.planning.uct import action_values
+from algoprob.curiosity.planning.uct import EXPLORATION, action_values
 from algoprob.curiosity.worlds import World
 from algoprob.search.random_words import CERTAIN
 
@@ -41,6 +41,7 @@ class Planner(Controller):
         warmup: int | None = None,
         epsilon: float = 0.0,
         discount: float = 0.8,
+        exploration: float = EXPLORATION,
     ) -> None:
         super().__init__(world, seed)
         require_range(
@@ -51,9 +52,11 @@ class Planner(Controller):
         require_whole("simulations", simulations, 1, MOST_CHOICES // self.actions)
         require_whole("warmup", warmup or 0, 0, 10**9)
         require_range("discount", discount, 0, 1)
+        require_range("exploration", exploration, 0, 1000)
         require_range("epsilon", epsilon, 0, 1)
         self.depth, self.horizon, self.simulations = depth, horizon, simulations
-        self._given_warmup, self.epsilon, self.discount = warmup, epsilon, float(discount)
+        self.discount, self.exploration = float(discount), exploration
+        self._given_warmup, self.epsilon = warmup, epsilon
         self.begin_life(self.usual_steps)
         self._observation_bits = bits_for(world.observations)
         self._history = np.zeros(0, CYCLE_RECORD)
@@ -70,7 +73,14 @@ class Planner(Controller):
         self._catch_up()
         key = int(self.random.integers(CERTAIN))
         values = action_values(
-            self._model, self.actions, self._levels.values, self.horizon, self.simulations, key, self.discount
+            self._model,
+            self.actions,
+            self._levels.values,
+            self.horizon,
+            self.simulations,
+            key,
+            self.discount,
+            self.exploration,
         )
         best = np.flatnonzero(values == values.max())
         return int(best[self.random.integers(len(best))])

@@ -52,6 +52,7 @@ def action_values(
     simulations: int,
     key: int,
     discount: float = 1.0,
+    exploration: float = EXPLORATION,
 ) -> Floats:
     """Estimate each action's reward over `horizon` cycles; it is -∞ for one that was never tried.
 
@@ -59,7 +60,7 @@ def action_values(
     """
     search = Lookahead(
         rewards,
-        EXPLORATION * float(np.ptp(rewards)),
+        exploration * float(np.ptp(rewards)),
         discount,
         np.zeros(simulations + 1 + HABITS, HISTORY_RECORD),
         np.zeros((simulations + 1 + HABITS, actions), ACTION_RECORD),
