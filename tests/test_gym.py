@@ -63,7 +63,8 @@ def test_the_wrapper_adds_the_curiosity_reward_across_episodes():
 @pytest.mark.parametrize("controller", ["tabular", "planner"])
 @pytest.mark.parametrize("name", ["FrozenLake-v1", "Blackjack-v1"])
 def test_an_environment_is_a_world(name, controller):
-    result = explore(GymWorld(name), reward="error", controller=controller, steps=250, seed=0)
+    settings = {"simulations": 30} if controller == "planner" else {}
+    result = explore(GymWorld(name), "error", controller, steps=250, settings=settings)
     assert result.time_share == {name: 1}
 
 
