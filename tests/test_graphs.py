@@ -74,6 +74,7 @@ def test_further_orders_find_a_shuffled_path():
 
 
 FRAME = pd.DataFrame(EDGES, columns=["Source", "Target"])
+LABELLED = pd.DataFrame(MATRIX, list("abcdef"), list("abcdef"))
 SOURCES = [
     GRAPH,
     nx.MultiGraph(GRAPH),
@@ -107,6 +108,15 @@ SOURCES = [
     *("\n".join(mark.join(map(str, row)) for row in MATRIX) for mark in ("", " ", ",")),
     nx.to_pandas_adjacency(GRAPH, weight=None),
     nx.to_pandas_adjacency(GRAPH, weight=None).to_csv(),
+    LABELLED[list("cafbed")],
+    LABELLED[list("cafbed")].to_csv(),
+    LABELLED.reset_index(),
+    LABELLED.replace(0, "").to_csv(),
+    (LABELLED > 0).to_csv(),
+    (LABELLED > 0).to_csv(index=False, header=False),
+    pd.DataFrame(MATRIX, columns=range(1, 7)),
+    "".join(f"{edge}\n" for edge in EDGES),
+    "".join(f"{a} – {b};\n" for a, b in EDGES),
 ]
 
 
@@ -131,6 +141,10 @@ def test_a_sparse_matrix_is_a_graph():
     )
 
 
+def test_three_nodes_with_weights():
+    assert read_graph(np.array([[0, 2, 0], [2, 0, 7], [0, 7, 0]])).edges.tolist() == [[0, 1], [1, 2]]
+
+
 def test_a_weight_that_is_also_a_node_is_no_end():
     assert read_graph("1 7 2\n2 8 1\n3 9 1").nodes == tuple("123789")
 
@@ -140,6 +154,7 @@ def test_direction():
     assert bdm(PAIRS, graph=True, directed=True).bits == bdm(upper, graph=True).bits == bdm(upper).bits
     assert bdm(upper, graph=True, directed=False).bits == bdm(GRAPH, directed=True).bits == bdm(MATRIX).bits
     assert bdm(PAIRS.replace(" ", " -> "), graph=True).bits == bdm(upper).bits
+    assert bdm(PAIRS.replace(" ", "\t->\t").replace("\n", ";\n"), graph=True).bits == bdm(upper).bits
     gephi = FRAME.assign(Type="Directed").to_csv(index=False)
     assert read_graph(gephi).directed and not read_graph(gephi, directed=False).directed
     assert len(bdm(GRAPH, directed=True).edges) == 2 * len(EDGES)
@@ -168,6 +183,13 @@ def test_the_command_writes_a_table_and_a_drawing():
         ("%%MatrixMarket matrix\n3 3 1\n1 2", {}, "neither an edge list"),
         ("0 1 2\n1 2\n2 3", {}, ".adjlist"),
         (MATRIX[:4], {}, "square"),
+        (pd.crosstab(list("abcd"), list("bcde")), {}, "only a row or only a column for 'a', 'e'"),
+        (LABELLED[:5].to_csv(), {}, "square"),
+        ({"source": [1, 2, 3], "target": [2, 3]}, {}, "of one length"),
+        ("a <-> b\nb <-> c", {}, "ends of 'a <-> b'"),
+        ("1 <- 2\n2 <- 3", {}, "ends of '1 <- 2'"),
+        ("a -> b, c\nb -> c", {}, "ends of 'a -> b, c'"),
+        ("c a path\np edge 3 2\ne 1 2\ne 2 3", {}, "neither an edge list"),
         ("# nothing", {}, "no nodes"),
         (nx.Graph(), {}, "no nodes"),
         ("<graphml><graph>", {}, "cannot read"),

@@ -18,18 +18,21 @@ from algoprob.sequences.numerals import MISSING, NUMERAL, name_of, number_of
 from algoprob.sequences.pictures import cells_of, read_picture
 from algoprob.sequences.reader import checked_options, content_of
 from algoprob.sequences.table import SAMPLE, Row, Table, has_header, header_in_doubt
-from algoprob.sequences.tokens import counted, listed, skipped
+from algoprob.sequences.tokens import counted, listed, shown, skipped
 
 NETWORKX_FORMATS = (".adjlist", ".gexf", ".gml", ".graphml")
 END_NAMES = [("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2")]
+TRUTH_VALUES = {"false": "0", "true": "1"}
 
-_COMMENT = re.compile(
-    r"^[ \t]*(?:#+(?![^ \t\n#])|%).*\n?|[ \t]#[ \t].*$", re.MULTILINE
-)  # #word may be a node
+# A #word may be a node.
+_COMMENT = re.compile(r"^[ \t]*(?:#+(?![^ \t\n#])|%).*\n?|[ \t]#[ \t].*$", re.MULTILINE)
 _OTHER_FORMAT = re.compile(
     r"(?i)\s*(%%MatrixMarket|\*Vertices|\*Network|(strict )?(di)?graph\b.*\{|<gexf|<html|<!|\{|\[\s*[\[({])"
+    r"|(c .*\n)*p (edge|col|sp) \d+ \d+"  # DIMACS
 )
-_LINK = re.compile(r" *(?:--?>|→) *| +--? +")  # as in a -> b, and a -- b
+_LINK = re.compile(r"--?>|→|\s(?:--?|–)\s")  # as in a -> b, and a -- b
+_ARROW = re.compile("->|<-|[→←↔]")
+_BRACKETED = re.compile(r"^\(([^()\n]*)\),?$", re.MULTILINE)  # as Python prints an edge
 _ATTRIBUTES = re.compile(r"[ \t,;]\{.*\}[ \t]*$", re.MULTILINE)  # as networkx writes them after an edge
 _TUPLES = re.compile(r"^(\([^()\n]*\)) (\([^()\n]*\)).*", re.MULTILINE)  # and the ends, in a lattice
 
@@ -143,17 +146,30 @@ def _of_networkx(graph: Any, directed: bool | None) -> Graph:
     return _made(list(map(name_of, graph.nodes)), pairs, graph.is_directed(), directed, "nodes as listed")
 
 
+def _of_frame(frame: Any, directed: bool | None) -> Graph:
+    names, index = list(map(str, frame)), list(map(str, frame.index))
+    if names == index and len(names) > 3:
+        return _of_matrix(frame, directed, names)  # spares naming every cell
+    cells = _as_names(frame.itertuples(index=False))
+    if not _end_columns(names):
+        labels = [] if hasattr(frame.index, "step") else index  # a RangeIndex only counts the rows
+        if _is_square(cells, bool(set(labels) & set(names))):
+            return _of_matrix(cells, directed, names, labels)
+        if len(names) > 3 and sorted(labels := [row[0] for row in cells]) == sorted(names[1:]):
+            return _of_matrix([row[1:] for row in cells], directed, names[1:], labels)
+    return _of_rows([names, *cells], directed, True)
+
+
 def _of_object(content: Any, directed: bool | None) -> Graph:
+    if hasattr(content, "itertuples"):
+        return _of_frame(content, directed)
     if hasattr(content, "keys") and not isinstance(content, Set):  # networkx's view of edges is both
-        names = list(map(str, content))
-        if np.ndim(content) == 2 and names == list(map(str, content.index)) and len(names) > 3:
-            return _of_matrix(content, directed, names)  # spares naming every cell
-        if np.ndim(content) != 2 and not _end_columns(names):
-            raise InputError("a dict of edges has the columns source and target; give others to networkx")
-        cells = _as_names(zip(*map(content.get, content), strict=False))
-        if _is_square(cells) and not _end_columns(names):
-            return _of_matrix(cells, directed, names)
-        return _of_rows([names, *cells], directed, True)
+        names, columns = list(map(str, content)), list(map(content.get, content))
+        if not _end_columns(names) or len(set(map(len, columns))) > 1:
+            raise InputError(
+                "a dict of edges has the columns source and target, of one length; give others to networkx"
+            )
+        return _of_rows([names, *_as_names(zip(*columns, strict=True))], directed, True)
     is_square = isinstance(content, np.ndarray) and content.shape == content.shape[:1] * 2
     if is_square and content.ndim and (len(content) > 3 or np.isin(content, (0, 1)).all()):
         return _of_matrix(content, directed)
@@ -172,15 +188,19 @@ def _as_names(rows: Iterable[Iterable[Any]]) -> list[Row]:
     return [["" if cell is None else name_of(cell) for cell in row] for row in rows]
 
 
-def _is_square(rows: Sequence[Row]) -> bool:
+def _is_square(rows: Sequence[Row], is_labelled: bool = False) -> bool:
     """Whether these are an adjacency matrix. Three rows of three may be edges and their weights."""
     if len(rows) < 3 or any(len(row) != len(rows) for row in rows):
         return False
     numbers = set(map(number_of, set(chain.from_iterable(rows))))
-    return numbers <= {0, 1} or (len(rows) > 3 and None not in numbers)
+    may_have_weights = is_labelled or len(rows) > 3 or all(rows[n][n] == "0" for n in range(3))
+    return numbers <= {0, 1} or (may_have_weights and None not in numbers)
 
 
-def _of_matrix(matrix: Any, directed: bool | None, nodes: Sequence[str] = (), remark: str = "") -> Graph:
+def _of_matrix(
+    matrix: Any, directed: bool | None, nodes: Row = (), row_labels: Row = (), remark: str = ""
+) -> Graph:
+    """`nodes` label the columns. Rows that have some of the same labels are matched to them by name."""
     if hasattr(matrix, "tocoo"):
         shape, ones = matrix.shape, np.column_stack(matrix.nonzero())
     else:
@@ -188,7 +208,13 @@ def _of_matrix(matrix: Any, directed: bool | None, nodes: Sequence[str] = (), re
         remark += ", weights ignored" * is_weighted
     if len(shape) != 2 or shape[0] != shape[1]:
         raise InputError(f"an adjacency matrix is square, unlike one of shape {shape}")
-    nodes = nodes or list(map(str, range(shape[0])))
+    if set(nodes) & set(row_labels) and list(nodes) != list(row_labels):
+        if unmatched := sorted(set(nodes) ^ set(row_labels)):
+            raise InputError(
+                f"the matrix has only a row or only a column for {listed(unmatched)}: give each node both"
+            )
+        nodes, ones[:, 1] = row_labels, np.array(list(map(row_labels.index, nodes)))[ones[:, 1]]
+    nodes = nodes or row_labels or list(map(str, range(shape[0])))
     arcs = _made(nodes, ones, True, True, f"from an adjacency matrix{remark}")
     if directed is None:
         directed = not np.array_equal(arcs.edges, _made(nodes, ones[:, ::-1], True, True, "").edges)
@@ -217,21 +243,30 @@ def _of_text(text: str, directed: bool | None, header: bool | None) -> Graph:
     text, comments = _COMMENT.subn("", re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text)))
     if text.startswith("#") and text.count("#") == 1:
         text, comments = text.partition("\n")[2], comments + 1
-    text = _TUPLES.sub(r'"\1","\2"', _ATTRIBUTES.sub("", text))
+    text = _BRACKETED.sub(r"\1", _TUPLES.sub(r'"\1","\2"', _ATTRIBUTES.sub("", text)))
     if not text.strip():
         raise InputError("the graph has no nodes")
     lines = list(filter(str.strip, text.split("\n")))
-    if all(map(_LINK.search, lines)) and not re.search("[,;\t]", text):
-        directed = bool(re.search("->|→", text)) if directed is None else directed
-        linked = [list(map(str.strip, _LINK.split(line))) for line in lines]
-        return _of_rows(_pairs(linked), directed, False, skipped({"comment": comments}))
+    if all(map(_LINK.search, lines)):
+        linked = [[end.strip() for end in _LINK.split(line.rstrip("; "))] for line in lines]
+        if not re.search("[,;\t<]", "".join(chain.from_iterable(linked))):
+            directed = bool(_ARROW.search(text)) if directed is None else directed
+            return _of_rows(_pairs(linked), directed, False, skipped({"comment": comments}))
     table = Table(text)
     rows, skips = table.rows, table.skipped | {"comment": comments}
     may_be_runs = len(rows[0]) == 1 and " " not in rows[len(rows) // 2][0]  # as in 0110
     if may_be_runs or (2 < len(rows) <= len(rows[0]) + 1 and not _end_columns(rows[0])):
         cells = cells_of(text, checked_options(header=header))
-        if _is_square(cells.rows):
-            return _of_matrix(list(map(list, cells.rows)), directed, cells.column_labels, cells.remark)
+        is_labelled = bool(set(cells.column_labels) & set(cells.row_labels))
+        meanings = TRUTH_VALUES | ({"": "0"} if is_labelled else {})
+        matrix = [[meanings.get(cell.lower(), cell) for cell in row] for row in cells.rows]
+        if _is_square(matrix, is_labelled) or (is_labelled and len(rows[0]) > 4):
+            return _of_matrix(matrix, directed, cells.column_labels, cells.row_labels, cells.remark)
+    if not (header or _end_columns(rows[0])) and (line := next(filter(_ARROW.search, lines), None)):
+        raise InputError(
+            f"cannot tell the ends of {shown(line)}: write every line as a -> b, "
+            "or name two columns source and target"
+        )
     if len(rows[0]) == 1:
         rows = _pairs([row[0].split() for row in rows])
     if header is None:
