@@ -171,6 +171,13 @@ def test_every_form_gives_the_same_picture(source):
     assert picture.cells.symbols.reshape(picture.shape).tolist() == ROWS
 
 
+@pytest.mark.parametrize("text", ["XXXX\n....\n....", "####\n#oo#\n####", "X   X\n X X \nX   X"])
+def test_no_row_of_a_drawing_is_taken_for_a_title_or_a_comment(text):
+    picture = read_picture(text)
+    cells = np.array(picture.cells.alphabet)[picture.cells.symbols].reshape(picture.shape)
+    assert spelt(cells) == text.replace("\n", "/")
+
+
 def test_files_that_can_only_be_pictures_need_no_grid():
     ink = Image.fromarray(np.uint8(255 - 255 * ARRAY))
     ink.convert("1").save("p.pbm")

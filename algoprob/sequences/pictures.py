@@ -156,12 +156,14 @@ def _of_text(text: str, options: Options) -> tuple[Tokens, tuple[int, int]]:
 def cells_of(text: str, options: Options) -> Cells:
     """The rows of a drawing or of a table, all of one length."""
     require_length(max(map(text.count, "\n,; ")))
-    marks = set(text) - set("\r\n")
-    if " " in (options.alphabet or ()) or (" " in marks and len(marks) == 2 and not re.search(r"\w", text)):
-        lines = text.strip("\r\n").splitlines()  # drawn on spaces, which editors cut from the ends of lines
-        width = max(map(len, lines), default=0)
+    marks, lines = set(text) - set("\r\n"), text.strip("\r\n").splitlines()
+    if " " in (options.alphabet or ()) or (" " in marks and len(marks) == 2 and not re.search(r"\d", text)):
+        width = max(map(len, lines), default=0)  # drawn on spaces, which editors cut from the ends of lines
         require_length(width * len(lines))
         return Cells([line.ljust(width) for line in lines], (), (), "")
+    is_bare = len(marks) <= 2 and marks.isdisjoint(",;\t /") and not options.header
+    if is_bare and len(set(map(len, lines))) == 1:
+        return Cells(list(lines), (), (), "")  # a first row of XXXX is then no title, nor #### a comment
     every, skips = lines_of(_row_by_row(text), options)
     if not (lines := list(filter(None, every))):
         return Cells([], (), (), "")
