@@ -195,4 +195,6 @@ def test_an_alphabet_gets_the_smallest_table_that_holds_it(size, name):
 def test_unknown_bases_are_named():
     with pytest.raises(InputError, match="has 2 N, the first at position 8.*--alphabet ACGTN"):
         bdm("GATTACANNGATTACA")
+    with pytest.raises(InputError, match="has 3 - or N or R, the first at position 8.*--alphabet ACGT-NR"):
+        bdm("GATTACANRGATT-ACA")
     assert math.isfinite(bdm("GATTACANNGATTACA", alphabet="ACGTN").bits)

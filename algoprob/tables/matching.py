@@ -19,6 +19,7 @@ from algoprob.tables.lookup import Lookup, OutputTableLike, lookup_of, shipped_l
 from algoprob.tables.partition import Shape
 
 NUCLEOTIDES = [tuple(letters) for letters in ("ACGT", "ACGU", "acgt", "acgu")]
+UNKNOWN_BASES = set("NRYKMSWnrykmsw-")  # any base, one of two, and a gap
 
 
 class Matched(NamedTuple):
@@ -106,18 +107,18 @@ def _without_unknown_bases(data: Sequence) -> Sequence:
     Many sequences share an alphabet, so one that has no N may still list it.
     """
     for bases in NUCLEOTIDES:
-        unknown = "N" if bases[0].isupper() else "n"
-        if set(data.alphabet) == {*bases, unknown}:
-            (places,) = (data.symbols == data.alphabet.index(unknown)).nonzero()
-            if len(places):
+        others = [name for name in data.alphabet if name not in bases]
+        if others and len(others) + len(bases) == len(data.alphabet) and UNKNOWN_BASES.issuperset(others):
+            is_known = np.isin(data.alphabet, bases)
+            if len(places := np.flatnonzero(~is_known[data.symbols])):
+                found = " or ".join(data.alphabet[symbol] for symbol in np.unique(data.symbols[places]))
                 raise InputError(
-                    f"the sequence has {len(places):,} {unknown}, the first at position {places[0] + 1:,}, "
-                    f"and an unknown base has no value: remove each {unknown}, "
-                    f"or give --alphabet {''.join(bases)}{unknown} to score it as a fifth symbol"
+                    f"the sequence has {len(places):,} {found}, the first at position {places[0] + 1:,}, "
+                    f"and an unknown base has no value: remove each {found}, "
+                    f"or give --alphabet {''.join((*bases, *others))} to score it as one more symbol"
                 )
-            known = tuple(name for name in data.alphabet if name != unknown)
-            symbols = data.symbols - (data.symbols > data.alphabet.index(unknown))
-            return replace(data, symbols=symbols, alphabet=known)
+            known = tuple(name for name in data.alphabet if name in bases)
+            return replace(data, symbols=(is_known.cumsum(dtype=np.int32) - 1)[data.symbols], alphabet=known)
     return data
 
 
