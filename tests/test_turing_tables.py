@@ -173,7 +173,8 @@ def test_the_tables_of_many_symbols_are_complete(size):
     assert table["0"].count == pytest.approx(runs, rel=1e-4)
 
 
-def test_blocks_of_nine_symbols_are_looked_up_by_class():
+def test_blocks_of_nine_symbols_are_looked_up_by_class(monkeypatch):
+    monkeypatch.setattr("algoprob.tables.classes.CODES_AT_ONCE", 16)
     table, text = load_table("d4x9"), "".join(map(str, np.random.default_rng(0).integers(9, size=60)))
     expected = [table[text[start : start + 10]].bits for start in range(51)]
     assert ctm(text, window=10).local_bits.tolist() == expected

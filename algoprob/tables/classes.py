@@ -14,6 +14,7 @@ from algoprob.core.arrays import Counts
 from algoprob.tables.partition import Codes, digit_weights
 
 NAME_BITS = 4  # for each symbol, in a word that holds their new names; a machine has at most ten
+CODES_AT_ONCE = 1 << 13  # spelt out, they take thirty times the memory; a choice, not tuned
 
 
 def patterns_of(strings: NDArray[np.integer]) -> Counts:
@@ -31,7 +32,8 @@ def patterns_of(strings: NDArray[np.integer]) -> Counts:
 def pattern_codes(codes: Codes, size: int, length: int) -> Codes:
     """The code of each block's pattern."""
     weights = digit_weights(size, length)
-    return np.asarray(patterns_of((codes // weights[:, None] % size).T) @ weights)
+    parts = np.array_split(codes, len(codes) // CODES_AT_ONCE + 1)
+    return np.concatenate([patterns_of((part // weights[:, None] % size).T) @ weights for part in parts])
 
 
 class Patterns(NamedTuple):
