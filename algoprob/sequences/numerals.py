@@ -27,7 +27,7 @@ _GROUPED = re.compile(r"-?[1-9]\d{0,2}([ ,]\d{3})+")
 _GROUPS = re.compile(r"[-+−–]?\d+(([\s.,'’_]\d+){2,}|\s[\d\s]+|['’_]\d{3})")
 _SPLIT = re.compile(r"(?<![\d.])[1-9]\d?(?:[ ,]0\d\d|[\xa0\u2009\u202f]\d{3})(?!\d)")
 _DATE = re.compile(r"\d\d?\.\d\d?\.\d{2,4}")
-_WITH_UNIT = re.compile(r"[-+−$€£]*\d+[.,]\d+ ?[^\d.]*")
+_WITH_UNIT = re.compile(r"[-+−$€£]*\d+([.,]\d{3})*[.,]\d+ ?[^\d.]*")
 _PLAIN = str.maketrans("−–,", "--.")
 
 

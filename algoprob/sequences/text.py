@@ -6,6 +6,7 @@ from itertools import chain, islice, pairwise
 from statistics import mode
 
 from algoprob.core.errors import InputError
+from algoprob.sequences.dates import in_time
 from algoprob.sequences.numerals import MISSING, NUMERAL, refuse_split_numbers
 from algoprob.sequences.table import (
     DECIMAL_COMMAS,
@@ -52,8 +53,10 @@ def text_tokens(text: str, options: Options) -> Tokens:
     if may_be_measured and options.column is None and DECIMAL_COMMAS.fullmatch(text):
         options = options._replace(column=1)
     if options.column is not None:
-        cells, remark = Table(text, options.column).column(options.column, options.header)
-        return _separated(cells, ", ").remarking(remark)
+        table = Table(text, options.column)
+        cells, remark = table.column(options.column, options.header)
+        labels = [row[0] for row in table.rows[-len(cells) :]]
+        return in_time(_separated(cells, ", ").remarking(remark), labels, options)
     if text.isalnum() and not options.header:
         return _unseparated([text], options)
     if {" ", ",", ";", "\n"} & set(names) and all(len(name) == 1 for name in names):

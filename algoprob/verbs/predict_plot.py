@@ -38,9 +38,13 @@ def draw_sequence(result: "Prediction", axes: "Axes") -> None:
     axes.plot(positions, heights, color="0.8", lw=1)
     axes.plot(positions[:known], heights[:known], "o", label="input")
     axes.plot(positions[known:], heights[known:], "o", fillstyle="none", label="continuation")
+    if result.intervals and result.level and _is_linear(result, items):
+        lows, highs = np.array(result.intervals[:MOST_DRAWN], float).T
+        label = f"{result.level * 100:g}% interval"
+        axes.vlines(positions[known:], lows, highs, color="C1", alpha=0.3, lw=5, label=label)
     axes.locator_params(axis="x", integer=True)
     axes.set_xlabel("Position")
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3)
 
 
 def draw_fan(result: "Prediction", axes: "Axes") -> None:
@@ -75,13 +79,17 @@ def _heights(result: "Prediction", items: list[Any], axes: "Axes") -> list[float
         names = sorted(set(items), key=lambda name: order.get(name, len(order)))
         axes.set_yticks(range(len(names)), list(map(_label, names)))
         return list(map(names.index, items))
-    sizes = [abs(number) for number in items if number] or [1]
-    is_narrow = max(sizes) <= LINEAR_RATIO * min(sizes) and max(sizes) < sys.float_info.max / LINEAR_RATIO
-    if is_narrow or result.places:
+    if _is_linear(result, items):
         axes.set_ylabel("Number")
         return list(map(float, items))
     axes.set_ylabel("± log10(1 + |number|)")
     return [math.log10(1 + abs(number)) * (-1 if number < 0 else 1) for number in items]
+
+
+def _is_linear(result: "Prediction", numbers: list[Any]) -> bool:
+    sizes = [abs(number) for number in numbers if number] or [1]
+    is_narrow = max(sizes) <= LINEAR_RATIO * min(sizes) and max(sizes) < sys.float_info.max / LINEAR_RATIO
+    return is_narrow or bool(result.places)
 
 
 def _label(name: str) -> str:
