@@ -6,8 +6,10 @@ import click
 
 import algoprob
 
-from .options import TakesText, json_option, plot_option, reading_options, threads_option
-from .rows_out import out_options, show_and_save
+from .options import FILE, TakesText, json_option, plot_option, reading_options, threads_option
+from .rows_out import overwrite_option, show_and_save
+
+NEWICK_SUFFIXES = (".nwk", ".newick", ".tre", ".tree")
 
 
 @click.command(cls=TakesText)
@@ -16,7 +18,8 @@ from .rows_out import out_options, show_and_save
 @reading_options
 @click.option("--model", default="ppm", show_default=True, help="Predicts each sequence from its own past.")
 @threads_option
-@out_options
+@click.option("--out", type=FILE, help="Write the matrix to a .csv file, or the tree to a .nwk file.")
+@overwrite_option
 @plot_option
 @json_option
 def distance(sources: tuple[str, ...], each_line: bool, file: Path | None, **options: Any) -> None:
@@ -35,4 +38,9 @@ def distance(sources: tuple[str, ...], each_line: bool, file: Path | None, **opt
         raise click.UsageError(f"{files[0]} is a file, and --each-line takes one file and nothing more")
     else:
         options["sequences"] = sources
-    show_and_save(algoprob.distance, options, "Comparing")
+    saves_tree = options["out"] and options["out"].suffix.lower() in NEWICK_SUFFIXES
+    show_and_save(algoprob.distance, options, "Comparing", _tree_text if saves_tree else None)
+
+
+def _tree_text(result: Any) -> str:
+    return f"{result.newick}\n"

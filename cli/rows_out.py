@@ -13,9 +13,10 @@ from .runner import show
 
 CSV_SUFFIXES = (".csv", ".txt", "")  # any other would tell a reader to expect another format
 
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace the file of --out if it exists.")
 out_options = together(
     click.option("--out", type=FILE, help="Write the rows to this CSV file; - is standard output."),
-    click.option("--overwrite", is_flag=True, help="Replace the file of --out if it exists."),
+    overwrite_option,
 )
 
 
@@ -27,9 +28,11 @@ def require_csv(out: Path, overwrite: bool) -> None:
     require_writable(out, overwrite)
 
 
-def show_and_save(verb: Callable[..., Any], options: Options, doing: str) -> None:
-    """As `show`, with the options of `out_options`."""
-    from algoprob.core.saving import whole_file
+def show_and_save(
+    verb: Callable[..., Any], options: Options, doing: str, text_of: Callable[[Any], str] | None = None
+) -> None:
+    """As `show`, with the options of `out_options`. The file holds the result's rows, or its `text_of`."""
+    from algoprob.core.saving import require_writable, whole_file
     from algoprob.verbs.csv_rows import as_csv
 
     out, overwrite = options.pop("out"), options.pop("overwrite")
@@ -37,11 +40,12 @@ def show_and_save(verb: Callable[..., Any], options: Options, doing: str) -> Non
         if options["as_json"] or options["plot"]:
             raise click.UsageError("--out - prints only the CSV, so it does not go with --json or --plot")
     elif out:
-        require_csv(out, overwrite)
+        (require_writable if text_of else require_csv)(out, overwrite)
 
     def saving(**options: Any) -> Any:
         result = verb(**options)
-        content = as_csv(result.columns()).encode(errors="backslashreplace")
+        text = text_of(result) if text_of else as_csv(result.columns())
+        content = text.encode(errors="backslashreplace")
         if piped:
             click.echo(content, nl=False)
         else:

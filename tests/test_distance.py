@@ -201,3 +201,11 @@ def test_no_line_of_words_is_lost_or_refused():
 def test_bad_input(sequences, options, complaint):
     with pytest.raises(InputError, match=complaint):
         algoprob.distance(sequences, **options)
+
+
+def test_the_tree_is_saved_in_newick_form(tmp_path):
+    texts, out = ["0110" * 5, "0111" * 5, "0" * 20], tmp_path / "tree.nwk"
+    command = ["distance", "--each-line", *texts, "--out", str(out)]
+    assert CliRunner().invoke(main, command).exit_code == 0
+    assert out.read_text() == algoprob.distance(texts).newick + "\n"
+    assert "exists" in CliRunner().invoke(main, command).output

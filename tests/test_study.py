@@ -210,3 +210,19 @@ def test_decide_shows_its_hit_rate_beside_chance():
     assert (result.hit_rate, result.chance_rate) == (0.75, 0.25)
     assert "75.0%, against 25.0% by chance" in str(result)
     assert algoprob.decide("0001", {"stay": {"0": 0, "1": 3}, "go": {"0": 1, "1": 1}}, "kt").hit_rate is None
+
+
+def test_words_in_a_row_a_trial_are_not_scored_by_their_letters():
+    write("words.csv", "id,choice", "a,left", "a,right", "b,left", "b,left")
+    assert "--group-by" in run("decide --file words.csv --keep id --model kt").output
+    write("tosses.csv", "id,tosses", "a,HHT", "b,HHT", "c,HTH", "d,HTH")
+    assert len(rows("decide --file tosses.csv --keep id --model kt")) == 4
+
+
+def test_the_names_of_columns_are_never_a_participant():
+    with pytest.raises(InputError, match="needs --keep"):
+        algoprob.study("decide", pandas.DataFrame([[1, 2], [2, 2]], columns=[1, 2]), model="kt")
+
+
+def test_a_pandas_column_of_strings_is_a_list_of_sequences():
+    assert algoprob.study("decide", pandas.Series(["0110", "001"]), model="kt")["length"].tolist() == [4, 3]

@@ -194,3 +194,16 @@ def test_the_csv_has_a_row_a_position_and_replaces_nothing_unasked(tmp_path):
     assert [float(row["surprise"]) for row in rows] == algoprob.surprise(words, "kt").surprise.tolist()
     assert "--overwrite" in invoked("01", "--model", "kt", "--out", out).output
     assert invoked(*words, "--model", "kt", "--out", "-").stdout == out.read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "corpus", "symbols"),
+    [("C4", "C4 D4 E4 C4", ["C4"]), ("CD", "C D E C", ["C", "D"]), ("60", "60 62 60 62 60 62", ["60"])],
+)
+def test_a_lone_word_is_read_as_the_corpus_is(text, corpus, symbols):
+    assert algoprob.surprise(text, "kt", after=corpus, changes=False).symbols == symbols
+
+
+def test_bytes_are_shown_as_text():
+    shown = str(algoprob.surprise(b"the the the thy", "ppm", changes=False))
+    assert "121 'y'" in shown and "the the th" in shown

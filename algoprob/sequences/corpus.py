@@ -1,15 +1,17 @@
 """A sequence that follows a corpus. The two are read alike, so they share an alphabet and any bins."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from algoprob.core.errors import InputError
 from algoprob.sequences.files import is_file
 from algoprob.sequences.measurements import Measurements
 from algoprob.sequences.reader import SequenceLike, checked_options, over_one_alphabet, tokens_of
 from algoprob.sequences.sequence import Sequence
-from algoprob.sequences.tokens import BYTE_NAMES, joined
+from algoprob.sequences.tokens import BYTE_NAMES, Options, Tokens, joined, of_items
 
 
 def read_with_corpus(
@@ -19,14 +21,30 @@ def read_with_corpus(
     options = checked_options(**reading)
     plain = options._replace(column=None, header=None)
     data = tokens_of(source, raw_bytes, plain if is_file(corpus) and not is_file(source) else options)
-    before = tokens_of(
-        corpus, raw_bytes or data.usual_alphabet == BYTE_NAMES, options if is_file(corpus) else plain
-    )
+    before = corpus_tokens(corpus, raw_bytes or data.usual_alphabet == BYTE_NAMES, options)
+    has_words = 2 * sum(len(str(own)) > 1 for own in before.values) > len(before.values)
+    if (
+        data.unit == "character" and before.unit != "byte" and has_words
+    ):  # a lone word has no space to show it
+        word = "".join(data.values[code] for code in data.codes)
+        data = of_items([word] if word else [], before.separator)._replace(unit=before.unit)
     both = over_one_alphabet({"": data, "--after: ": before}, options)
     for given, own in zip((source, corpus), both, strict=True):
         if isinstance(given, Sequence):
             vars(own)["reading"] = given.reading
     return both
+
+
+def corpus_tokens(corpus: SequenceLike, raw_bytes: bool, options: Options) -> Tokens:
+    """The sequence's column is the corpus's too, unless that is no table."""
+    plain = options._replace(column=None, header=None)
+    try:
+        return tokens_of(corpus, raw_bytes, options if is_file(corpus) else plain)
+    except InputError:
+        if options.column is not None:
+            with suppress(InputError):
+                return tokens_of(corpus, raw_bytes, plain)
+        raise
 
 
 def end_to_end(corpus: Sequence, data: Sequence) -> Sequence:

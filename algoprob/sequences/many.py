@@ -42,10 +42,13 @@ def read_lines(source: Many, *, raw_bytes: bool = False, **reading: Any) -> list
     return [(entry.text, entry.sequence) for entry in entries]
 
 
-def read_entries(source: Many, *, raw_bytes: bool = False, **reading: Any) -> list[Entry]:
-    """As `read_lines`, but a line that cannot be read holds its error."""
+def read_entries(
+    source: Many, beside: Iterable[Unread] = (), *, raw_bytes: bool = False, **reading: Any
+) -> list[Entry]:
+    """As `read_lines`, but a line that cannot be read holds its error. Those `beside` share the alphabet."""
     options = checked_options(**reading)
-    entries = read_together(_found(content_of(source, raw_bytes, options), raw_bytes, options), options)
+    unread = _found(content_of(source, raw_bytes, options), raw_bytes, options)
+    entries = read_together([*unread, *beside], options)[: len(unread)]
     for entry in entries:
         if not entry.text and not entry.error:
             entry.text = entry.sequence.text()
@@ -59,8 +62,11 @@ def _found(content: Any, raw_bytes: bool, options: Options) -> list[Unread]:
             for number, line in enumerate(content.splitlines(), 1)
             if line
         ]
-    if isinstance(content, str) or hasattr(content, "keys"):
+    is_table = hasattr(content, "keys") and getattr(content, "ndim", 2) == 2  # a pandas Series is a list
+    if isinstance(content, str) or is_table:
         text = as_text(content)
+        if is_table and options.column is None and len(content.keys()) > 1:
+            raise InputError("a table needs --keep or --group-by for its ids, or --column for its sequences")
         records: list[Unread] = [
             (Entry(f"record {number}", name), tokens)
             for number, (name, tokens) in enumerate(read_records(text), 1)

@@ -1,5 +1,6 @@
 """A sequence for each participant of a study. All are read alike, so that their figures compare."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -23,24 +24,27 @@ class Quantities(Sequence):
         return False
 
 
-def read_participants(trials: Trials, options: Options, as_numbers: bool, keep_gaps: bool) -> list[Entry]:
+def read_participants(
+    trials: Trials, options: Options, as_numbers: bool, keep_gaps: bool, beside: Collection[Unread] = ()
+) -> list[Entry]:
     """A few whole numbers that recur are symbols, unless `as_numbers`.
 
     Missing trials are left out. With `keep_gaps`, those among quantities hold their places in time.
+    Those `beside` the participants, such as a corpus, are read alike but not returned.
     """
+    count = len(trials.participants)
     if trials.are_whole:
-        entries = read_together(_whole_cells(trials, options), options)
-        if max((len(entry.sequence) for entry in entries if not entry.error), default=0) == 1:
+        entries = read_together([*_whole_cells(trials, options), *beside], options)
+        if _are_single_trials([entry for entry in entries[:count] if not entry.error], options):
             raise InputError("each row holds one trial: name the column of the participants in --group-by")
     else:
-        entries = read_together(
-            [_unread(one, trials.remark, options) for one in trials.participants], options
-        )
+        unread = [_unread(one, trials.remark, options) for one in trials.participants]
+        entries = read_together([*unread, *beside], options)
     sequences = [entry.sequence for entry in entries if not entry.error]
     are_symbols = not sequences or (_are_symbols(sequences) and not (as_numbers and sequences[0].numbers))
     if keep_gaps and not are_symbols and any(entry.missing for entry in entries):
         unread = [_unread(one, trials.remark, options, keep_gaps) for one in trials.participants]
-        entries = read_together(unread, options)
+        entries = read_together([*unread, *beside], options)
     for entry in entries:
         if entry.error or isinstance(entry.sequence, Measurements):
             continue
@@ -48,7 +52,16 @@ def read_participants(trials: Trials, options: Options, as_numbers: bool, keep_g
             entry.sequence = replace(entry.sequence, numbers=None, open_alphabet=False)
         else:
             entry.sequence = Quantities(**vars(entry.sequence))
-    return entries
+    return entries[:count]
+
+
+def _are_single_trials(entries: list[Entry], options: Options) -> bool:
+    """Whether each cell is one symbol, or one of a few words that recur: fewer than their letters."""
+    if max((len(entry.sequence) for entry in entries), default=0) == 1:
+        return True
+    words = {entry.text.casefold() for entry in entries}
+    are_labels = not options.alphabet and all(map(str.isalpha, words)) and 2 * len(words) <= len(entries)
+    return are_labels and len(words) < len(set("".join(words)))
 
 
 def _are_symbols(sequences: list[Sequence]) -> bool:

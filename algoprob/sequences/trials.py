@@ -23,6 +23,10 @@ from algoprob.sequences.tokens import Options, listed, shown, skipped
 Columns = str | int | Iterable[str | int] | None  # names, or numbers from 1
 
 
+class EachTrial(tuple[Any, ...]):
+    """The cells of a kept column that changes from trial to trial, such as a reaction time."""
+
+
 class Participant(NamedTuple):
     place: str  # names it in a message
     kept: dict[str, Any]
@@ -44,8 +48,13 @@ def choices(columns: Columns) -> list[str]:
     )
 
 
-def read_trials(content: Any, keep: list[str], group_by: list[str], options: Options) -> Trials:
-    """`content` is the text of a table, a list of rows, a dict of columns or a DataFrame."""
+def read_trials(
+    content: Any, keep: list[str], group_by: list[str], options: Options, by_trial: bool = False
+) -> Trials:
+    """`content` is the text of a table, a list of rows, a dict of columns or a DataFrame.
+
+    A kept column may change within a group only if the output goes `by_trial`.
+    """
     names, columns, remark = _table(content, [*group_by, *keep], options.header)
     grouping = _places(names, group_by)
     kept = list(dict.fromkeys(grouping + _places(names, keep)))
@@ -58,19 +67,24 @@ def read_trials(content: Any, keep: list[str], group_by: list[str], options: Opt
     if len(trials) > 1 and len(rows_of) < len(columns[0]) and options.column is None:
         raise _pick_trials(names, trials)
 
+    values = [
+        {names[place]: _filled([columns[place][row] for row in rows]) for place in kept}
+        for rows in rows_of.values()
+    ]
+    changing = [place for place in kept if any(len(own[names[place]]) > 1 for own in values)]
     participants = []
-    for rows in rows_of.values():
-        own = {names[place]: _filled([columns[place][row] for row in rows]) for place in kept}
+    for rows, own in zip(rows_of.values(), values, strict=True):
         ids = {names[place]: own[names[place]][0] for place in grouping}
         where = ", ".join(f"{name} {str(value)!r}" for name, value in ids.items())
         fault = "".join([f"these rows have no {name}" for name, value in ids.items() if _is_blank(value)][:1])
-        for name, values in own.items():
-            if len(values) > 1:
-                fault = (
-                    fault or f"the kept column {shown(name)} changes: {listed(list(map(str, values[:3])))}"
-                )
-        cells = [columns[place][row] for row in rows for place in trials]
         firsts = {name: values[0] for name, values in own.items()}
+        for place in changing:
+            name = names[place]
+            if by_trial:
+                firsts[name] = EachTrial(columns[place][row] for row in rows for _ in trials)
+            elif len(own[name]) > 1 and not fault:
+                fault = f"the kept column {shown(name)} changes: {listed(list(map(str, own[name][:3])))}"
+        cells = [columns[place][row] for row in rows for place in trials]
         participants.append(Participant(where or f"row {rows[0] + 1:,}", firsts, cells, fault))
     first, last = shown(names[trials[0]]), shown(names[trials[-1]])
     source = f" of column {first}" if len(trials) == 1 else f" of columns {first} to {last}"

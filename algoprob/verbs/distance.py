@@ -37,7 +37,7 @@ LONGEST_SEQUENCE = 10**7  # symbols; as a condition it takes over a gigabyte
 
 # What fits on a screen.
 MOST_SHOWN_COLUMNS = 12
-MOST_LABELS = 60
+MOST_LABELS = 250  # beyond 60 they are small, but an SVG or PDF can be enlarged
 LONGEST_LABEL = 30  # characters
 
 
@@ -107,7 +107,7 @@ class Distances(Tabular, Plotted):
             branches.append(np.column_stack([across, [rows[one], rows[one], rows[other], rows[other]]]))
             rows.append((rows[one] + rows[other]) / 2)
         image = axes.imshow(self.matrix[np.ix_(order, order)], vmin=0, aspect="auto", interpolation="nearest")
-        axes.add_collection(LineCollection(branches, colors="black", linewidths=min(1, MOST_LABELS / count)))
+        axes.add_collection(LineCollection(branches, colors="black", linewidths=min(1, 60 / count)))
         axes.figure.colorbar(image, ax=axes, label="Distance (estimate)")
         labels = [
             printable(shortened(self.names[leaf], LONGEST_LABEL)) for leaf in order if count <= MOST_LABELS

@@ -29,6 +29,7 @@ from algoprob.sequences import SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.corpus import end_to_end, read_with_corpus
 from algoprob.sequences.measurements import Measurements
+from algoprob.sequences.tokens import BYTE_NAMES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,7 +41,7 @@ SHOWN_BEFORE = 12  # symbols before a surprising one
 LONGEST_CELL = 40  # characters
 MOST_SHOWN_CHANGES = 20
 MOST_POINTS = 500  # of a curve; a longer one is drawn by stretches
-MOST_NAMED_POINTS = 64  # up to here, the symbols are written under the plot
+MOST_NAMED_LETTERS = 64  # up to here, the symbols are written above the plot
 
 
 class Surprise(Tabular, Plotted):
@@ -95,9 +96,12 @@ class Surprise(Tabular, Plotted):
     def _row(self, place: int) -> list[str]:
         latest = self.symbols[max(place - SHOWN_BEFORE, 0) : place]
         before = self.separator.join("NA" if name is None else str(name) for name in latest)
+        symbol = str(self.symbols[place])
+        if self.alphabet == BYTE_NAMES:
+            before, symbol = _as_text(latest), f"{symbol} '{_as_text([symbol])}'"
         return [
             f"{place:,}",
-            shortened(str(self.symbols[place]), LONGEST_CELL),
+            shortened(symbol, LONGEST_CELL),
             *(Figure.exact(bits[place]).number(",.2f") for bits in (self.surprise, self.entropy)),
             shortened(before[::-1], LONGEST_CELL)[::-1],
         ]
@@ -134,12 +138,17 @@ class Surprise(Tabular, Plotted):
         for number, own in enumerate(self.change_details):
             axes.axvspan(own.low - 0.5, own.high - 0.5, color="C3", alpha=0.2, linewidth=0)
             axes.axvline(own.position - 0.5, color="C3", ls="--", label=None if number else "change")
-        if length <= MOST_NAMED_POINTS and all(len(str(name)) == 1 for name in self.symbols):
+        labels = [printable(str(name)) for name in self.symbols[:MOST_NAMED_LETTERS]]
+        if self.alphabet and length * max(map(len, labels)) <= MOST_NAMED_LETTERS:
             names = axes.secondary_xaxis("top")
-            names.set_xticks(range(length), [printable(str(name)) for name in self.symbols], parse_math=False)
+            names.set_xticks(range(length), labels, parse_math=False)
             names.tick_params(length=0, labelsize=8)
         axes.set(title=printable(f"Surprise under {self.model}"), xlabel="Position from 0", ylabel="Bits")
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
+
+
+def _as_text(byte_names: list[str]) -> str:
+    return bytes(map(int, byte_names)).decode(errors="backslashreplace")
 
 
 def surprise(
