@@ -8,6 +8,7 @@ import argparse
 
 import numpy as np
 from common import clocked
+from PIL import ImageOps
 
 import algoprob
 from algoprob.curiosity.drawing.circles import LEVELS, Arc, arcs_of
@@ -26,9 +27,15 @@ def lines(drawing: algoprob.Drawing) -> set[tuple[int, ...]]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=200)
-    seeds = parser.parse_args().seeds
+    parser.add_argument("--moved", action="store_true", help="widen each side's margin by up to 200 pixels")
+    options = parser.parse_args()
+    seeds = options.seeds
+    margins = np.random.default_rng(0).integers(200 * options.moved + 1, size=(seeds, 4)).tolist()
     with clocked(f"{seeds} drawings"):
-        pairs = [(made, algoprob.draw(made.image())) for made in map(random_drawing, range(seeds))]
+        pairs = [
+            (made, algoprob.draw(ImageOps.expand(made.image(), tuple(margins[seed]), "white")))
+            for seed, made in enumerate(map(random_drawing, range(seeds)))
+        ]
         print("the same lines:", sum(lines(found) == lines(made) for made, found in pairs))
         print("no more bits:", sum(found.bits <= made.bits for made, found in pairs))
         print(f"least likeness: {min(found.likeness for _, found in pairs):.4f}")

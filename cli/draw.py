@@ -11,7 +11,7 @@ from .runner import show
 
 @click.command()
 @click.argument("words", nargs=-1, metavar="[ARCS|BITS|FILE]")
-@click.option("--file", type=FILE, help="Read a drawing or a line image from this file; - is standard input.")
+@click.option("--file", type=FILE, help="A drawing or a line image; - reads a drawing from standard input.")
 @click.option("--budget", default=1000, show_default=True, help="The most bits for the drawing of an image.")
 @click.option("--out", type=FILE, help="Save the drawing to this SVG, PNG or TXT file.")
 @click.option("--overwrite", is_flag=True, help="Replace the file of --out if it exists.")

@@ -93,9 +93,32 @@ def test_an_image_may_be_scaled_inverted_lossy_or_transparent(tmp_path):
     clear = Image.new("RGBA", image.size)
     clear.putalpha(ImageOps.invert(image))
     image.convert("RGB").save(tmp_path / "face.JPG", quality=40)
+    chalk = Image.new("RGBA", image.size, "white")
+    chalk.putalpha(ImageOps.invert(image))
     sizes = (image.resize((side, side)) for side in (256, 1100))
-    for source in (*sizes, np.asarray(image) < 128, clear, tmp_path / "face.JPG"):
+    for source in (*sizes, np.asarray(image) < 128, clear, chalk, tmp_path / "face.JPG"):
         assert sixths(draw(source).arcs) == sixths(made.arcs)
+
+
+@pytest.mark.parametrize("margins", [(0, 0, 0, 0), (40, 40, 40, 40), (300, 10, 25, 90)])
+def test_a_drawing_is_recovered_whatever_its_margins(margins):
+    made = draw(f"{FACE} 2@-1,3:5+1")  # an ear, so that the head is not in the middle of the ink
+    image = made.image()
+    found = draw(ImageOps.expand(image.crop(ImageOps.invert(image).getbbox()), margins, "white"), budget=100)
+    assert sixths(found.arcs) == sixths(made.arcs)
+
+
+def test_a_circle_anywhere_is_one_arc():
+    image = Image.new("L", (640, 480), "white")
+    ImageDraw.Draw(image).ellipse((70, 150, 371, 451), None, "black", 5)
+    assert draw(image, budget=50).arcs == (Arc(0, 0, 0, 0, 6),)
+
+
+@pytest.mark.parametrize("dark", [np.s_[20, 20], np.s_[20, 5:40]])
+def test_ink_without_a_circle_is_still_drawn(dark):
+    shades = np.ones((50, 50))
+    shades[dark] = 0
+    assert draw(shades, budget=20).likeness > 0
 
 
 def test_likeness_is_what_it_is_defined_to_be():

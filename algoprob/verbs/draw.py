@@ -21,8 +21,9 @@ from algoprob.core.workers import Watcher
 from algoprob.curiosity.drawing.circles import Arc
 from algoprob.curiosity.drawing.code import END, arc_bits, as_text, encode, parse
 from algoprob.curiosity.drawing.fitting import fitted
-from algoprob.curiosity.drawing.ink import Ink, ink_of, placements
+from algoprob.curiosity.drawing.ink import Ink, ink_of
 from algoprob.curiosity.drawing.likeness import MOST_INK, measured
+from algoprob.curiosity.drawing.placing import placements
 from algoprob.curiosity.drawing.rendering import CHORDS, PIXELS, RADIUS, as_image, as_svg
 from algoprob.sequences import files
 from algoprob.sequences.pictures import is_image, lightness, open_image
@@ -36,6 +37,7 @@ DrawingLike = str | os.PathLike[str] | Iterable[Arc] | Image | NDArray[Any]
 SUFFIXES = (".svg", ".png", ".txt")
 LARGEST_BUDGET = 20_000  # bits: over a thousand arcs, which nobody would call simple
 LONGEST_TEXT = 1 << 18  # characters; enough to name each sixth in the frame
+WORTH_MOVING = 0.02  # of likeness; for less, a drawing stays where its image has it
 # A drawing has a dot or a slash only in a comment, and before that comment an arc, bits or nothing.
 FILE_NAME = re.compile(r"(?!.*@.*:.*#|[01\s]*#).*[./].*")
 
@@ -149,14 +151,18 @@ def draw(source: DrawingLike, *, budget: int = 1000, watcher: Watcher | None = N
     if not isinstance(content, np.ndarray):
         code = encode(content)
         return Drawing(len(code), tuple(content), code)
-    found = []
-    for ink in placements(ink_of(content)):
+    best, to_beat = None, -1.0
+    for ink in filter(np.any, placements(ink_of(content))):
         arcs, curve = fitted(measured(ink), budget, watcher)
         code = encode(arcs)
-        found.append(Drawing(len(code), tuple(arcs), code, curve[len(code)], tuple(curve.items()), ink))
-    if not found:
+        if (likeness := curve[len(code)]) > to_beat:
+            best = Drawing(len(code), tuple(arcs), code, likeness, tuple(curve.items()), ink)
+            to_beat = likeness + WORTH_MOVING
+        if to_beat >= 1:
+            break
+    if best is None:
         raise InputError("the image has no lines, only specks")
-    return max(found, key=lambda drawing: drawing.likeness or 0)
+    return best
 
 
 def _content(source: Any) -> list[Arc] | Floats:
@@ -168,7 +174,10 @@ def _content(source: Any) -> list[Arc] | Floats:
     if files.is_file(source):
         source = open_image(source) if is_image(source) else files.read_text(source)
     if isinstance(source, Image):
-        return lightness(source).astype(np.float32)
+        shades = lightness(source)
+        if not np.ptp(shades):  # white lines on a transparent ground show only in their opacity
+            shades = np.asarray(source.convert("RGBA").getchannel("A"))
+        return shades.astype(np.float32)
     if isinstance(source, np.ndarray) and source.dtype.kind in "biuf":
         return source.astype(np.float32)
     require_type("source", source, Iterable, "a drawing or an image")

@@ -39,9 +39,7 @@ class Sixths(NamedTuple):
 def measured(ink: NDArray[np.bool_]) -> Sixths:
     """For a square image of `PIXELS` that has some ink."""
     points = np.argwhere(ink)[:, ::-1] + 0.5
-    # A line has two sides, and on average 4/π pixel edges for each pixel of a side's length.
-    edges = sum(np.count_nonzero(np.diff(np.pad(ink, 1), axis=axis)) for axis in (0, 1))
-    length = edges * math.pi / 8
+    length = line_length(ink)
     half_width = min(len(points) / length, WIDEST_LINE) / 2 + ROUNDING
     points = np.random.default_rng(0).permutation(points)[:MOST_INK]
     points = (points - PIXELS / 2) / RADIUS * (1, -1)
@@ -59,6 +57,12 @@ def measured(ink: NDArray[np.bool_]) -> Sixths:
         first += len(strays)
     circles, strays, pixels, sixths, covers = map(np.concatenate, zip(*levels, strict=True))
     return Sixths(circles, strays, pixels, sixths, covers, length)
+
+
+def line_length(ink: NDArray[np.bool_]) -> float:
+    # A line has two sides, and on average 4/π pixel edges for each pixel of a side's length.
+    edges = sum(np.count_nonzero(np.diff(np.pad(ink, 1), axis=axis)) for axis in (0, 1))
+    return edges * math.pi / 8
 
 
 def _nearness(gaps: Floats) -> Floats:
