@@ -117,6 +117,13 @@ def test_kept_names_win_and_stay_text():
     assert [sheet.columns()[name] for name in ("length", "result_length", "result_error")] == [[9], [4], [""]]
 
 
+def test_dates_and_na_of_a_dataframe_are_written_as_plain_values():
+    kept = {"day": pandas.to_datetime(["2020-01-31"]), "age": pandas.array([None], "Int64")}
+    sheet = algoprob.score_each("decide", pandas.DataFrame(kept | {"seq": "0110"}), keep=kept, model="kt")
+    assert sheet.to_csv().splitlines()[1].startswith("2020-01-31 00:00:00,,4,")
+    assert json.loads(sheet.to_json())[0]["kept"] == {"day": "2020-01-31 00:00:00", "age": None}
+
+
 def test_long_rows_know_their_trials():
     write("gaps.csv", "id,t1,t2,t3,t4", "a,L,NA,R,R", "b,R,L,,")
     for verb in ("surprise", "decide"):

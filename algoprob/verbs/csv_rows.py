@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from algoprob.core.saving import inert_cell
+from algoprob.sequences.numerals import is_missing
 
 _SIGNED = re.compile(r"[-+][0-9]+(\.[0-9]+)?")  # a code such as -1 is no formula
 
@@ -21,9 +22,16 @@ def as_csv(columns: Mapping[str, Any]) -> str:
     return text.getvalue()
 
 
+def plain(value: object) -> object:
+    """A number, a text or None, in place of such values as a DataFrame's dates and its NA."""
+    if isinstance(value, str | int | float | np.number):
+        return value if value == value else None  # NaN
+    return None if is_missing(value) else str(value)
+
+
 def _cell(value: object) -> object:
     if isinstance(value, np.ndarray | list):
         return str(np.asarray(value).tolist()).replace("nan", "null")
-    if isinstance(value, str):
+    if isinstance(value := plain(value), str):
         return value if _SIGNED.fullmatch(value) else inert_cell(value)
-    return None if value != value else value  # NaN
+    return value

@@ -10,7 +10,7 @@ from algoprob.core.result import Tabular
 from algoprob.sequences import Sequence
 from algoprob.sequences.many import Many
 from algoprob.sequences.trials import Columns
-from algoprob.verbs.csv_rows import as_csv
+from algoprob.verbs.csv_rows import as_csv, plain
 from algoprob.verbs.study_work import Outcome, Work, as_columns
 
 
@@ -77,7 +77,7 @@ class Scoresheet(Tabular, abc.Sequence[Any]):
 
     def _json(self) -> object:
         return [
-            ({"kept": kept} if kept else {})
+            ({"kept": {name: plain(value) for name, value in kept.items()}} if kept else {})
             | ({"sequence": text} if text else {})
             | ({"error": error} if error else {"length": length} | result._json())
             for kept, text, length, result, error in self.cases
