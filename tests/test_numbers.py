@@ -113,3 +113,8 @@ def test_found_members_neither_peek_nor_cost_more_than_three_bits(name):
     assert np.allclose(whole.table.sum(axis=1), whole.total)
     behind = whole.losses(2).cumsum() - algoprob.make_model("ctw", 2).observe(bits).losses(2).cumsum()
     assert behind.max() <= 3
+
+
+def test_a_smooth_sequence_follows_its_formula_and_not_the_median():
+    terms = [n for n in range(45) if n % 12 not in (4, 11)]
+    assert algoprob.predict(terms[:25], 10).continuation == terms[25:35]

@@ -15,7 +15,7 @@ import numpy as np
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor
 from algoprob.models.numbers.series import Series
-from algoprob.models.numbers.universal import FAIR_SHARE, STATISTICS, SYMBOLS
+from algoprob.models.numbers.universal import FAIR_SHARE, SERIES, SERIES_HANDICAP, STATISTICS, SYMBOLS
 from algoprob.sequences.numerals import Terms
 
 FEWEST_OF_A_SET = 16  # fewer measurements often rise, and repeat a step, by chance
@@ -35,7 +35,9 @@ def follows_statistics(predictor: Predictor) -> bool:
     shares = predictor.posterior() if isinstance(predictor, Mixture) else {}
     series = series_in(predictor)
     is_set = series is not None and series.has_risen(FEWEST_OF_A_SET)
-    is_pattern = shares.get(SYMBOLS, 0) + is_set * shares.get(STATISTICS, 0) > 1 / 2
+    pattern = shares.get(SYMBOLS, 0) + is_set * shares.get(STATISTICS, 0)
+    # The handicap of `series` is against formulas only.
+    is_pattern = pattern > 1 - pattern + (2**SERIES_HANDICAP - 1) * shares.get(SERIES, 0)
     return not is_pattern and predictor.outlook().printing < FAIR_SHARE
 
 

@@ -33,6 +33,10 @@ from algoprob.models.universal import recurrence_machine, universal
 SYMBOLS, RECURRENCE, NOISY, STATISTICS = "symbols", "recurrence", "recurrence with noise", "statistics"
 SERIES = "series"
 
+# `series` codes a smooth sequence of whole numbers at about a bit a term, and so can beat its exact formula.
+# A formula seldom comes as close to real measurements, which soon earn these bits back.
+SERIES_HANDICAP = 10
+
 # These choose the explanation, and change no probability. They are choices, not tuned.
 FAIR_SHARE = 0.1  # of the posterior; formulas with less are not what the prediction follows
 FORMULA_BONUS = 8  # bits by which a program for symbols must beat a formula, which is easier to read
@@ -47,7 +51,7 @@ def universal_numbers(search: Search, period: Period = 0, gaps: tuple[int, ...] 
         SYMBOLS: (SmallSetFinder(partial(universal, search=search)), 1),
         RECURRENCE: (formulas, 2),
         NOISY: (TypoFinder(formulas), 3),
-        SERIES: (Series(period, gaps), 6),
+        SERIES: (Series(period, gaps), 6 + SERIES_HANDICAP),
         STATISTICS: (NumberStatistics(), 6),
     }
     return NumberDiscovery(members, formulas)
