@@ -11,7 +11,7 @@ ABSENT = [7, 8, 30]
 
 
 def table(series, form):
-    return "date;value\n" + "".join(f"{date:{form}};{value}\n" for date, value in series.items())
+    return "value;date\n" + "".join(f"{value};{date:{form}}\n" for date, value in series.items())
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -24,6 +24,7 @@ def table(series, form):
         ("MS", "%m/%d/%Y"),
         ("QS", "%d.%m.%Y"),
         ("QS", "%d/%m/%Y"),
+        ("D", "%Y/%m/%d"),
         ("W", "%m/%d/%Y"),
         ("h", "%Y-%m-%dT%H:%M:%SZ"),
     ],

@@ -1,7 +1,7 @@
 """Numbers that stand beside dates, put in time: the oldest first, and with a gap for each absent date."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -16,23 +16,27 @@ from algoprob.sequences.tokens import Options, Tokens, counted
 # As a share of the rows. With more, as when a market closes at weekends, the rows are their own calendar.
 MOST_ABSENT = 0.1
 
+YEAR = re.compile(r"\d{4}")  # a cell without one is no date
 _CLOCK = r"([ T]\d\d:\d\d(?::\d\d)?)?.*"
 # A way to write a date, and how to rewrite it for numpy.
 _FORMS = [
     (re.compile(rf"(\d{{4}}-\d\d(?:-\d\d)?){_CLOCK}"), "{0}{1}"),
+    (re.compile(rf"(\d{{4}})[./](\d\d?)[./](\d\d?){_CLOCK}"), "{0}-{1:0>2}-{2:0>2}{3}"),
     (re.compile(rf"(\d\d?)[./](\d\d?)[./](\d{{4}}){_CLOCK}"), "{2}-{1:0>2}-{0:0>2}{3}"),
     (re.compile(rf"(\d\d?)/(\d\d?)/(\d{{4}}){_CLOCK}"), "{2}-{0:0>2}-{1:0>2}{3}"),
 ]
 
 
-def in_time(tokens: Tokens, labels: Collection[Any], options: Options) -> Tokens:
-    """The tokens as they are, unless they are numbers and their rows' `labels` are dates in order."""
-    if options.bins or options.alphabet or not 1 < len(labels) == len(tokens.codes):
+def in_time(tokens: Tokens, columns: Iterable[Any], options: Options) -> Tokens:
+    """The tokens as they are, unless they are numbers and one of the `columns` holds dates in order."""
+    if options.bins or options.alphabet or len(tokens.codes) < 2:
         return tokens
     if not _is_number(tokens.values[0]):  # spares a long column of words the reading of its dates
         return tokens
+    whole = (own for own in columns if isinstance(own, Collection) and len(own) == len(tokens.codes))
+    dates = (reading for own in whole for reading in _readings(own))
     # 01/02/2020 has two readings. The right one leaves the fewest dates out.
-    slots = min(filter(np.any, map(_slots, _readings(labels))), key=np.max, default=None)
+    slots = min(filter(np.any, map(_slots, dates)), key=np.max, default=None)
     if slots is None or not all(map(_is_number, tokens.values)):
         return tokens
     if slots[0]:

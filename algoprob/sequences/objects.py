@@ -1,6 +1,6 @@
 """The symbols in a Python object: a list, an array, or a column of a DataFrame or a dict."""
 
-from collections.abc import Collection, Iterable, Mapping, Set, Sized
+from collections.abc import Iterable, Mapping, Set, Sized
 from itertools import islice
 from typing import Any
 
@@ -14,12 +14,12 @@ from algoprob.sequences.tokens import MAX_SYMBOLS, Options, Tokens, of_array, of
 
 
 def object_tokens(source: Any, options: Options) -> Tokens:
-    remark, labels = "", None
+    remark, beside = "", [getattr(source, "index", None)]  # where dates may be
     if hasattr(source, "is_directed"):  # as in networkx, igraph and graph-tool
         raise InputError(NO_GRAPHS)
     if (names := _column_names(source, options)) is not None:
         name = names[place_among(list(map(str, names)), options.column)]
-        labels = source[names[0]] if name != names[0] else None
+        beside += [source[own] for own in names if own != name]
         source, remark = source[name], f" of column {shown(str(name))}"
         options = options._replace(column=None)
     if isinstance(source, Set | Mapping | str) or not isinstance(source, Iterable):
@@ -32,25 +32,16 @@ def object_tokens(source: Any, options: Options) -> Tokens:
         require_length(len(source) if isinstance(source, Sized) else 0)
         if hasattr(source, "__array__"):
             found = of_array(_vector(np.asarray(source), options)).remarking(remark)
-            return _dated(found, source, labels, options)
+            return in_time(found, beside, options)
         items = list(islice(source, MAX_SYMBOLS + 1))
         may_be_picture = options.rows != "infer" and len(items) > 1
         if may_be_picture and all(isinstance(row, str) and len(row) == len(items[0]) for row in items):
             items = list(map(list, items)) if len(set("".join(items))) <= 2 else items
         if options.column is not None or (may_be_picture and isinstance(items[0], list | tuple)):
             return of_array(_vector(np.array(items, object), options))
-        return _dated(of_items(items, ", ").remarking(remark), source, labels, options)
+        return in_time(of_items(items, ", ").remarking(remark), beside, options)
     except (TypeError, OverflowError) as error:
         raise InputError(f"a sequence is a flat list of numbers, strings or tuples: {error}") from None
-
-
-def _dated(tokens: Tokens, source: Any, first_column: Any, options: Options) -> Tokens:
-    """The dates may be in a pandas index, or in a table's first column."""
-    index = getattr(source, "index", None)
-    for labels in index, first_column:
-        if isinstance(labels, Collection) and (dated := in_time(tokens, labels, options)) is not tokens:
-            return dated
-    return tokens
 
 
 def _column_names(source: Any, options: Options) -> list[Any] | None:

@@ -6,7 +6,7 @@ from itertools import chain, islice, pairwise
 from statistics import mode
 
 from algoprob.core.errors import InputError
-from algoprob.sequences.dates import in_time
+from algoprob.sequences.dates import YEAR, in_time
 from algoprob.sequences.numerals import MISSING, NUMERAL, refuse_split_numbers
 from algoprob.sequences.table import (
     DECIMAL_COMMAS,
@@ -55,8 +55,9 @@ def text_tokens(text: str, options: Options) -> Tokens:
     if options.column is not None:
         table = Table(text, options.column)
         cells, remark = table.column(options.column, options.header)
-        labels = [row[0] for row in table.rows[-len(cells) :]]
-        return in_time(_separated(cells, ", ").remarking(remark), labels, options)
+        rows = table.rows[-len(cells) :]
+        dated = ([row[at] for row in rows] for at, cell in enumerate(rows[0]) if YEAR.search(cell))
+        return in_time(_separated(cells, ", ").remarking(remark), dated, options)
     if text.isalnum() and not options.header:
         return _unseparated([text], options)
     if {" ", ",", ";", "\n"} & set(names) and all(len(name) == 1 for name in names):
