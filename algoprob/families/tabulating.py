@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # With no target to prune it, a walk stops here unless the user names a length. A choice, not tuned.
 USUAL_BITS = 26
 MOST_TABLE_ROWS = 1 << 21  # of a table of outputs, which is held in memory
+MOST_CLASS_ROWS = 1 << 22  # of one by class: enough for the whole table of six states
 
 
 class TableRequest(NamedTuple):

@@ -16,6 +16,7 @@ from algoprob.search.walk import Walk
 
 NO_LENGTH = np.iinfo(np.int32).max  # in place of a length: no program has given this output
 TABLE_CELLS = 1 << 28  # a gigabyte, which leaves a laptop room for several shards at once
+TRIE_CELLS = 4 * TABLE_CELLS  # the outputs of six-state machines take about a quarter of this
 SPARE_NODES = 4096  # made ready before each call of the kernel, so that it seldom returns for more
 CELLS_BESIDE = 5  # what a node's count, mass and length take
 
@@ -80,7 +81,7 @@ class Tally:
 
     def _reserve(self, more: int) -> None:
         trie, needed = self._sink.trie, int(self._sink.size[0]) + more
-        if needed * (trie.children.shape[1] + trie.paths.shape[1] + CELLS_BESIDE) > 4 * TABLE_CELLS:
+        if needed * (trie.children.shape[1] + trie.paths.shape[1] + CELLS_BESIDE) > TRIE_CELLS:
             raise InputError("this table would take over 4 gigabytes: choose shorter outputs or programs")
         self._sink = self._sink._replace(trie=OutputTrie._make(grown(array, needed) for array in trie))
 

@@ -16,7 +16,7 @@ import numpy as np
 from algoprob.core.errors import InputError
 from algoprob.families.closed_form import as_data
 from algoprob.families.machine import Part
-from algoprob.families.tabulating import MOST_TABLE_ROWS
+from algoprob.families.tabulating import MOST_CLASS_ROWS, MOST_TABLE_ROWS
 from algoprob.search.engine import Choice
 from algoprob.search.tally import OutputTrie, outputs, require_countable
 from algoprob.tables.formats import About
@@ -61,7 +61,7 @@ class Totals:
             own.share += share
             own.squares += share * share
             own.products += share * whole
-        _require_few(len(self.sums))
+        _require_few(len(self.sums), self.census.has_classes)
 
     def _leaves(self, tries: Sequence[OutputTrie]) -> Iterator[tuple[OutputClass, Any, float]]:
         for (part, tree, *_), trie in zip(self.pieces, tries, strict=True):
@@ -98,7 +98,7 @@ class Totals:
         sizes = [self.census.class_size(key) for key in sums]
         if classes is None:
             classes = self.census.has_classes and sum(sizes) > MOST_TABLE_ROWS
-        _require_few(len(sums) if classes else sum(sizes))
+        _require_few(len(sums) if classes else sum(sizes), classes)
         whole, replicates = sum(self.wholes), len(self.wholes)
         whole_squares = sum(own * own for own in self.wholes)
 
@@ -137,6 +137,6 @@ class Totals:
         )
 
 
-def _require_few(rows: int) -> None:
-    if rows > MOST_TABLE_ROWS:
-        raise InputError(f"this table has over {MOST_TABLE_ROWS:,} rows: choose a smaller --length")
+def _require_few(rows: int, classes: bool) -> None:
+    if rows > (most := MOST_CLASS_ROWS if classes else MOST_TABLE_ROWS):
+        raise InputError(f"this table has over {most:,} rows: choose a smaller --length")

@@ -8,7 +8,7 @@ has many children, and one with a common tape seldom any. This is flatPERM, with
 
 import math
 import threading
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -64,7 +64,8 @@ def spread_sample(tree: Tree, length: int, size: int, key: int, stop: threading.
             tree.engine.layout, io, tree.menus, bins, tour, machine.max_steps, machine.radix, key, done, tours
         )
     met = bins.examples.select(bins.masses > 0)
-    return met._replace(weights=bins.masses[bins.masses > 0] / tours / tree.masses[met.lengths])
+    weights: Any = bins.masses[bins.masses > 0] / tours / tree.masses[met.lengths]  # estimates, so floats
+    return met._replace(weights=weights)
 
 
 def _blank_bins(tree: Tree, length: int) -> tuple[_Bins, float]:

@@ -30,7 +30,6 @@ from algoprob.families.rado.lanes import (
     GOING,
     HEAD_MASK,
     LANES,
-    LONGEST_RUN,
     MACHINE,
     MOVE_MASK,
     ON_ONE,
@@ -133,9 +132,8 @@ def _translated(tree: Tree) -> tuple[_Menus, Counts]:
     state, read, target = entry // 2, entry % 2, (actions >> NEXT_SHIFT) // 2
     move = STILL + np.where(actions & BACKWARD, -1, 1) * np.where(actions & VERTICAL, ROW, 1)
     flip = actions >> WRITE_SHIFT & 1 ^ read
-    byte = flip << FLIP_SHIFT | np.where(
-        actions & HALTS, HALT | state << STATE_SHIFT, move | target << STATE_SHIFT
-    )
+    control = np.where(actions & HALTS, HALT | state << STATE_SHIFT, move | target << STATE_SHIFT)
+    byte = control | flip << FLIP_SHIFT
     (real,) = np.nonzero(actions > 0)
     choices = np.zeros((entries, 256), np.int64)
     choices[entry[real], byte[real]] = real
@@ -150,13 +148,10 @@ def _translated(tree: Tree) -> tuple[_Menus, Counts]:
 def _as_lanes(tree: Tree, roots: Nodes, menus: _Menus) -> Counts:
     """Each root's machine, on a blank tape."""
     stage, _, _ = menu_parts(roots.states[:, MENU].astype(np.int64), tree.machine.max_length)
-    tables = (
-        UNSET_TABLE ^ np.bitwise_xor.reduce(own[roots.paths], 1) for own in (menus.on_zero, menus.on_one)
-    )
-    place = (
-        roots.weights.astype(np.int64) << WEIGHT_AT | stage << STAGE_AT | roots.lengths << LENGTH_AT | START
-    )
-    return np.column_stack([*tables, 0 * place, 0 * place, place])
+    changes = np.column_stack([menus.on_zero, menus.on_one])[roots.paths]
+    tables, blank = UNSET_TABLE ^ np.bitwise_xor.reduce(changes, axis=1), np.zeros(roots.size, np.int64)
+    place = roots.weights.astype(np.int64) << WEIGHT_AT | stage << STAGE_AT | roots.lengths << LENGTH_AT
+    return np.column_stack([tables, blank, blank, place | START])
 
 
 def _as_roots(tree: Tree, rows: Counts, choices: Counts, blank: Nodes) -> Nodes:
@@ -178,10 +173,8 @@ def _sweep(work: _Work, menus: _Menus, count: int, entries: int, max_steps: int,
         count, strides = _fill(work, menus, count, entries, side), FIRST_STRIDES
         while count:
             run_lanes(lanes, count, strides, max_steps, side)
-            count, strides = (
-                _sort_out(work, count, entries, side),
-                min(2 * strides, (LONGEST_RUN if side else BLIND_STRIDES)),
-            )
+            count = _sort_out(work, count, entries, side)
+            strides = 2 * strides if side else min(2 * strides, BLIND_STRIDES)
         if not sizes[FORKS] or 2 * sizes[POOLED] > len(work.pool) or sizes[LEFT_OVER] > 3 * LANES:
             return
 
@@ -259,10 +252,8 @@ def _book(work: _Work, lane: int, entries: int, side: int) -> None:
         slot = down(key * GOLDEN, 64 - POOL_BITS)
         while work.pool[unsigned(slot), KEY] != key:
             if work.pool[unsigned(slot), KEY] == 0:
-                halt, read = (
-                    (STILL ^ HALT | flip << FLIP_SHIFT) << (place >> STATE_AT & STATE_MASK),
-                    tape >> head & 1,
-                )
+                halt = (STILL ^ HALT | flip << FLIP_SHIFT) << (place >> STATE_AT & STATE_MASK)
+                read = tape >> head & 1
                 _write(work.pool[slot], key, on_zero ^ halt * (1 - read), on_one ^ halt * read, 0)
                 sizes[POOLED] += 1
             else:

@@ -31,7 +31,7 @@ def _views(output: bytes, dimensions: int) -> dict[str, bytes]:
     if dimensions == 1:
         return {"LRUD": output, "RLUD": output[::-1]}
     rows = output.split(ROW_BREAK)
-    columns, views = list(map(bytes, zip(*rows, strict=True))), {}
+    columns, views = list(map(bytes, zip(*rows, strict=True))), dict[str, bytes]()
     for lines, moves in ((rows, "LRUD LRDU RLDU RLUD"), (columns, "UDLR DULR DURL UDRL")):
         upright, upside_down = ROW_BREAK.join(lines), ROW_BREAK.join(lines[::-1])
         views |= zip(moves.split(), (upright, upside_down, upright[::-1], upside_down[::-1]), strict=True)
