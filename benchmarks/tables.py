@@ -3,7 +3,7 @@
 python benchmarks/tables.py five [race]    d5; with `race`, the C baseline too, which takes minutes
 python benchmarks/tables.py grid [race]    d5-2d, likewise
 python benchmarks/tables.py six            the cost of six states, and the runs that halt late, from a sample
-python benchmarks/tables.py check          d6 against a plain sampler, a plain count and d5
+python benchmarks/tables.py check [N L]    d6 against N random machines, a plain count to length L, and d5
 python benchmarks/tables.py shipped        sizes and loading times; with pybdm installed, its correlations
 """
 
@@ -153,7 +153,7 @@ def plain_count(found, table, longest, unset, named, machines):
             return
 
 
-def check(machines=10**7, counted=3, sampled=10):
+def check(machines=10**7, counted=2, sampled=10):
     table, machines, counted = algoprob.load_table("d6"), int(machines), int(counted)
     found = plain_sample(machines, sampled)
     runs = 2 * 26**12

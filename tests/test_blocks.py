@@ -158,7 +158,7 @@ def test_commands_give_no_value_to_what_the_table_lacks(tables, tmp_path):
 def test_the_suggested_window_works_for_the_string_at_hand(tmp_path):
     table = algoprob.load_table("d5")
     absent = next(string for string in map("".join, product("01", repeat=12)) if string not in table)
-    assert ctm(absent + "0").suggested_window == 11
+    assert ctm(absent + "0", table="d5").suggested_window == 11
     with pytest.raises(InputError, match="--window 11"):
         ctm(absent * 20)
     (path := tmp_path / "zeros.csv").write_text("output,count\n0,2\n00,1\n")

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import Counter
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 import pytest
@@ -184,13 +184,40 @@ def test_blocks_of_nine_symbols_are_looked_up_by_class(monkeypatch):
     assert ctm("010011", table="d4x9", alphabet="01").probability_random == pytest.approx(1 / (1 + odds))
 
 
+def test_the_table_of_six_states_is_nearly_full():
+    table, lookup = load_table("d6"), lookup_of("d6")
+    assert (table["0"].count, table.kind, lookup.default_block) == (2 * 26**11, "exact", 18)
+    assert lookup.costs((1, 16)).is_complete
+    # A machine of five states is one of six whose last state is never entered, with any two entries there.
+    assert all(table[row.output].count > 26**2 * row.count for row in islice(load_table("d5"), 2000))
+
+
 # The choice of a table
+
+LACKING = "000110100111"  # five states never leave this, nor its mirror image
 
 
 @pytest.mark.parametrize(("size", "name"), [(3, 4), (4, 4), (5, 5), (6, 6), (7, 9), (8, 9), (9, 9)])
 def test_an_alphabet_gets_the_smallest_table_that_holds_it(size, name):
     result = bdm("123456789"[:size] * 9)
     assert (result.table, result.block, result.missing_blocks) == (f"d4x{name}", 10, 0)
+
+
+def test_six_states_step_in_only_where_five_lack_the_string():
+    five, six = load_table("d5"), load_table("d6")
+    assert LACKING not in five
+    assert (ctm(LACKING).table, ctm(LACKING).bits) == ("d6", six[LACKING].bits)
+    assert ctm(LACKING, table="d5").bits is None
+    assert ctm("0" * 16).table == ctm("0" * 16, window=13).table == ctm(LACKING, window=5).table == "d5"
+    assert bdm(LACKING * 2).table == bdm("0" * 28, block=14).table == "d5"
+
+
+def test_values_of_two_tables_are_never_mixed():
+    six, text = load_table("d6"), "0" * 14 + LACKING + "01"
+    assert ctm(text, window=12).local_bits.tolist() == [six[text[n : n + 12]].bits for n in range(17)]
+    assert bdm(text, block=14).bits == pytest.approx(six[text[:14]].bits + six[text[14:]].bits)
+    for lines, name in ((["0101", LACKING], "d6"), (["0101", "0110"], "d5"), ([LACKING, "0" * 24], "d5")):
+        assert {result.table for _, result in algoprob.estimate_each(lines, "ctm")} == {name}
 
 
 def test_unknown_bases_are_named():

@@ -18,8 +18,8 @@ from algoprob.tables.formats import Columns, TableKind, read_table
 from algoprob.tables.table import OutputTable, separator_of
 
 SHIPPED_TABLES = {2: "d5", 4: "d4x4", 5: "d4x5", 6: "d4x6", 9: "d4x9"}  # by the size of the alphabet
-PICTURE_TABLE = "d5-2d"
-SHIPPED_NAMES = (*SHIPPED_TABLES.values(), PICTURE_TABLE)
+SIX_STATES, PICTURE_TABLE = "d6", "d5-2d"
+SHIPPED_NAMES = (*SHIPPED_TABLES.values(), SIX_STATES, PICTURE_TABLE)
 MOST_TURING_SYMBOLS = 10
 ROUNDING_ERROR = 1e-9  # by which a sum of floats may pass 1
 

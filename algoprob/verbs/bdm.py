@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from algoprob.core.errors import InputError
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.graphs import is_graph, read_graph
+from algoprob.tables.choice import with_table_for
 from algoprob.tables.flips import flip_effects
 from algoprob.tables.lookup import OutputTableLike, lookup_of
 from algoprob.tables.matching import Spelling, for_pictures, matched
@@ -100,6 +101,11 @@ def bdm(
     groups = layout.cut(data.shape)
     if data.symbols.size and not groups:
         raise layout.nothing_fits("a side of the picture" if lookup.has_pictures else "the sequence")
+    if (
+        table is None and layout.block > lookup.default_block
+    ):  # a usual block that is missing has its own cost
+        data = with_table_for(data, groups)
+        lookup = data.lookup
     tallies = [(group, *group.tally(data.symbols, lookup.size)) for group in groups]
     return Decomposition(
         **summed(tallies, data.shape, layout, lookup, Spelling(lookup.size, data.names)),

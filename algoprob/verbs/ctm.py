@@ -24,6 +24,7 @@ from algoprob.core.result import Panel
 from algoprob.sequences import SequenceLike
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.tokens import counted
+from algoprob.tables.choice import with_table_for
 from algoprob.tables.estimates import TableEstimate, draw_heat_map, draw_profile, profile_lines
 from algoprob.tables.lookup import OutputTableLike
 from algoprob.tables.matching import Matched, matched
@@ -167,6 +168,9 @@ def ctm(
             "the picture, whose longer side is" if lookup.has_pictures else "the sequence, which has length"
         )
         raise InputError(f"a window of {window:,} is longer than {what} {longest:,}")
+    if table is None:
+        data = with_table_for(data, [windows(data.shape, longest)], [windows(data.shape, window or longest)])
+        lookup = data.lookup
 
     whole = _windows(data, longest).item() if data.shape in lookup.counts else math.nan
     bits = None if math.isnan(whole) else whole

@@ -26,6 +26,7 @@ from algoprob.sequences.participants import read_participants
 from algoprob.sequences.pictures import is_image, is_matrix
 from algoprob.sequences.reader import checked_options, content_of
 from algoprob.sequences.trials import Columns, choices, read_trials
+from algoprob.tables.choice import table_for_all
 from algoprob.verbs.study_rows import VERBS, Row, Verb
 
 if TYPE_CHECKING:
@@ -62,6 +63,10 @@ class Work:
         self.entries = self._read(data, choices(keep), choices(group_by), **reading)
         if not self.entries:
             raise InputError("the input holds no sequence")
+        may_differ = self.name == "ctm" or (self.name == "bdm" and self.options.get("block"))
+        if may_differ and self.options.get("table") is None:
+            sequences = (entry.sequence for entry in self.entries)
+            self.options["table"] = table_for_all(sequences, _imported(self.verb.path), self.options)
 
     def _read(self, data: Many, keep: list[str], group_by: list[str], **reading: Any) -> list[Entry]:
         if not keep and not group_by:
