@@ -15,6 +15,7 @@ from algoprob.families.rado.entries import TABLE
 from algoprob.search.tally import outputs
 from algoprob.search.walk import Walk
 from algoprob.tables import cost, totals
+from algoprob.tables.choice import table_for_all
 from algoprob.tables.loading import SHIPPED_NAMES
 from algoprob.tables.lookup import lookup_of
 from algoprob.tables.plan import make_plan
@@ -218,6 +219,10 @@ def test_values_of_two_tables_are_never_mixed():
     assert bdm(text, block=14).bits == pytest.approx(six[text[:14]].bits + six[text[14:]].bits)
     for lines, name in ((["0101", LACKING], "d6"), (["0101", "0110"], "d5"), ([LACKING, "0" * 24], "d5")):
         assert {result.table for _, result in algoprob.estimate_each(lines, "ctm")} == {name}
+
+
+def test_short_windows_need_no_trial_of_each_line():
+    assert table_for_all([algoprob.read_sequence(LACKING)], pytest.fail, {"window": 11}) is None
 
 
 def test_unknown_bases_are_named():

@@ -40,7 +40,7 @@ def table_for_all(
             return len(sequence) > COMPLETE_LENGTH and verb(sequence, **asked).table == SIX_STATES
         return False
 
-    if not any(map(needs_six, binary)):
+    if piece in range(1, COMPLETE_LENGTH + 1) or not any(map(needs_six, binary)):
         return None
     # Five states leave some strings that are longer than any in the other table.
     fit = piece or max(map(len, binary)) <= max(shipped_lookup(SIX_STATES).sides)
