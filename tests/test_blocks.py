@@ -267,4 +267,5 @@ def test_a_sampled_table_gives_the_standard_error_of_its_values(name, blocks):
     result = bdm(blocks[0] + "".join(blocks), table=name, block=len(blocks[0]))
     assert result.table_error == pytest.approx(np.mean(errors))
     assert f"standard error of {result.table_error:.2g} bits" in str(result)
-    assert bdm("0110").table_error is None
+    assert ctm(blocks[0], table=name).table_error == pytest.approx(errors[0])
+    assert bdm("0110").table_error is ctm("0110").table_error is None

@@ -191,6 +191,7 @@ def ctm(
         length=length,
         shape=data.shape if lookup.has_pictures else None,
         table=lookup.name,
+        table_error=_mean_error(data, window or longest),
         alphabet=data.alphabet,
         reading=data.reading,
     )
@@ -209,6 +210,13 @@ def _windows(data: Matched, side: int) -> Floats:
     costs = data.lookup.costs(blocks.shape)
     bits = costs[blocks.codes(data.symbols, data.lookup.size)]
     return np.where(bits == costs.default, np.nan, bits).reshape(blocks.down.number, blocks.across.number)
+
+
+def _mean_error(data: Matched, side: int) -> float | None:
+    lookup, blocks = data.lookup, windows(data.shape, side)
+    if lookup.table.standard_errors is None:  # spares coding the windows again
+        return None
+    return lookup.mean_error([(blocks.shape, blocks.codes(data.symbols, lookup.size))])
 
 
 def _covered_window(data: Matched, failed: int) -> int | None:
