@@ -249,7 +249,7 @@ def _of_text(text: str, directed: bool | None, header: bool | None) -> Graph:
     lines = list(filter(str.strip, text.split("\n")))
     if all(map(_LINK.search, lines)):
         linked = [[end.strip() for end in _LINK.split(line.rstrip("; "))] for line in lines]
-        if not re.search("[,;\t<]", "".join(chain.from_iterable(linked))):
+        if not re.search("(?m)[,;\t]|<(-|$)", "\n".join(chain.from_iterable(linked))):  # <-> leaves a <
             directed = bool(_ARROW.search(text)) if directed is None else directed
             return _of_rows(_pairs(linked), directed, False, skipped({"comment": comments}))
     table = Table(text)
