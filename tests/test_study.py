@@ -233,3 +233,37 @@ def test_the_names_of_columns_are_never_a_participant():
 
 def test_a_pandas_column_of_strings_is_a_list_of_sequences():
     assert algoprob.study("decide", pandas.Series(["0110", "001"]), model="kt")["length"].tolist() == [4, 3]
+
+
+def test_rows_for_each_trial_keep_columns_that_change():
+    write(
+        "times.csv", "id,age,rt,key", "a,30,510,L", "a,,520,", "a,,530,R", "b,40,,L", "b,,550,L", "c,50,560,"
+    )
+    for verb in "surprise", "decide":
+        found = rows(f"{verb} --file times.csv --group-by id --keep age,rt --column key --model kt --long", 1)
+        kept = [" ".join(row[name] for name in ("id", "age", "rt")) for row in found]
+        assert kept == ["a 30 510", "a 30 530", "b 40 ", "b 40 550", "c 50 "]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "--file tunes.csv --group-by id --column note --after corpus.txt",
+        "--file tunes.csv --group-by id --column note --after corpus.csv",
+        "--file tunes.txt --each-line --after corpus.txt",
+    ],
+)
+def test_a_corpus_shares_the_alphabet_of_the_whole_study(source):
+    write("tunes.csv", "id,note", "a,C4", "a,D4", "b,G5", "b,A5")
+    write("tunes.txt", "C4 D4", "G5 A5")
+    write("corpus.txt", "C4 E4 C4")
+    write("corpus.csv", "id,note", "x,C4", "x,E4", "x,C4")
+    found = rows(f"surprise {source} --model laplace --long")
+    chances = [3 / 8, 1 / 9, 1 / 8, 1 / 9]  # Laplace's rule over five notes
+    assert [2 ** -float(row["surprise"]) for row in found] == pytest.approx(chances)
+
+
+def test_a_corpus_shares_the_bins_of_the_study():
+    trials = {"id": list("aabb"), "rt": [510, 520, 910, 920]}
+    options = {"group_by": "id", "bins": 2, "after": [500, 930], "model": "laplace"}
+    assert algoprob.study("surprise", trials, **options)["bits"].tolist() == pytest.approx([1.737] * 2, 1e-3)

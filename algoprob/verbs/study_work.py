@@ -18,14 +18,15 @@ from algoprob.core.options import named
 from algoprob.core.processes import spread
 from algoprob.core.workers import Workers
 from algoprob.sequences import Sequence
-from algoprob.sequences.entries import Entry
+from algoprob.sequences.corpus import corpus_tokens
+from algoprob.sequences.entries import Entry, Unread
 from algoprob.sequences.graphs import is_graph
 from algoprob.sequences.many import READING, Many, read_entries
 from algoprob.sequences.measurements import Measurements
 from algoprob.sequences.participants import read_participants
 from algoprob.sequences.pictures import is_image, is_matrix
 from algoprob.sequences.reader import checked_options, content_of
-from algoprob.sequences.trials import Columns, choices, read_trials
+from algoprob.sequences.trials import Columns, EachTrial, choices, read_trials
 from algoprob.tables.choice import table_for_all
 from algoprob.verbs.study_rows import VERBS, Row, Verb
 
@@ -69,13 +70,21 @@ class Work:
             self.options["table"] = table_for_all(sequences, _imported(self.verb.path), self.options)
 
     def _read(self, data: Many, keep: list[str], group_by: list[str], **reading: Any) -> list[Entry]:
+        raw_bytes, options = reading.pop("raw_bytes", False), checked_options(**reading)
+        beside: list[Unread] = []
+        if (after := self.options.get("after")) is not None:
+            beside.append((Entry("--after"), corpus_tokens(after, raw_bytes, options)))
         if not keep and not group_by:
-            entries = self._pictures(data) or read_entries(data, **reading)
+            entries = self._pictures(data) or read_entries(data, beside, raw_bytes=raw_bytes, **reading)
         else:
-            raw_bytes, options = reading.pop("raw_bytes", False), checked_options(**reading)
             content = content_of(data, raw_bytes, options._replace(column=[*group_by, *keep][0]))
-            trials = read_trials(content, keep, group_by, options)
-            entries = read_participants(trials, options, self._needs_numbers(), self.verb.keeps_time)
+            by_trial = self.long and self.verb.first_position is not None
+            trials = read_trials(content, keep, group_by, options, by_trial)
+            entries = read_participants(trials, options, self._needs_numbers(), self.verb.keeps_time, beside)
+        for corpus, _ in beside:
+            if corpus.error:
+                raise corpus.fault()
+            self.options["after"] = corpus.sequence
         for entry in entries:
             if self.options.get("graph") and isinstance(entry.sequence, Sequence):
                 raise InputError("a line holds no graph: give --graph without --each-line")
@@ -127,7 +136,7 @@ class Work:
         else:
             own = [_about(entry) | self.verb.row(result)]
         kept = {"sequence": entry.text} if entry.kept is None and self.long else entry.kept or {}
-        return [_after(kept, row | {ERROR: entry.error}) for row in own]
+        return [_after(_at(kept, row.get("trial")), row | {ERROR: entry.error}) for row in own]
 
     def _own_rows(self, entry: Entry, result: Any) -> list[Row]:
         columns = {name: np.asarray(cells, object).tolist() for name, cells in result.columns().items()}
@@ -141,6 +150,12 @@ def _about(entry: Entry) -> Row:
     if entry.kept is None:
         return {"sequence": entry.text, "length": length}
     return {"length": length, "missing": entry.missing}
+
+
+def _at(kept: Row, trial: int | None) -> Row:
+    return {
+        name: (trial and own[trial - 1]) if isinstance(own, EachTrial) else own for name, own in kept.items()
+    }
 
 
 def _after(kept: Row, row: Row) -> Row:
