@@ -129,7 +129,8 @@ class Predictor(ABC):
 
     def distribution(self) -> Floats:
         """The probability of each next symbol."""
-        return normalised(np.asarray(self.conditional(), dtype=np.float64))
+        weights = np.asarray(self.conditional(), dtype=np.float64)
+        return weights / total if (total := weights.sum()) > 0 else normalised(weights)
 
     def observe(self, symbols: ArrayLike, table: bool = False) -> Scores:
         """Predict and take in each symbol in turn.

@@ -108,7 +108,9 @@ class RunningAhead(BlockPredictor):
         if self._shared and (changing or self._unread):
             # The scout may be shared too, and one day becomes the model.
             self._model, self._shared = self._model.copy(), self._trial is not None
-        if self._unread:
+        if len(self._unread) == 1:
+            self._model.update(self._unread[0])
+        elif self._unread:
             self._model.observe(self._unread)
-            self._unread = []
+        self._unread = []
         return self._model

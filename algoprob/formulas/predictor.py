@@ -75,11 +75,20 @@ class RulePrior(BlockPredictor):
 
     def _peek(self) -> tuple[int, bool]:
         """The rule's next value, and whether it prints that."""
+        if self.rule.formula == LITERAL:
+            return 0, False
         if self._next is None:
             n = len(self._past)
             values, prints = self.rule.apply(self._past.symbols, n, n + 1, self.alphabet_size)
             self._next = values[0], prints[0]
         return self._next
+
+    def update(self, symbol: int) -> None:
+        """The rule is not run again, if `conditional` has asked it."""
+        cost = int(literal_lengths(self.alphabet_size)[symbol])
+        self._bits += 0 if self._peek()[1] else cost
+        self._listing_bits, self._next = self._listing_bits + cost, None
+        self._past.extend([int(symbol)])
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         self._next = None

@@ -24,12 +24,22 @@ class BatchedMeasure(BlockPredictor):
     def _run(self, symbols: Symbols, seen: Floats, rows: Floats) -> None:
         """Fill `seen` and the zeroed `rows`. Either may be empty; with no `seen`, take nothing in."""
 
+    def _prepare(self, count: int) -> None:
+        """Called before `count` symbols are taken in."""
+
+    def update(self, symbol: int) -> None:
+        """It makes no scores, which would take as long again."""
+        symbols = np.array([self._checked_one(symbol)], np.int32)
+        self._prepare(1)
+        self._run(symbols, np.empty(1), np.empty((0, self.alphabet_size)))
+
     def conditional(self) -> Floats:
         rows = np.zeros((1, self.alphabet_size))
         self._run(np.zeros(1, np.int32), np.empty(0), rows)
         return rows.ravel()
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
+        self._prepare(len(symbols))
         seen = np.empty(len(symbols))
         rows = np.zeros((len(symbols) if table else 0, self.alphabet_size))
         for batch in self._batches(len(symbols), table):

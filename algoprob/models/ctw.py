@@ -21,7 +21,6 @@ from numpy.typing import ArrayLike, NDArray
 from algoprob.core.arrays import Cells, Floats, Symbols, grown
 from algoprob.core.compiling import inline, kernel, unsigned
 from algoprob.core.errors import require_range
-from algoprob.core.predictor import Scores
 from algoprob.models.batched import BatchedMeasure
 from algoprob.models.ctw_sorted import can_sort, sorted_code_length
 from algoprob.models.edges import (
@@ -133,9 +132,8 @@ class CTW(ContextTree):
         self._catch_up()
         return super().conditional()
 
-    def _observe(self, symbols: Symbols, table: bool) -> Scores:
+    def _prepare(self, count: int) -> None:
         self._catch_up()
-        return super()._observe(symbols, table)
 
     def _catch_up(self) -> None:
         backlog, self._backlog = self._backlog, None

@@ -22,7 +22,6 @@ from numpy.typing import NDArray
 from algoprob.core.arrays import Cells, Counts, Floats, Symbols
 from algoprob.core.compiling import inline, kernel
 from algoprob.core.errors import require_range
-from algoprob.core.predictor import Scores
 from algoprob.models.batched import BatchedMeasure
 from algoprob.models.edges import NONE, ROOT, EdgeIndex, empty_index, find_edge, next_edge
 from algoprob.models.suffixes import (
@@ -101,9 +100,8 @@ class PPM(BatchedMeasure):
         self._smoothing = Smoothing(float(learning_rate), weights, squares, np.zeros(contexts, LINK))
         self._automaton, self._index = empty_automaton(), empty_index(alphabet_size)
 
-    def _observe(self, symbols: Symbols, table: bool) -> Scores:
-        self._automaton, self._index = with_room_for(self._automaton, self._index, len(symbols))
-        return super()._observe(symbols, table)
+    def _prepare(self, count: int) -> None:
+        self._automaton, self._index = with_room_for(self._automaton, self._index, count)
 
     def _run(self, symbols: Symbols, seen: Floats, rows: Floats) -> None:
         _read(self._automaton, self._index, self._smoothing, symbols, seen, rows)
