@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, cast
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
 import numpy as np
@@ -101,8 +101,11 @@ def _differences(saved: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
 
 
 def _saved(path: Path, tries: list[OutputTrie]) -> list[OutputTrie]:
-    with whole_file(path, overwrite=True) as file:
-        np.savez_compressed(file, *(array for trie in tries for array in trie))
+    """As `np.savez_compressed` would write them, but at the quickest level."""
+    with whole_file(path, overwrite=True) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as shard:
+        for number, array in enumerate(array for trie in tries for array in trie):
+            with shard.open(f"arr_{number}.npy", "w", force_zip64=True) as member:
+                np.save(member, array)
     return tries
 
 
