@@ -208,3 +208,10 @@ def test_too_many_edges_are_refused(monkeypatch):
     monkeypatch.setattr("algoprob.verbs.bdm_graph.MOST_COVERED_WITH_FLIPS", 10)
     with pytest.raises(InputError, match="limit is 5"):
         bdm(GRAPH, flips=True)
+
+
+@pytest.mark.parametrize("header", ["id,u,v", "ID,sender,receiver"])
+def test_a_column_of_ids_is_no_end(header):
+    rows = (f"{number},{a},{b}" for number, (a, b) in enumerate(EDGES, 1))
+    Path("edges.csv").write_text("\n".join([header, *rows]))
+    assert bdm(Path("edges.csv"), graph=True).bits == bdm(GRAPH).bits

@@ -231,3 +231,12 @@ def test_unknown_bases_are_named():
     with pytest.raises(InputError, match="has 3 - or N or R, the first at position 8.*--alphabet ACGT-NR"):
         bdm("GATTACANRGATT-ACA")
     assert math.isfinite(bdm("GATTACANNGATTACA", alphabet="ACGTN").bits)
+
+
+def test_a_csv_of_classes_is_not_taken_for_all_outputs_without_its_note(tmp_path):
+    rado(2, classes=True, out=tmp_path / "t.csv")
+    table = algoprob.load_table(tmp_path / "t.csv")
+    assert "10" in table and "1/0" not in table
+    (tmp_path / "t.csv.json").unlink()
+    with pytest.raises(algoprob.InputError, match=r"t\.csv\.json"):
+        algoprob.load_table(tmp_path / "t.csv")

@@ -30,6 +30,9 @@ TableKind = Literal["exact", "bound", "estimate"]  # a bound is below the probab
 STANDARD_OUTPUT = Path("-")
 TEXT_COLUMNS = ("output", "program")
 OUR_HEADER = "output,count,probability,bits,program"
+CLASS_HEADER = OUR_HEADER.replace(
+    "output", "class"
+)  # so that without its note, it is not taken for all outputs
 MOST_TEXT = 1 << 30  # bytes after unzipping, so that a small file cannot fill the memory
 
 
@@ -111,7 +114,8 @@ def _write_csv(file: Any, about: About, batches: Iterable[Columns]) -> None:
     for number, batch in enumerate(batches):
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        writer.writerows([] if number else [list(batch)])
+        names = ["class" if about.classes and name == "output" else name for name in batch]
+        writer.writerows([] if number else [names])
         cells = (
             map(inert_cell, column) if name in TEXT_COLUMNS else column for name, column in batch.items()
         )
@@ -179,8 +183,15 @@ def _about(note: str | bytes, path: Path) -> About:
 def _read_csv(path: Path) -> Stored:
     note, cells, remark = note_beside(path), None, ""
     about = _about(read_text(note), path) if note.exists() else None
+    text = ""
+    with suppress(ValueError):
+        text = _text(path)
+    if text.startswith(CLASS_HEADER):
+        if about is None:
+            raise InputError(f"{path} has a row for each class of outputs, and needs {note.name} beside it")
+        text = text.replace("class", "output", 1)
     with suppress(ValueError):  # as we write it, padding is data, since a space may be a symbol
-        if (text := _text(path)).startswith(OUR_HEADER):
+        if text.startswith(OUR_HEADER):
             cells = np.loadtxt(io.StringIO(text), object, None, ",", quotechar='"', ndmin=2)
     if cells is None:
         with table_in(path, "output") as table:

@@ -118,7 +118,7 @@ class OutputTable(Tabular, Plotted):
 
     def _stored(self, text: str) -> str:
         """The output whose row has the values of this one."""
-        if not self.classes:
+        if not self.classes or "/" in text and "/" not in self.alphabet:  # pictures have no classes
             return text
         return spelled([orbit_name(bytes(self.places(text)))], self.alphabet)[0]
 

@@ -156,7 +156,9 @@ def predict(
         explanation=best.program(data.alphabet) if best else None,
         rivals=[
             Rival(answer.written(following), chance, own.program(data.alphabet))
-            for own, following, chance in dissenting(found, made, -log_mass)
+            for own, following, chance in sorted(
+                dissenting(found, made, -log_mass), key=lambda one: -one.chance
+            )
         ],
         note=answer.note or _note(data, found, best, searches),
         budgets=budgets,
