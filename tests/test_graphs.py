@@ -215,3 +215,9 @@ def test_a_column_of_ids_is_no_end(header):
     rows = (f"{number},{a},{b}" for number, (a, b) in enumerate(EDGES, 1))
     Path("edges.csv").write_text("\n".join([header, *rows]))
     assert bdm(Path("edges.csv"), graph=True).bits == bdm(GRAPH).bits
+
+
+def test_an_id_that_may_be_a_node_is_refused():
+    Path("tree.csv").write_text("id,parent_id,weight\n2,1,7\n3,1,9\n4,2,7\n")
+    with pytest.raises(InputError, match="whether id is a node"):
+        bdm(Path("tree.csv"), graph=True)

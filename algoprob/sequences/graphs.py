@@ -21,7 +21,14 @@ from algoprob.sequences.table import SAMPLE, Row, Table, has_header, header_in_d
 from algoprob.sequences.tokens import counted, listed, shown, skipped
 
 NETWORKX_FORMATS = (".adjlist", ".gexf", ".gml", ".graphml")
-END_NAMES = [("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2"), ("u", "v")]
+END_NAMES = [
+    ("source", "target"),
+    ("from", "to"),
+    ("src", "dst"),
+    ("node1", "node2"),
+    ("u", "v"),
+    ("sender", "receiver"),
+]
 TRUTH_VALUES = {"false": "0", "true": "1"}
 
 # A #word may be a node.
@@ -299,7 +306,12 @@ def _end_columns(names: Row) -> tuple[int, int] | None:
 
 def _of_rows(rows: list[Row], directed: bool | None, header: bool, remark: str = "") -> Graph:
     """The nodes are sorted, so that the order of the lines makes no difference. One alone has no edge."""
-    start = int(header and len(rows[0]) > 2 and rows[0][0].casefold() in ("", "id"))  # after row numbers
+    has_spare = header and len(rows[0]) > 2
+    if has_spare and rows[0][0].casefold() == "id" and not _end_columns(rows[0]):
+        raise InputError(
+            "cannot tell whether id is a node or a row's number: name two columns source and target"
+        )
+    start = int(has_spare and not rows[0][0])  # after a column of row numbers
     first, second = (header and _end_columns(rows[0])) or (start, start + 1)
     if not header and _names_links(rows):
         second, remark = 2, f"{remark}, ends in columns 1 and 3"
