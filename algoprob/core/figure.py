@@ -98,13 +98,17 @@ class Figure:
         --------
         >>> Figure(0.25, 0.2, 0.3).number(".0%")
         '25% (20% to 30%)'
+        >>> Figure(0.25, error=0.0003).number(".1%")
+        '25.0% ± 0.03%'
         """
         if self.value is None:
             return "none"
         if self.kind in ("exact", "estimate"):
             error_style = ".2g" if style.endswith("g") else style  # more digits of an error mean nothing
             if self.error and not _text(self.error, error_style).strip("0.%"):  # zero would say it is exact
-                error_style = ".1g"
+                error_style = (
+                    f".{-math.floor(math.log10(100 * self.error))}%" if style.endswith("%") else ".1g"
+                )
             error = "" if self.error is None else f" ± {_text(self.error, error_style)}"
             if self.kind == "exact" or self.low is None or self.high is None:
                 return _text(self.value, style) + error

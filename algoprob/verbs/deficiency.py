@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from algoprob.core.arrays import Floats
+from algoprob.core.errors import InputError
 from algoprob.core.figure import Figure, Kind
 from algoprob.core.report import Report, printable, read_field
 from algoprob.core.result import Panel, Plotted, Tabular
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
+from algoprob.formulas.fits import MOST_TERMS
 from algoprob.models.forecasts import blocks
 from algoprob.models.registry import ModelLike, model_name
 from algoprob.models.scoring import scored_input
@@ -135,6 +137,12 @@ def deficiency(
     if source is None:
         source = "series" if data.over_numbers else "uniform"
     mu, xi, length = data.fresh(source, search), data.fresh(tester, search), len(data.symbols)
+    if (
+        data.over_numbers
+        and length > MOST_TERMS
+        and model_name(tester).strip().lower().startswith("universal")
+    ):
+        raise InputError(f"universal can test up to {MOST_TERMS:,} numbers, not {length:,}")
     curve = np.zeros(length + 1)
     with np.errstate(invalid="ignore"):
         for block in blocks(length, xi.alphabet_size):
