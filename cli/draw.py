@@ -6,6 +6,7 @@ import click
 import algoprob
 
 from .options import FILE, json_option, plot_option
+from .rows_out import overwrite_option
 from .runner import show
 
 
@@ -14,7 +15,7 @@ from .runner import show
 @click.option("--file", type=FILE, help="A drawing or a line image; - reads a drawing from standard input.")
 @click.option("--budget", default=1000, show_default=True, help="The most bits for the drawing of an image.")
 @click.option("--out", type=FILE, help="Save the drawing to this SVG, PNG or TXT file.")
-@click.option("--overwrite", is_flag=True, help="Replace the file of --out if it exists.")
+@overwrite_option
 @plot_option
 @json_option
 def draw(words: tuple[str, ...], file: Path | None, **options: Any) -> None:

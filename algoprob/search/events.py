@@ -56,9 +56,7 @@ class IO(NamedTuple):
     deciding: bool  # whether shortcuts are allowed, such as proofs that a loop is silent for ever
     pool_below: int  # `run` may pool a program whose output can never get this long; 0 forbids pooling
     needed: int  # `run` may give up, as TOO_LONG, a program whose output can never get this long
-    unprinted: (
-        Cells  # [printed]: how many different symbols that takes which have not come yet; may end early
-    )
+    unprinted: Cells  # [printed]: how many of the needed symbols have yet to occur; it may end early
     scratch: Cells  # twice as long as a state; nothing in it outlives a call
 
     @classmethod

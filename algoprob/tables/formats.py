@@ -30,9 +30,7 @@ TableKind = Literal["exact", "bound", "estimate"]  # a bound is below the probab
 STANDARD_OUTPUT = Path("-")
 TEXT_COLUMNS = ("output", "program")
 OUR_HEADER = "output,count,probability,bits,program"
-CLASS_HEADER = OUR_HEADER.replace(
-    "output", "class"
-)  # so that without its note, it is not taken for all outputs
+CLASS_HEADER = OUR_HEADER.replace("output", "class")  # so that none takes its rows for all outputs
 MOST_TEXT = 1 << 30  # bytes after unzipping, so that a small file cannot fill the memory
 
 

@@ -48,10 +48,6 @@ def load_table(source: str | Path | OutputTable) -> OutputTable:
     return _from_file(Path(source))
 
 
-def shipped_table(alphabet_size: int) -> OutputTable:
-    return _shipped(shipped_name(alphabet_size))
-
-
 def shipped_name(alphabet_size: int) -> str:
     """Of the table with the fewest symbols that has enough."""
     if sizes := [size for size in SHIPPED_TABLES if size >= alphabet_size]:
