@@ -234,10 +234,10 @@ def test_the_fan_chart_leaves_a_gap_for_a_missing_value():
     assert axes.lines[1].get_xdata().tolist() == [4, 5, 6] and len(axes.collections) == 2
 
 
-def test_past_the_reach_of_formulas_universal_is_series():
+def test_past_the_reach_of_formulas_universal_has_no_formulas():
     values = np.random.default_rng(0).normal(size=20_001).cumsum().round(1)
     data = scored_input(read_sequence(values), ["universal"], search := algoprob.Search.of())
-    assert isinstance(data.fresh("universal", search), Series)
+    assert list(data.fresh("universal", search).members) == ["symbols", "series"]
 
 
 def test_decimals_are_scored_as_whole_numbers_of_their_last_digit(tmp_path):

@@ -59,9 +59,11 @@ def continued_symbols(
         if len(made.symbols) == ahead:
             return made
         predictor.update(place)
-        if (count := len(made.symbols)) >= leap_at and not new:
+        if (count := len(made.symbols)) >= leap_at and not novelty.arrivals(length + count):
             most = min(LEAP_GROWTH * count, LEAP_CELLS // len(chances), ahead - count - 1)
             predictor = _leap(predictor, made, most)
+            for place in range(count, len(made.chances)):
+                made.chances[place] *= 1 - novelty.chance(length + place)
             leap_at = 0 if len(made.symbols) == count + most else count + max(count // 4, FIRST_LEAP)
         weights = np.asarray(predictor.conditional(), dtype=float)
 

@@ -20,6 +20,7 @@ from algoprob.families.machine import MOST_OUTPUT_SYMBOLS
 from algoprob.families.search import Search
 from algoprob.formulas.fits import MOST_TERMS
 from algoprob.models.forecasts import fresh_model
+from algoprob.models.numbers.long import LongNumbers
 from algoprob.models.registry import (
     ALL_NUMBERS,
     ModelLike,
@@ -32,6 +33,8 @@ from algoprob.sequences import Sequence
 from algoprob.sequences.measurements import Measurements, written
 
 MOST_NUMBERS_SCORED = 1_000_000  # `series` takes a minute or two for so many
+
+_UNIVERSAL = re.compile(r"(?i)^\s*universal")
 
 
 class ScoredInput(NamedTuple):
@@ -49,8 +52,9 @@ class ScoredInput(NamedTuple):
 
     def fresh(self, model: ModelLike, search: Search, period: int | None = None) -> Predictor:
         """A model that keeps time is told where values are missing, and any `period`."""
-        if self.over_numbers and len(self.symbols) > MOST_TERMS and isinstance(model, str):
-            model = re.sub(r"(?i)^\s*universal", "series", model)  # the finders of formulas stop there
+        is_long = self.over_numbers and len(self.symbols) > MOST_TERMS  # the finders of formulas stop there
+        if is_long and isinstance(model, str) and _UNIVERSAL.match(model):
+            return LongNumbers(self.fresh(_UNIVERSAL.sub("series", model), search, period), search)
         known = number_options(model) if self.over_numbers else ()
         if period is not None and "period" not in known:
             raise InputError("a period is for numbers, with the model series or universal")

@@ -31,6 +31,7 @@ from algoprob.models.scoring import MOST_NUMBERS_SCORED, ScoredInput, scored_inp
 from algoprob.sequences import Sequence, SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.numerals import Terms
+from algoprob.sequences.sequence import FEW_VALUES
 from algoprob.verbs.predict_plot import MOST_IN_FAN
 from algoprob.verbs.predict_result import Continuation, Prediction, Rival
 from algoprob.verbs.predict_rivals import candidates, dissenting, explaining
@@ -137,9 +138,10 @@ def predict(
     # Programs are held against the next symbol even if no continuation is wanted.
     found, searches, wanted = candidates(predictor), predictor.searches, max(ahead, 1)
     if data.over_numbers:
-        answer = _for_numbers(predictor, data, wanted, float(level), is_small_set=SYMBOLS in posterior)
+        answer = _for_numbers(predictor, data, wanted, float(level), is_set=SYMBOLS in posterior)
     else:
-        answer = _for_symbols(predictor, read, wanted, losses)
+        are_numbers = read.numbers is not None and knows_numbers(model, search.machine)  # but too many
+        answer = _for_symbols(predictor, read, wanted, losses, Novelty(read, are_numbers))
     made, spread = answer.continued, dict(answer.spread)
     best = explaining(found, made)
     data_bits = best.data_bits if best and best.data_bits else _listing_bits(data)
@@ -191,8 +193,10 @@ class _Answer(NamedTuple):
     spread: Mapping[str, Any] = {}  # the fields that say where later numbers will lie
 
 
-def _for_symbols(predictor: Predictor, data: Sequence, ahead: int, losses: LossMatrix | None) -> _Answer:
-    weights, novelty = np.asarray(predictor.conditional(), dtype=float), Novelty(data)
+def _for_symbols(
+    predictor: Predictor, data: Sequence, ahead: int, losses: LossMatrix | None, novelty: Novelty
+) -> _Answer:
+    weights = np.asarray(predictor.conditional(), dtype=float)
     new = novelty.chance(len(data))
     chances = normalised(weights) * (1 - new)
     probabilities = dict(zip(data.alphabet, chances.tolist(), strict=True))
@@ -211,12 +215,10 @@ def _for_symbols(predictor: Predictor, data: Sequence, ahead: int, losses: LossM
     return _Answer(probabilities, other, made, written, "" if weights.any() else NO_SURVIVOR, decision)
 
 
-def _for_numbers(
-    predictor: Predictor, data: ScoredInput, ahead: int, level: float, is_small_set: bool
-) -> _Answer:
+def _for_numbers(predictor: Predictor, data: ScoredInput, ahead: int, level: float, is_set: bool) -> _Answer:
     """The values of a small set are all listed, however unlikely."""
-    seen = set(data.symbols) if is_small_set else set()
-    labels = {0, 1} if seen and seen <= {0, 1} else seen
+    seen = set(data.symbols) if is_set else set()
+    labels = {0, 1} if seen and seen <= {0, 1} else seen if len(seen) <= FEW_VALUES else set()
     shown = {
         data.name(term): chance
         for place, (term, chance) in enumerate(predictor.forecast().ranked().items())

@@ -15,6 +15,7 @@ import numpy as np
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor
 from algoprob.models.numbers.series import Series
+from algoprob.models.numbers.small_set import SmallSet
 from algoprob.models.numbers.universal import FAIR_SHARE, SERIES, SERIES_HANDICAP, STATISTICS, SYMBOLS
 from algoprob.sequences.numerals import Terms
 
@@ -35,10 +36,20 @@ def follows_statistics(predictor: Predictor) -> bool:
     shares = predictor.posterior() if isinstance(predictor, Mixture) else {}
     series = series_in(predictor)
     is_set = series is not None and series.has_risen(FEWEST_OF_A_SET)
-    pattern = shares.get(SYMBOLS, 0) + is_set * shares.get(STATISTICS, 0)
+    pattern = _labels_share(predictor) + is_set * shares.get(STATISTICS, 0)
     # The handicap of `series` is against formulas only.
     is_pattern = pattern > 1 - pattern + (2**SERIES_HANDICAP - 1) * shares.get(SERIES, 0)
     return not is_pattern and predictor.outlook().printing < FAIR_SHARE
+
+
+def _labels_share(predictor: Predictor) -> float:
+    """That of `symbols`, unless its values drift as measurements do, and leave the next one in doubt."""
+    if not isinstance(predictor, Mixture) or not isinstance(
+        labels := predictor.members.get(SYMBOLS), SmallSet
+    ):
+        return 0.0
+    is_measured = labels.drifts and max(labels.forecast().ranked().values()) < 1 / 2
+    return 0.0 if is_measured else predictor.posterior()[SYMBOLS]
 
 
 def medians(series: Series, ahead: int, levels: Sequence[float]) -> tuple[list[int], list[list[list[int]]]]:
