@@ -10,7 +10,8 @@ import pytest
 
 import algoprob
 from algoprob.formulas.evaluation import evaluate, stands_alone
-from algoprob.formulas.finders.bank import filled_bank, formula_in
+from algoprob.formulas.finders.enumeration import bank_for
+from algoprob.formulas.finders.puzzle import Puzzle
 from algoprob.formulas.operators import OPERATORS
 from algoprob.formulas.values import PADDED
 
@@ -34,7 +35,7 @@ def without(*names):
 
 
 SUMS = variant({"back": 1, "+": 2, "number": 3, "?": 3})
-FLAT = variant(dict.fromkeys(OPERATORS, 5))
+FLAT = variant(dict.fromkeys(SHIPPED.codes, 5))
 
 
 def test_the_shipped_codewords_and_those_of_a_file_without_codes(tmp_path):
@@ -44,19 +45,18 @@ def test_the_shipped_codewords_and_those_of_a_file_without_codes(tmp_path):
     assert SHIPPED.grammar.codewords == algoprob.load_machine(stored).grammar.codewords == expected
 
 
-@pytest.mark.parametrize("name", [name for name, operator in OPERATORS.items() if operator.row_form])
+@pytest.mark.parametrize("name", [name for name in SHIPPED.codes if OPERATORS[name].row_form])
 def test_each_compiled_form_has_its_operators_meaning(name):
-    grammar = algoprob.load_machine(
-        variant(dict.fromkeys([name, "n", "number", "back", "-", "?"], 3))
-    ).grammar
+    words = [name, "n", "number", "back", "-", "?", *([f"{name}:2"] if OPERATORS[name].numbered else [])]
+    grammar = algoprob.load_machine(variant(dict.fromkeys(words, 3))).grammar
     terms = np.array([3, -2, 0, 7, 1, -5, 2, 2, 11, 4, -1, 6], object)
-    bank, uses = filled_bank(terms, grammar, 1000, 32), 0
-    for row in range(bank.size[0]):
-        formula = formula_in(bank, row)
+    bank, uses = bank_for(Puzzle(terms, None, grammar, 1000)), 0
+    for row in range(len(bank.lengths)):
+        formula = bank.formula(row)
         values, flags = evaluate(formula, terms, 0, len(terms) + 1)
         known = flags <= PADDED
-        assert bank.values[row][known].tolist() == values[known].tolist(), formula
-        assert known[bank.first :].all() or not known[: bank.first].all(), formula
+        assert bank.rows.values[row][known].tolist() == values[known].tolist(), formula
+        assert known[bank.rows.first :].all() or not known[: bank.rows.first].all(), formula
         uses += formula[0] == name
     assert uses >= 20
 
@@ -64,11 +64,13 @@ def test_each_compiled_form_has_its_operators_meaning(name):
 @pytest.mark.parametrize("name", [name for name, operator in OPERATORS.items() if operator.arity == 2])
 def test_commutes_is_true_of_just_the_operators_that_do(name):
     terms = np.array([3, -2, 0, 7, 1, 12, 2], object)
+    head = (name, 2) if OPERATORS[name].numbered else (name,)
+    one, other = (("mod", ("*", ("n+1",), ("number", k)), ("number", k + 2)) for k in (5, 9))
     one_way, other_way = (
-        evaluate((name, *pair), terms, 1, 8)[0].tolist()
-        for pair in [(("n",), ("back", 1)), (("back", 1), ("n",))]
+        evaluate((*head, *pair), terms, 1, 8)[0].tolist() for pair in [(one, other), (other, one)]
     )
-    assert (one_way == other_way) == OPERATORS[name].commutes
+    # The product of two series is the same both ways round, but its steps are counted on the first.
+    assert (one_way == other_way) == (OPERATORS[name].commutes or name == "convolve")
 
 
 @pytest.mark.parametrize("name", [name for name, operator in OPERATORS.items() if operator.synonym])
@@ -81,8 +83,8 @@ def test_a_synonym_has_the_same_values(name):
 def test_the_bank_is_shortest_first_in_its_own_grammar(machine):
     grammar = algoprob.load_machine(machine).grammar
     for reads_terms in (True, False):
-        bank = filled_bank(np.array(FIBONACCI, object), grammar, 2000, 32, reads_terms)
-        formulas = [formula_in(bank, row) for row in range(bank.size[0])]
+        bank = bank_for(Puzzle(np.array(FIBONACCI, object), None, grammar, 2000), reads_terms)
+        formulas = [bank.formula(row) for row in range(len(bank.lengths))]
         lengths = list(map(grammar.length_of, formulas))
         assert len(formulas) > 30 and lengths == sorted(lengths) and all(map(grammar.allows, formulas))
         assert all(map(stands_alone, formulas)) != reads_terms
@@ -118,7 +120,7 @@ def test_a_variant_predicts_symbols(model):
 @pytest.mark.parametrize("seed", range(12))
 def test_whatever_operators_are_left_the_witness_runs(seed):
     rng = random.Random(seed)
-    names = {"?", *rng.sample(sorted(OPERATORS), 2 * seed)}
+    names = {"?", *rng.sample(sorted(SHIPPED.codes), 2 * seed)}
     machine = variant({name: rng.randint(5, 7) for name in sorted(names)})
     for terms in ([2, 3, 5, 7, 11, 13, 17, 19], [-n * n for n in range(9)], [1, 2, 4, 8, 16, 33, 64, 128]):
         result = algoprob.complexity(terms, machine)

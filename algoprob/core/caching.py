@@ -1,4 +1,4 @@
-"""Compiled kernels on disk. Whatever goes wrong here costs a new compile, and never the command.
+"""Compiled kernels and arrays on disk. Whatever goes wrong here costs a new compile, and never the command.
 
 numba's own cache notices edits only in a kernel's own file, while our kernels inline code from others. It
 also runs whatever machine code it finds. So here each version of our source has a folder, and each compiled
@@ -6,32 +6,39 @@ signature has one file in it, which starts with a checksum.
 """
 
 import hashlib
+import json
 import os
 import pickle
 import re
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
+from numpy.typing import NDArray
 
 from algoprob.core.errors import InputError
 from algoprob.core.saving import whole_file
 from algoprob.core.sources import FINGERPRINT, PACKAGE, fingerprint
 
 OUR_FOLDER = re.compile(r"kernels-[0-9a-f]{16}")
-OUR_FILE = re.compile(r"[0-9a-f]{32}\.kernel|\.[0-9a-f]{32}\.kernel\.[0-9a-f]{8}\.partial")
+OUR_FILE = re.compile(r"[0-9a-f]{32}\.(kernel|arrays)|\.[0-9a-f]{32}\.(kernel|arrays)\.[0-9a-f]{8}\.partial")
 KEPT_FOLDERS = 8  # enough for the installs and branches that one person goes between
 IN_USE_SECONDS = 24 * 60 * 60  # a run loads its kernels early, and from then on holds them in memory
 CHECKSUM_BYTES = 32
+
+# A file of arrays is too large to hash at each start. Its last word makes all of them add up to this.
+ARRAYS_TOTAL = 0x616C676F70726F62
+WORD, HEADER_BYTES = 8, 4096
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
@@ -63,13 +70,8 @@ class KernelCache(NullCache):  # type: ignore[misc]
         if result.library.has_dynamic_globals:  # it holds addresses in this process
             return
         with suppress(OSError, InputError):
-            if fingerprint(PACKAGE) != FINGERPRINT:  # after an upgrade under our feet, the code may be a mix
-                return
             path, packed = self._path(signature, result.codegen), dumps((signature, result._reduce()))
-            if not path.parent.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                remove_old_folders(path.parent.parent)
-            with whole_file(path, overwrite=True) as file:
+            with _new_file(path) as file:
                 file.write(_checksum(path, packed) + packed)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
@@ -77,8 +79,48 @@ class KernelCache(NullCache):  # type: ignore[misc]
         function = Path(code.co_filename).read_bytes(), code.co_firstlineno, self._function.__qualname__
         compiler = sys.version, numba.__version__, numba.config.BOUNDSCHECK, codegen.magic_tuple()
         name = hashlib.sha256(repr((function, signature, compiler)).encode()).hexdigest()
-        root = Path(os.environ.get("ALGOPROB_CACHE") or platformdirs.user_cache_path("algoprob"))
-        return root / f"kernels-{FINGERPRINT[:16]}" / f"{name[:32]}.kernel"
+        return _folder() / f"{name[:32]}.kernel"
+
+
+def _folder() -> Path:
+    root = Path(os.environ.get("ALGOPROB_CACHE") or platformdirs.user_cache_path("algoprob"))
+    return root / f"kernels-{FINGERPRINT[:16]}"
+
+
+@contextmanager
+def _new_file(path: Path) -> Iterator[BinaryIO]:
+    if fingerprint(PACKAGE) != FINGERPRINT:
+        raise OSError("after an upgrade under our feet, the code may be a mix")
+    if not path.parent.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        remove_old_folders(path.parent.parent)
+    with whole_file(path, overwrite=True) as file:
+        yield file
+
+
+def cached_arrays(key: object, make: Callable[[], Sequence[NDArray[Any]]]) -> list[NDArray[Any]]:
+    """Large arrays that depend on our source and on `key` alone. They are mapped from a file, not copied."""
+    path = _folder() / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.arrays"
+    with suppress(OSError, ValueError):
+        return _mapped(path)
+    arrays = list(make())
+    with suppress(OSError, InputError), _new_file(path) as file:
+        blocks = [array.tobytes() + bytes(-array.nbytes % WORD) for array in arrays]
+        header = json.dumps([(array.dtype.str, array.shape) for array in arrays]).encode().ljust(HEADER_BYTES)
+        total = sum(int(np.frombuffer(block, np.uint64).sum()) for block in (header, *blocks))
+        file.writelines([header, *blocks, ((ARRAYS_TOTAL - total) % (1 << 64)).to_bytes(WORD, sys.byteorder)])
+    return arrays
+
+
+def _mapped(path: Path) -> list[NDArray[Any]]:
+    words = np.asarray(np.memmap(path, np.uint64, "c"))
+    if words.sum() != ARRAYS_TOTAL:
+        raise ValueError("the file is damaged")
+    arrays, start = [], HEADER_BYTES
+    for dtype, shape in json.loads(words[: HEADER_BYTES // WORD].tobytes()):
+        arrays.append(np.ndarray(shape, dtype, words, start))
+        start += arrays[-1].nbytes + -arrays[-1].nbytes % WORD
+    return arrays
 
 
 def _checksum(path: Path, packed: bytes) -> bytes:

@@ -8,10 +8,11 @@ import numpy as np
 from algoprob.core.errors import require_range, require_whole
 from algoprob.core.program import Program
 from algoprob.formulas.encoding import assembled, program_of
-from algoprob.formulas.grammar import Grammar
-from algoprob.formulas.operators import OPERATORS, Formula
+from algoprob.formulas.grammar import ANYWHERE, ELSE, START, Grammar, contexts_of
+from algoprob.formulas.operators import CALL, OPERATORS, Formula
 from algoprob.formulas.rules import Rule
 from algoprob.formulas.values import Integers
+from algoprob.formulas.words import head_in
 
 MOST_OPERATORS = 400  # each may nest two calls, and Python allows 1,000
 MOST_RUN_TERMS = 2000  # a sum starts afresh for each term, so time can grow as the square of this
@@ -73,20 +74,36 @@ class _BitReader:
     def rule(self) -> Rule:
         return Rule(self.grammar, self.formula(), padded=bool(self.take(1)), skip=self.gamma() - 1)
 
-    def formula(self) -> Formula:
+    def formula(self, context: str = START) -> Formula:
         self.operators += 1
         require_range("the number of operators in a formula", self.operators, 1, MOST_OPERATORS)
-        operator = OPERATORS[self.name()]
-        number = [self.gamma()] if operator.numbered else []
-        return (operator.name, *number, *[self.formula() for _ in range(operator.arity)])
+        start, head = self.place, self.head(context)
+        if self.grammar.code_of(head, context) != self.bits[start : self.place]:  # it has a shorter code
+            raise _Stopped("silent")
+        if head[0] == CALL:
+            return self.grammar.library.call(head[1])
+        return (*head, *[self.formula(own) for own in contexts_of(head[0])])
 
-    def name(self) -> str:
-        for name, word in self.grammar.codewords.items():
+    def head(self, context: str) -> Formula:
+        key = self.key(self.grammar.table(context))
+        if key == ELSE:
+            return self.head(ANYWHERE)
+        if key == CALL:
+            name = self.grammar.library.name_at(self.bits[self.place :])
+            return CALL, self.key({name: self.grammar.library.codeword(name)} if name else {})
+        if key in OPERATORS and OPERATORS[key].numbered:
+            return key, self.gamma() if self.grammar.definition.number_code == "gamma" else self.delta()
+        head = head_in(key)
+        assert head is not None  # the grammar has checked its keys
+        return head
+
+    def key(self, codewords: dict[str, str]) -> str:
+        for key, word in codewords.items():
             if self.bits.startswith(word, self.place):
                 self.place += len(word)
-                return name
+                return key
         rest = self.bits[self.place :]
-        unfinished = any(word.startswith(rest) for word in self.grammar.codewords.values())
+        unfinished = any(word.startswith(rest) for word in codewords.values())
         raise _Stopped("needs_more_program" if unfinished else "silent")
 
     def take(self, count: int) -> int:
@@ -102,11 +119,16 @@ class _BitReader:
             zeros += 1
         return 1 << zeros | self.take(zeros)
 
+    def delta(self) -> int:
+        """The count of bits, and then all but the leading 1."""
+        width = self.gamma() - 1
+        rest = self.take(width)  # first, since a width that the program cannot hold may be huge
+        return 1 << width | rest
+
     def literal(self, modulus: int | None) -> int:
         if modulus:  # truncated binary: the first `short` symbols take `width` bits, and the others one more
             width = modulus.bit_length() - 1
             value, short = self.take(width), (2 << width) - modulus
             return value if value < short else 2 * value + self.take(1) - short
-        width = self.gamma() - 1  # Elias's delta: the count of bits, and then all but the leading 1
-        rank = 1 << width | self.take(width)
+        rank = self.delta()
         return -(rank // 2) if rank % 2 else rank // 2  # 1, 2, 3, 4, 5, … stand for 0, 1, -1, 2, -2, …

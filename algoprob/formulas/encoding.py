@@ -7,11 +7,12 @@ import numpy as np
 from algoprob.core.codes import gamma
 from algoprob.core.errors import InputError
 from algoprob.core.program import Program
-from algoprob.formulas.grammar import Grammar
+from algoprob.formulas.grammar import START, Grammar, contexts_of
 from algoprob.formulas.notation import notation
-from algoprob.formulas.operators import LITERAL, OPERATORS
+from algoprob.formulas.operators import CALL, LITERAL
 from algoprob.formulas.rules import Rule, literal_code
 from algoprob.formulas.values import Integers
+from algoprob.formulas.words import head_in
 from algoprob.sequences.numerals import name_of
 
 PADDING_CODES = {"bare": "0", "padded": "1"}
@@ -60,19 +61,18 @@ def _listing(rule: Rule, literals: dict[int, int], modulus: int | None, alphabet
 def assembled(grammar: Grammar, names: Sequence[str], modulus: int | None) -> str:
     """The bits of a program that is written as `program_of` writes it. It may break off anywhere."""
     codewords: list[str] = []
-    lacking, after_formula = 1, 0  # operands that the formula still needs, and items read since its end
+    lacking, after_formula = (
+        [START],
+        0,
+    )  # the contexts of operands still to come, and items read since their end
     for place, name in enumerate(names, 1):
-        key, argument, number = _split(name)
-        word, expected = None, "an operator or a number"
         if lacking:
-            if key in OPERATORS and key not in grammar.codewords:
+            head, context = head_in(name), lacking.pop()
+            word = grammar.code_of(head, context) if head else None
+            expected = "an operator or a number" + (", or a subprogram's name" if grammar.library else "")
+            if head and head[0] != CALL:
                 expected = f"one of its own operators: {' '.join(grammar.codewords)}"
-            elif key in OPERATORS:
-                if not OPERATORS[key].numbered and not argument:
-                    word = grammar.codewords[key]
-                elif OPERATORS[key].numbered and number is not None and number > 0:
-                    word = grammar.codewords[key] + gamma(number)
-                lacking += OPERATORS[key].arity - 1
+                lacking += reversed(contexts_of(head[0]))
         else:
             word, expected = _after_formula(after_formula, name, modulus)
             after_formula += 1
@@ -84,7 +84,7 @@ def assembled(grammar: Grammar, names: Sequence[str], modulus: int | None) -> st
 
 def _after_formula(place: int, name: str, modulus: int | None) -> tuple[str | None, str]:
     """The code of an item, or None if it may not stand so many items past the formula; and what may."""
-    key, _, number = _split(name)
+    key, number = _split(name)
     if place == 0:
         return PADDING_CODES.get(name.lower()), "bare or padded"
     if place == 1:
@@ -96,7 +96,7 @@ def _after_formula(place: int, name: str, modulus: int | None) -> tuple[str | No
     return None, "term:VALUE"
 
 
-def _split(name: str) -> tuple[str, str, int | None]:
-    """`back:2` as its key, the text after the colon, and that as a number. A bare 2 is `number:2`."""
-    key, _, argument = (f"number:{name}" if name.isdecimal() else name.lower()).partition(":")
-    return key, argument, int(argument) if argument.removeprefix("-").isdecimal() else None
+def _split(name: str) -> tuple[str, int | None]:
+    """`term:2` as its key and its number."""
+    key, _, argument = name.lower().partition(":")
+    return key, int(argument) if argument.removeprefix("-").isdecimal() else None

@@ -1,15 +1,26 @@
 """Evaluating a formula: each operator's meaning is applied to the values of its operands."""
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from algoprob.formulas.operators import LITERAL, OPERATORS, Formula, Reach, operands_of
-from algoprob.formulas.values import Integers, Values, Window
+from algoprob.formulas.operators import CALL, OPERATORS, Formula, Reach, head_of, operands_of
+from algoprob.formulas.values import (
+    LONGEST_LIST,
+    NO_TERMS,
+    OUT_OF_STEPS,
+    UNDEFINED,
+    Integers,
+    Values,
+    Window,
+)
 
-# A sum or a sieve starts again from n = 0 at each call. Asked term by term, it computes this many at once.
-PAGE = 256
+# None of these changes a result.
+PAGE = 256  # a sum or a sieve starts again from n = 0 at each call. Asked term by term, it computes so many.
+SHORT_LIST = 512  # up to here a list is kept, even if its values could be had one by one
+SHORTEST_LIST = 12
 
 
 def evaluate(formula: Formula, terms: Integers, start: int, stop: int) -> Values:
@@ -20,38 +31,87 @@ def evaluate(formula: Formula, terms: Integers, start: int, stop: int) -> Values
     >>> values.tolist()
     [6, 9, 14]
     """
-    operator, operands = OPERATORS[formula[0]], operands_of(formula)
-    number = formula[1:2] if operator.numbered else ()
-    if operator.reach is Reach.ANYWHERE:
-        return operator.meaning(Window(terms, start, stop), *number, *map(_Unevaluated, operands))
-    if operator.reach is Reach.SO_FAR and stop == start + 1 > PAGE and stands_alone(formula):
+    return _values(formula, Window(terms, np.arange(start, stop)))
+
+
+def _values(formula: Formula, window: Window) -> Values:
+    reach = OPERATORS[formula[0]].reach
+    if reach in (Reach.HERE, Reach.ELSEWHERE):
+        return _applied(formula, window)
+    if reach is Reach.AHEAD or window.listed:
+        return _Operand(formula).at(window.n)
+    start, stop = window.start, window.stop
+    if stop == start + 1 > PAGE and stands_alone(formula):
         number_of_page, place = divmod(start, PAGE)
         values, flags = _page(formula, number_of_page)
         return values[place : place + 1].copy(), flags[place : place + 1].copy()
-    first = 0 if operator.reach is Reach.SO_FAR else start
-    inputs = [evaluate(operand, terms, first, stop) for operand in operands]
-    values, flags = operator.meaning(Window(terms, first, stop), *number, *inputs)
-    return (values, flags) if first == start else (values[start:], flags[start:])
+    values, flags = _applied(formula, Window(window.terms, np.arange(stop)))
+    return values[start:], flags[start:]
+
+
+def _applied(formula: Formula, window: Window) -> Values:
+    operator = OPERATORS[formula[0]]
+    if formula[0] == CALL:
+        return operator.meaning(window, _Operand(formula[2]))
+    is_eager = operator.reach in (Reach.HERE, Reach.SO_FAR)
+    inputs = [_values(part, window) if is_eager else _Operand(part) for part in operands_of(formula)]
+    return operator.meaning(window, *head_of(formula)[1:], *inputs)
 
 
 @functools.lru_cache(maxsize=64)  # more than the rules that a model follows
 def _page(formula: Formula, number: int) -> Values:
-    values, flags = evaluate(formula, np.zeros(0, object), number * PAGE, (number + 1) * PAGE)
+    values, flags = evaluate(formula, NO_TERMS, number * PAGE, (number + 1) * PAGE)
     return values.copy(), flags.copy()  # a view would keep all earlier values alive
 
 
 def stands_alone(formula: Formula) -> bool:
-    """Whether it can be tried at any n: it reads no term, and makes no search."""
+    """Whether it can be tried at any n: it reads no term, and has no `where`. A subprogram always does."""
     return OPERATORS[formula[0]].stands_alone and all(map(stands_alone, operands_of(formula)))
 
 
-class _Unevaluated(NamedTuple):
-    """An operand as a function. Equal formulas make equal functions, so their results can be cached."""
+class _Operand(NamedTuple):
+    """Equal formulas make equal operands, so their results can be cached."""
 
     formula: Formula
 
-    def __call__(self, count: int) -> Values:
-        """Its first values. It has none if it needs terms, which are not known so far ahead."""
-        return evaluate(
-            self.formula if stands_alone(self.formula) else LITERAL, np.zeros(0, object), 0, count
-        )
+    @property
+    def stands_alone(self) -> bool:
+        return stands_alone(self.formula)
+
+    def here(self, window: Window) -> Values:
+        return _values(self.formula, window)
+
+    def first(self, count: int) -> Values:
+        return self.at(np.arange(count))
+
+    def at(self, places: NDArray[Any]) -> Values:
+        """It has no values if it needs terms, which are not known so far ahead."""
+        values, flags = Window(NO_TERMS, places).constant(0, UNDEFINED)
+        usable = places >= 0
+        if not (usable.any() and self.stands_alone):
+            return values, flags
+        if OPERATORS[self.formula[0]].reach in (Reach.SO_FAR, Reach.AHEAD):
+            too_far = places >= LONGEST_LIST
+            flags[too_far] = OUT_OF_STEPS
+            usable &= ~too_far
+        elif places.max() >= SHORT_LIST:
+            values[usable], flags[usable] = _applied(self.formula, Window(NO_TERMS, places[usable], True))
+            return values, flags
+        wanted = places[usable].astype(np.int64)
+        count = _rounded_up(int(wanted.max(initial=0)) + 1)
+        listed, listed_flags = (_short_list if count <= SHORT_LIST else _long_list)(self.formula, count)
+        values[usable], flags[usable] = listed[wanted], listed_flags[wanted]
+        return values, flags
+
+
+def _rounded_up(count: int) -> int:
+    """To 12, 16, 24, 32, 48, …, so that the next few terms reuse a list."""
+    step = 1 << max(count.bit_length() - 2, 0)
+    return max(-(-count // step) * step, SHORTEST_LIST)
+
+
+def _list(formula: Formula, count: int) -> Values:
+    return _applied(formula, Window(NO_TERMS, np.arange(count), listed=True))
+
+
+_short_list, _long_list = functools.lru_cache(maxsize=4096)(_list), functools.lru_cache(maxsize=48)(_list)

@@ -15,7 +15,7 @@ from algoprob.formulas.finders import proposals
 from algoprob.formulas.finders.puzzle import Puzzle
 from algoprob.formulas.fits import MOST_TERMS, fits
 from algoprob.formulas.grammar import FormulaMachine
-from algoprob.formulas.rules import Rule
+from algoprob.formulas.rules import SHORTEST_ENDING
 from algoprob.search.evidence import Bounds, Evidence, Least, Sum, log_sum
 from algoprob.sequences import Sequence
 
@@ -26,13 +26,13 @@ def formula_evidence(machine: FormulaMachine, data: Sequence) -> Evidence:
     terms = np.array(data.numbers or data.symbols.tolist(), object)
     if modulus is None:
         require_range("the number of terms", len(terms), 1, MOST_TERMS)
-    found = fits(proposals(Puzzle(terms, modulus, grammar, machine.formulas)), terms, modulus, grammar)
+    found = fits(proposals(Puzzle.on(machine, terms, modulus, machine.formulas)), terms, modulus, grammar)
     program = program_of(found[0].rule, terms, modulus, data.alphabet if modulus else ())
     lengths, counts = np.unique([fit.length for fit in found], return_counts=True)
 
     prior = log_sum(counts, -1.0 * lengths)  # log2 of Σ 2^-ℓ(p)
     rest = math.log2(1 - 2.0**prior)  # by Kraft's inequality, the other programs have at most this
-    shortest = Rule(grammar, grammar.shortest_formula).length
+    shortest = grammar.shortest_length + SHORTEST_ENDING
     log_time = math.log2(len(data))
     # The speed prior weighs p by a further 2^(1 - i), where i = ℓ(p) + ceil(log2 t) is its first phase.
     delay = math.ceil(log_time)

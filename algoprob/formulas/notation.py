@@ -1,6 +1,6 @@
 """Formulas as people write them."""
 
-from algoprob.formulas.operators import OPERATORS, ZERO, Formula, Precedence, Reach, operands_of
+from algoprob.formulas.operators import OPERATORS, ZERO, Formula, Precedence, Reach, head_of, operands_of
 
 INDICES = "nijkl"  # of the sequence, and of the sums inside one another
 
@@ -16,11 +16,9 @@ def notation(formula: Formula, needed: Precedence = Precedence.ANY, depth: int =
         text = "-" + notation(formula[2], operator.operands[1], depth)
     else:
         inner_depth = depth if operator.reach is Reach.HERE else depth + 1
-        operands = [
-            notation(operand, own, inner_depth)
-            for operand, own in zip(operands_of(formula), operator.operands, strict=True)
-        ]
-        number = formula[1] if operator.numbered else None
+        depths = [inner_depth, depth] if formula[0] == "of" else [inner_depth] * operator.arity
+        operands = map(notation, operands_of(formula), operator.operands, depths)
+        number = head_of(formula)[-1]
         text = operator.notation.format(*operands, k=number, n=_index(depth), i=_index(depth + 1))
     return f"({text})" if operator.precedence < needed else text
 

@@ -119,7 +119,7 @@ class RecurrenceFinder(Finder):
     """
 
     def __init__(self, alphabet_size: int, machine: FormulaMachine) -> None:
-        self.alphabet_size, self._grammar, self._bank_size = alphabet_size, machine.grammar, machine.formulas
+        self.alphabet_size, self._machine, self._bank_size = alphabet_size, machine, machine.formulas
         self._formulas: set[Formula] = set()
         self._banked = 0  # the limit of the latest look's bank
 
@@ -134,11 +134,11 @@ class RecurrenceFinder(Finder):
         return self._found(symbols, size, thorough=True, bits=None) if size else None
 
     def budgets(self) -> Budgets:
-        return {self._grammar.machine_name: {"formulas": self._banked}}
+        return {self._machine.grammar.machine_name: {"formulas": self._banked}}
 
     def _found(self, symbols: Symbols, bank_size: int, thorough: bool, bits: float | None) -> Found:
         terms, size = symbols.astype(object), self.alphabet_size
-        found = fitting(Puzzle(terms, size, self._grammar, bank_size), self._formulas, thorough, bits)
+        found = fitting(Puzzle.on(self._machine, terms, size, bank_size), self._formulas, thorough, bits)
         kept = [fit for place, fit in enumerate(found) if _worth_running(fit, place, found[0])]
         self._formulas, self._banked = {fit.rule.formula for fit in kept}, bank_size
         log_mass = float(np.logaddexp2.reduce([-fit.length for fit in kept], dtype=float))

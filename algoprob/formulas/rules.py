@@ -20,6 +20,8 @@ from algoprob.formulas.grammar import Grammar
 from algoprob.formulas.operators import Formula
 from algoprob.formulas.values import KNOWN, PADDED, REASONS, Flags, Integers, Mask
 
+SHORTEST_ENDING = 2  # bits after a formula: `bare skip:0`
+
 
 class Rule(NamedTuple):
     """A program but for its literals."""

@@ -1,7 +1,7 @@
 """The values of a formula for many n at once, in exact arithmetic, and why some are missing."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,37 +12,55 @@ Mask = NDArray[np.bool_]
 
 # Each value has a flag. It is PADDED if it took a term before the start as 0. From UNDEFINED on there is no
 # value, and a 0 stands in its place. A result inherits the largest flag of the values that it was made from.
-KNOWN, PADDED, UNDEFINED, TOO_LARGE, NOT_FOUND = range(5)
+KNOWN, PADDED, UNDEFINED, TOO_LARGE, NOT_FOUND, OUT_OF_STEPS = range(6)
 
 # These limits keep every run short. They are choices, not tuned, and part of what a program means.
 LARGEST_BITS = 1 << 17  # of a product or power; nothing else grows fast
 MOST_FOUND = 512  # values of one `where`
 TRIES_EACH = 64  # numbers that `where` may try for each value that it finds
+LONGEST_LIST = 1 << 16  # values of an operand that a search, a composition or a call may run through
+LONGEST_CONVOLUTION = 512  # terms of one sum, where each value is a sum over the earlier ones
+SMALL_BITS = 1 << 13  # of a value that is worked through digit by digit, or that such a sum is made of
+# In such a list, a product or power at n may have 1 / (n + 1) of these bits, and at least that many.
+LIST_BITS, LEAST_BITS = 1 << 26, 1 << 10
 
 REASONS = {
     PADDED: "it needs a term before a(0)",
     UNDEFINED: "it is undefined there, as on division by zero or for a term that is not earlier",
     TOO_LARGE: f"a product or power has more than {LARGEST_BITS:,} bits",
     NOT_FOUND: f"`where` gives at most {MOST_FOUND} values, and tries at most {TRIES_EACH} numbers for each",
+    OUT_OF_STEPS: "it would take more steps than the machine allows",
 }
 
 Values = tuple[Integers, Flags]  # one of each for every n of a window
 
+NO_TERMS: Integers = np.zeros(0, object)
+
 
 class Window(NamedTuple):
-    """The n from `start` up to `stop` at which a formula is wanted, and the terms that it may look at."""
+    """The n at which a formula is wanted, and the terms that it may look at."""
 
     terms: Integers
-    start: int
-    stop: int
+    n: NDArray[Any]  # consecutive, unless the formula is `listed`
+    listed: bool = False  # whether another formula looks its values up
 
     @property
-    def n(self) -> NDArray[np.int64]:
-        return np.arange(self.start, self.stop)
+    def start(self) -> int:
+        return int(self.n[0]) if len(self.n) else 0
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.n)
+
+    @property
+    def largest_bits(self) -> NDArray[Any]:
+        """Of a product or power, at each n."""
+        if not self.listed:
+            return np.full(len(self.n), LARGEST_BITS)
+        return np.minimum(np.maximum(LIST_BITS // (self.n + 1), LEAST_BITS), LARGEST_BITS)
 
     def constant(self, value: int, flag: int = KNOWN) -> Values:
-        count = self.stop - self.start
-        return np.full(count, value, object), np.full(count, flag, np.int8)
+        return np.full(len(self.n), value, object), np.full(len(self.n), flag, np.int8)
 
     def known(self, values: NDArray[np.int64]) -> Values:
         return values.astype(object), np.zeros(len(values), np.int8)
@@ -55,13 +73,24 @@ class Window(NamedTuple):
         return values, np.maximum(flags, PADDED * before_start + UNDEFINED * too_late).astype(np.int8)
 
 
-def pointwise(function: Callable[..., int | None], arity: int, gap: int = UNDEFINED) -> Callable[..., Values]:
-    """Apply a function of one or two numbers at each n. Where it gives None, the flag is `gap`."""
+def pointwise(function: Callable[..., int | None], arity: int) -> Callable[..., Values]:
+    """Apply a function of one or two numbers at each n. Where it gives None, there is no value."""
     at_each = np.frompyfunc(function, arity, 1)
 
     def meaning(window: Window, *operands: Values) -> Values:
         values, flags = zip(*operands, strict=True)
-        return flag_gaps(at_each(*values), np.maximum(flags[0], flags[-1]), gap)
+        return flag_gaps(at_each(*values), np.maximum(flags[0], flags[-1]), UNDEFINED)
+
+    return meaning
+
+
+def bounded(function: Callable[[int, int, int], int | None]) -> Callable[..., Values]:
+    """Likewise, for a function of two numbers and of the most bits that its value may have."""
+    at_each = np.frompyfunc(function, 3, 1)
+
+    def meaning(window: Window, left: Values, right: Values) -> Values:
+        values = at_each(left[0], right[0], window.largest_bits if window.listed else LARGEST_BITS)
+        return flag_gaps(values, np.maximum(left[1], right[1]), TOO_LARGE)
 
     return meaning
 
@@ -74,19 +103,19 @@ def flag_gaps(values: Integers, flags: Flags, gap: int) -> Values:
     return values, flags
 
 
-def bounded_product(left: int | None, right: int) -> int | None:
+def bounded_product(left: int | None, right: int, bits: int) -> int | None:
     """None if it is too large, or if a running product already was."""
-    return None if left is None else _bounded(left * right)
+    return None if left is None else _within(left * right, bits)
 
 
-def bounded_power(base: int, exponent: int) -> int | None:
+def bounded_power(base: int, exponent: int, bits: int) -> int | None:
     """For an exponent of 0 or more. None if it is too large."""
-    if (abs(base).bit_length() - 1) * exponent > LARGEST_BITS:
+    if (abs(base).bit_length() - 1) * exponent > bits:
         return None
     if abs(base) <= 1:  # the powers of -1, 0 and 1 repeat, so a huge exponent need not be worked through
         exponent = min(exponent, 2 + exponent % 2)
-    return _bounded(base**exponent)
+    return _within(base**exponent, bits)
 
 
-def _bounded(value: int) -> int | None:
-    return value if value.bit_length() <= LARGEST_BITS else None
+def _within(value: int, bits: int) -> int | None:
+    return value if value.bit_length() <= bits else None

@@ -2,154 +2,169 @@
 
 The formulas of each length are seeds, or an operator applied to shorter formulas in the bank. One whose
 values have been seen is dropped, and with it all that could be built on it. That keeps the bank small.
+
+A large bank stores the values of its first rows only. The later ones are no operands, so one of them is also
+dropped if it lies on a line with an earlier one, and its values are computed again when they are wanted.
 """
 
-from collections.abc import Iterator
+import math
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from algoprob.core.arrays import Cells, Counts
-from algoprob.core.compiling import inline, kernel, unsigned
-from algoprob.formulas.evaluation import evaluate, stands_alone
-from algoprob.formulas.grammar import Grammar
-from algoprob.formulas.operators import OPERATORS, Formula, Operator
-from algoprob.formulas.rows import switch
-from algoprob.formulas.values import KNOWN, Integers
+from algoprob.core.compiling import inline, kernel, outline, unsigned
+from algoprob.formulas.compiled import fill_row
+from algoprob.formulas.finders.plan import ALONE, IS_SEED, Plan, Seeds, Turn
+from algoprob.formulas.operators import OPERATORS, Formula
 
-COMPILED = [operator for operator in OPERATORS.values() if operator.row_form]
-SEEDS = [seed for operator in OPERATORS.values() for seed in operator.seeds]
-IS_SEED = -1  # stands in `parts` in place of an operator
-
-MOST_START_VALUES = 4  # terms that a formula may get wrong, and at most a third of them: a choice, not tuned
-
-_apply = switch([operator.row_form for operator in COMPILED if operator.row_form])
+SALTS = np.random.default_rng(0).integers(0, 1 << 62, 256) * 2 + 1  # odd numbers, one for each n of a hash
 
 
-class FormulaBank(NamedTuple):
-    values: Counts  # [row, n]; the last column is for the term that comes next
-    parts: Cells  # [row]: a place in COMPILED and the operands' rows, or IS_SEED and a place in SEEDS
-    seen: Counts  # a hash set of the rows' keys, with 0 for a free slot
-    salts: Counts  # [n]: random odd numbers, for `row_key`
+class Rows(NamedTuple):
+    """What makes the values of any row."""
+
+    values: Counts  # [row, n], for the rows that are stored
+    known: Counts  # [row]: how many values it has
+    parts: Cells  # [row]: a head of the plan and the operands' rows, or IS_SEED and a seed
+    forms: Counts  # [head]: its place in COMPILED, its k, and whether it takes whole rows
+    seeds: Seeds
     terms: Counts
-    size: Counts  # one number: how many rows are filled
     first: int  # terms before this one may be start values
 
 
+class Filling(NamedTuple):
+    seen: Counts  # a hash set of the rows' keys, with 0 for a free slot
+    size: Counts  # one number: how many rows are filled
+    fewest: int  # values that a row must have
+    spare: Counts  # room for one row
+
+
+class FormulaBank(NamedTuple):
+    rows: Rows
+    lengths: Cells  # [row]: its bits, but for those that its context may save
+    plan: Plan
+
+    def formula(self, row: int) -> Formula:
+        head, left, right = self.rows.parts[row].tolist()
+        if head == IS_SEED:
+            return self.plan.seed(left)
+        word = self.plan.heads[head]
+        return (*word, *map(self.formula, (left, right)[: OPERATORS[word[0]].arity]))
+
+
 def filled_bank(
-    terms: Integers, grammar: Grammar, size: int, longest: int, reads_terms: bool = True
+    plan: Plan, seeds: Seeds, size: int, longest: int, *, terms: Counts, first: int, fewest: int, stored: int
 ) -> FormulaBank:
-    """Up to `size` formulas of up to `longest` bits, with their values at each term and at the next.
+    """Up to `size` formulas of up to `longest` bits, each with `fewest` values or more."""
+    columns, stored = seeds.values.shape[1], min(stored, size)
+    values, known = np.empty((stored, columns), np.int64), np.empty(stored, np.int64)
+    rows = Rows(values, known, np.empty((size, 3), np.int32), plan.forms, seeds, terms, first)
+    seen = np.zeros(1 << (3 * (size + stored * (stored < size)) // 2).bit_length(), np.int64)  # never full
+    filling = Filling(seen, np.zeros(1, np.int64), fewest, np.empty(columns, np.int64))
+    lengths = np.empty(size, np.int32)
 
-    Unless it `reads_terms`, they are formulas in n alone.
-    """
-    bank, operators = _empty_bank(terms, size), list(_usable_operators(grammar, reads_terms))
-    seeds = list(_usable_seeds(terms, grammar, reads_terms))
-    rows_by_length: dict[int, range] = {}
-    for length in range(1, longest + 1):
-        start = int(bank.size[0])
-        for place, seed_length, values in seeds:
-            if seed_length == length and bank.size[0] < size:
-                bank.values[bank.size[0]] = values
-                _add_rows(bank, IS_SEED, place, place + 1, 0, 1)
-        for place, operator, own_length in operators:
-            for lefts, rights in _operand_rows(operator, length - own_length, rows_by_length):
-                _add_rows(bank, place, lefts.start, lefts.stop, rights.start, rights.stop)
-        if bank.size[0] == size:
-            break
-        if bank.size[0] > start:
-            rows_by_length[length] = range(start, int(bank.size[0]))
-    return bank
+    def add(turn: Turn) -> range:
+        start = int(filling.size[0])
+        _add_rows(rows, filling, turn.head, turn.operands)
+        stop = int(filling.size[0])
+        lengths[start:stop] = turn.length
+        if stop == size:
+            raise _Full
+        return range(min(start, stored), min(stop, stored))
 
-
-def formula_in(bank: FormulaBank, row: int) -> Formula:
-    place, left, right = bank.parts[row].tolist()
-    if place == IS_SEED:
-        return SEEDS[int(left)]
-    operator = COMPILED[place]
-    return (*_head(operator), *(formula_in(bank, operand) for operand in (left, right)[: operator.arity]))
+    with suppress(_Full):
+        plan.take_turns(add, longest, len(seeds.known))
+    count = int(filling.size[0])
+    rows = rows._replace(values=values[:count], known=known[:count], parts=rows.parts[:count])
+    return FormulaBank(rows, lengths[:count], plan)
 
 
-def _head(operator: Operator) -> Formula:
-    """The start of a formula in the bank, where a numbered operator always has the number 1."""
-    return (operator.name, 1) if operator.numbered else (operator.name,)
-
-
-def _empty_bank(terms: Integers, size: int) -> FormulaBank:
-    columns = len(terms) + 1
-    return FormulaBank(
-        values=np.empty((size, columns), np.int64),
-        parts=np.empty((size, 3), np.int32),
-        seen=np.zeros(1 << (2 * size).bit_length(), np.int64),  # a power of 2, and never half full
-        salts=np.random.default_rng(0).integers(0, 1 << 62, columns) * 2 + 1,
-        terms=terms.astype(np.int64),
-        size=np.zeros(1, np.int64),
-        first=min(len(terms) // 3, MOST_START_VALUES),
-    )
-
-
-def _usable_operators(grammar: Grammar, reads_terms: bool) -> Iterator[tuple[int, Operator, int]]:
-    """Each with its place in COMPILED, and the bits that it adds to its operands'."""
-    for place, operator in enumerate(COMPILED):
-        if operator.name in grammar.codewords and (reads_terms or operator.stands_alone):
-            yield place, operator, grammar.length_of(_head(operator))
-
-
-def _usable_seeds(
-    terms: Integers, grammar: Grammar, reads_terms: bool
-) -> Iterator[tuple[int, int, Integers]]:
-    """Each one's place in SEEDS, length and values. A seed that reaches past all the terms says nothing."""
-    for place, seed in enumerate(SEEDS):
-        if grammar.allows(seed) and (reads_terms or stands_alone(seed)):
-            values, flags = evaluate(seed, terms, 0, len(terms) + 1)
-            if flags[len(terms) - 1] == KNOWN:
-                yield place, grammar.length_of(seed), values
-
-
-def _operand_rows(
-    operator: Operator, length: int, rows_by_length: dict[int, range]
-) -> Iterator[tuple[range, range]]:
-    """The rows for its left and right operands, in each way that their lengths add up to `length`."""
-    for left_length, lefts in rows_by_length.items():
-        right_length = length - left_length
-        if operator.arity == 1:
-            if right_length == 0:
-                yield lefts, range(1)  # any one row will do, as it is not read
-        elif right_length in rows_by_length and not (operator.commutes and left_length < right_length):
-            yield lefts, rows_by_length[right_length]
+class _Full(Exception):
+    pass
 
 
 @kernel
-def _add_rows(
-    bank: FormulaBank, operator: int, left_start: int, left_stop: int, right_start: int, right_stop: int
-) -> None:
-    """Apply an operator to each pair of rows, and keep what is new. A seed's values are in place already."""
-    for left in range(left_start, left_stop):
-        for right in range(right_start, right_stop):
-            row = bank.size[0]
-            if row == len(bank.values):
-                return
-            values = bank.values[row]
-            if operator != IS_SEED and not _apply(
-                operator, bank.values[left], bank.values[right], bank.terms, bank.first, values
-            ):
-                continue
-            key = row_key(bank, values, 0, len(values)) | 1  # never 0, which marks a free slot
-            slot = slot_of(key, len(bank.seen))
-            while bank.seen[slot] != 0 and bank.seen[slot] != key:
-                slot = (slot + 1) & (len(bank.seen) - 1)
-            if bank.seen[slot] == 0:
-                bank.seen[slot], bank.size[0] = key, row + 1
-                bank.parts[row, 0], bank.parts[row, 1], bank.parts[row, 2] = operator, left, right
+def _add_rows(rows: Rows, filling: Filling, head: int, operands: Counts) -> None:
+    """Apply a head to each pair of rows, and keep what is new. A line of `operands` has two ranges."""
+    for ranges in operands:
+        for left in range(ranges[0], ranges[1]):
+            for right in range(ranges[2], ranges[3]):
+                row = filling.size[0]
+                if row == len(rows.parts):
+                    return
+                is_stored = row < len(rows.values)
+                values = rows.values[row] if is_stored else filling.spare
+                known = made_row(rows, head, left, right, values)
+                if known < filling.fewest:
+                    continue
+                if is_stored and not _is_new(filling.seen, row_key(values, 0, known) + known):
+                    continue
+                is_lined = len(rows.values) < len(rows.parts)
+                if (is_lined and _is_new(filling.seen, line_key(values, 0, known))) or is_stored:
+                    rows.parts[row, 0], rows.parts[row, 1], rows.parts[row, 2] = head, left, right
+                    filling.size[0] = row + 1
+                    if is_stored:
+                        rows.known[row] = known
 
 
 @inline
-def row_key(bank: FormulaBank, values: Counts, start: int, stop: int) -> int:
+def made_row(rows: Rows, head: int, left: int, right: int, values: Counts) -> int:
+    """Fill `values` from a row's parts, and say how many there are."""
+    seeds = rows.seeds
+    if head == IS_SEED:
+        for n in range(seeds.known[left]):
+            values[n] = seeds.values[left, n]
+        return int(seeds.known[left])
+    right = left if right == ALONE else right
+    lefts, rights = rows.values[left][: rows.known[left]], rows.values[right][: rows.known[right]]
+    count, seed = len(values), rows.parts[left, 1]
+    if not rows.forms[head, 2]:
+        count = min(len(lefts), len(rights))
+    elif rows.parts[left, 0] == IS_SEED and seeds.long_places[seed] >= 0:
+        place = seeds.long_places[seed]
+        lefts = seeds.long_values[place][: seeds.long_known[place]]
+    return fill_row(
+        rows.forms[head, 0], rows.forms[head, 1], lefts, rights, rows.terms, rows.first, values[:count]
+    )
+
+
+@inline
+def _is_new(seen: Counts, key: int) -> bool:
+    """And from now on it is not."""
+    key |= 1  # never 0, which marks a free slot
+    slot = slot_of(key, len(seen))
+    while seen[slot] != 0 and seen[slot] != key:
+        slot = (slot + 1) & (len(seen) - 1)
+    is_new, seen[slot] = seen[slot] == 0, key
+    return bool(is_new)
+
+
+@inline
+def row_key(values: Counts, start: int, stop: int) -> int:
     """A hash, Σ value × salt modulo 2^64. It is linear: the key of f - g is that of f minus that of g."""
     key = 0
     for n in range(unsigned(start), unsigned(stop)):
-        key += values[n] * bank.salts[n]
+        key += values[n] * SALTS[n]
     return key
+
+
+@outline
+def line_key(values: Counts, start: int, stop: int) -> int:
+    """A hash that f shares with every (p f + q) / r, wherever the stretch starts. It is 0 for a constant.
+
+    It is that of the differences, divided by their gcd and by the sign of the first.
+    """
+    divisor, sign, n = 0, 0, start + 1
+    while n < stop and divisor != 1:
+        step = values[n] - values[n - 1]
+        divisor, sign, n = math.gcd(divisor, step), sign or int(step > 0) - int(step < 0), n + 1
+    key = 0
+    for place in range(stop - start - 1 if divisor else 0):
+        step = values[unsigned(start + place + 1)] - values[unsigned(start + place)]
+        key += (step if divisor == 1 else step // divisor) * SALTS[unsigned(place)]
+    return key * sign
 
 
 @inline

@@ -1,6 +1,7 @@
 """Short formulas for numbers, sums and polynomials."""
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 
 from flint import fmpz_poly
 
@@ -44,6 +45,35 @@ def combination(terms: Iterable[tuple[int, Formula]]) -> Formula:
 
 def plus(formula: Formula, constant: int) -> Formula:
     return ("n+1",) if (formula, constant) == (N, 1) else combination([(1, formula), (constant, ONE)])
+
+
+def on_line(formula: Formula, one: tuple[int, int], other: tuple[int, int]) -> Formula:
+    """(p f + q) div r, for the line through two points. Each is a value of f, and what is wanted for it."""
+    slope = Fraction(one[1] - other[1], one[0] - other[0])
+    shift = one[1] * slope.denominator - slope.numerator * one[0]
+    top = (
+        plus(formula, shift)
+        if slope.numerator == 1
+        else combination([(slope.numerator, formula), (shift, ONE)])
+    )
+    return over(top, number(slope.denominator))
+
+
+def shifted(formula: Formula, places: int) -> Formula:
+    """Its value at n + `places`, for a formula in n alone."""
+    if not places:
+        return formula
+    return ("ahead", places, formula) if places > 0 else ("delay", -places, formula)
+
+
+def tabled(table: Sequence[int], place: Formula) -> Formula:
+    """The entry at a place from 0, as a digit of one large number. Past the end, the least entry."""
+    least = min(table)
+    base = max(table) - least + 1
+    if base == 1:
+        return number(least)
+    digits = sum((entry - least) * base**power for power, entry in enumerate(table))
+    return plus(("digit", base, number(digits), place), least)
 
 
 def polynomial(coefficients: Sequence[int], grammar: Grammar) -> tuple[int, Formula]:

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 
 from algoprob.formulas.evaluation import stands_alone
 from algoprob.formulas.finders import matching
-from algoprob.formulas.finders.bank import FormulaBank, filled_bank, formula_in
-from algoprob.formulas.finders.building import combination, number, over
+from algoprob.formulas.finders.bank import FormulaBank, filled_bank
+from algoprob.formulas.finders.building import number, on_line
+from algoprob.formulas.finders.plan import plan_of
 from algoprob.formulas.finders.puzzle import Puzzle
-from algoprob.formulas.operators import ONE, Formula
+from algoprob.formulas.finders.seeds import seeds_of
+from algoprob.formulas.operators import Formula
 
 # These bound the time and memory. They are choices, not tuned.
 BANK_TERMS = 48  # how many of the first terms the bank's formulas are compared on
 LARGEST_TERM = 1 << 48  # the bank stops before a larger one, which leaves room in 64 bits to build on them
 MOST_TESTS = 8  # that `searches` proposes; each takes thousands of evaluations to run
+
+MOST_START_VALUES = 4  # terms that a formula may get wrong, and at most a third of them
 
 FEWEST_MEMBERS = 4  # of a set, for a test to be sought
 
@@ -27,27 +30,35 @@ def enumerated(puzzle: Puzzle, reads_terms: bool = True) -> Iterator[Formula]:
     head = head[: next((n for n, term in enumerate(head) if abs(term) >= LARGEST_TERM), len(head))]
     if len(head) < 2 or not puzzle.bank_size:
         return
-    bank = filled_bank(head, puzzle.grammar, puzzle.bank_size, puzzle.longest_banked, reads_terms)
-    for kind, row, first, second in matching.matches(bank, puzzle.modulus):
+    bank = bank_for(replace(puzzle, terms=head), reads_terms)
+    for kind, row, first, second in matching.matches(bank.rows, puzzle.modulus):
         if kind == matching.AFFINE:
             yield _line_through(bank, row, first, second)
         else:
-            other = formula_in(bank, first) if kind in matching.WITH_PARTNER else number(first)
-            yield matching.completed(kind, formula_in(bank, row), other)
+            other = bank.formula(first) if kind in matching.WITH_PARTNER else number(first)
+            yield matching.completed(kind, bank.formula(row), other)
+
+
+def bank_for(puzzle: Puzzle, reads_terms: bool = True) -> FormulaBank:
+    """Its rows have a value at each term and at the next."""
+    plan, terms, size = plan_of(puzzle.grammar, reads_terms), puzzle.terms, puzzle.bank_size
+    seeds = seeds_of(plan, terms, puzzle.atlas.library_rows if puzzle.atlas else None)
+    first = min(len(terms) // 3, MOST_START_VALUES)
+    data = {"terms": terms.astype(np.int64), "first": first, "fewest": len(terms) + 1}
+    return filled_bank(plan, seeds, size, puzzle.longest_banked, stored=size, **data)
 
 
 def _line_through(bank: FormulaBank, row: int, low: int, high: int) -> Formula:
     """(p f + q) div r, for this row's formula f, which gives the terms at the places `low` and `high`."""
-    values, terms = bank.values[row].tolist(), bank.terms.tolist()
-    slope = Fraction(terms[low] - terms[high], values[low] - values[high])
-    shift = terms[low] * slope.denominator - slope.numerator * values[low]
-    top = combination([(slope.numerator, formula_in(bank, row)), (shift, ONE)])
-    return over(top, number(slope.denominator))
+    values, terms = bank.rows.values[row].tolist(), bank.rows.terms.tolist()
+    return on_line(bank.formula(row), (values[low], terms[low]), (values[high], terms[high]))
 
 
 def searches(puzzle: Puzzle) -> Iterator[Formula]:
     """For rising terms: a test that just these numbers pass, found by enumeration on the smallest of them."""
     terms = puzzle.terms
+    if "where" not in puzzle.grammar.codewords:
+        return
     if len(terms) < FEWEST_MEMBERS or terms[0] < 1 or terms[FEWEST_MEMBERS - 1] > BANK_TERMS:
         return
     if (terms[1:] <= terms[:-1]).any():

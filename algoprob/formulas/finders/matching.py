@@ -13,7 +13,7 @@ import numpy as np
 
 from algoprob.core.arrays import Counts
 from algoprob.core.compiling import inline, kernel
-from algoprob.formulas.finders.bank import FormulaBank, row_key, slot_of
+from algoprob.formulas.finders.bank import SALTS, Rows, row_key, slot_of
 from algoprob.formulas.operators import ONE, Formula
 from algoprob.formulas.rows import ROW_LIMIT
 
@@ -50,20 +50,21 @@ class _Matches(NamedTuple):
     counts: Counts  # [kind]
 
 
-def matches(bank: FormulaBank, modulus: int | None) -> Iterator[tuple[int, int, int, int]]:
+def matches(bank: Rows, modulus: int | None) -> Iterator[tuple[int, int, int, int]]:
     """Each is a kind, the row of f, and then a number, a partner's row, or for AFFINE two places."""
     found = _Matches(np.zeros((MATCH_KINDS, MOST_MATCHES, 3), np.int64), np.zeros(MATCH_KINDS, np.int64))
-    _match(bank, modulus or 0, np.zeros((len(bank.seen), 2), np.int64), found)
+    index = np.zeros((1 << (2 * len(bank.values)).bit_length(), 2), np.int64)  # never half full
+    _match(bank, modulus or 0, index, found)
     for kind, entries in enumerate(found.entries.tolist()):
         for row, first, second in entries[: found.counts[kind]]:
             yield kind, row, first, second
 
 
 @kernel
-def _match(bank: FormulaBank, modulus: int, index: Counts, found: _Matches) -> None:
+def _match(bank: Rows, modulus: int, index: Counts, found: _Matches) -> None:
     """`index` becomes a hash table of a key and 1 + its row. These keys leave out the start values."""
     terms, first, stop = bank.terms, bank.first, len(bank.terms)
-    target = row_key(bank, terms, first, stop)
+    target = row_key(terms, first, stop)
     low = high = first  # the places of the least and the largest term
     for n in range(first, stop):
         if terms[n] < terms[low]:
@@ -71,9 +72,9 @@ def _match(bank: FormulaBank, modulus: int, index: Counts, found: _Matches) -> N
         if terms[n] > terms[high]:
             high = n
 
-    for row in range(bank.size[0]):
+    for row in range(len(bank.values)):
         values = bank.values[row]
-        key = row_key(bank, values, first, stop)
+        key = row_key(values, first, stop)
         # Each pair is met once, when the longer of the two comes by.
         for kind, wanted in (
             (PLUS_PARTNER, target - key),
@@ -106,10 +107,10 @@ def _match(bank: FormulaBank, modulus: int, index: Counts, found: _Matches) -> N
                     _record(found, kind, row, constant, 0)
 
     # The key of a quotient does not follow from the keys, so it is summed anew, for as long as f divides.
-    for row in range(bank.size[0]):
+    for row in range(len(bank.values)):
         values, key, n = bank.values[row], 0, stop - 1
         while n >= first and values[n] != 0 and terms[n] % values[n] == 0:
-            key += terms[n] // values[n] * bank.salts[n]
+            key += terms[n] // values[n] * SALTS[n]
             n -= 1
         if n < first and key != target:  # or else f is 1
             partner = _row_with(index, key)

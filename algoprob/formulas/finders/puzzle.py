@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from algoprob.formulas.evaluation import evaluate
-from algoprob.formulas.grammar import Grammar
+from algoprob.formulas.finders.atlas import Atlas, atlas_of
+from algoprob.formulas.grammar import FormulaMachine, Grammar
 from algoprob.formulas.operators import Formula
 from algoprob.formulas.values import KNOWN, Integers
 
@@ -20,7 +21,18 @@ class Puzzle:
     grammar: Grammar
     bank_size: int  # how many formulas to enumerate
     longest_banked: int = LONGEST_BANKED  # and the most bits of one
+    atlas_size: int = 0  # how many formulas in n alone to look the sequence up among
     _recent: dict[Formula, dict[int, int]] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def on(cls, machine: FormulaMachine, terms: Integers, modulus: int | None, bank_size: int) -> "Puzzle":
+        """With no bank, there is no atlas either."""
+        return cls(terms, modulus, machine.grammar, bank_size, atlas_size=machine.indexed if bank_size else 0)
+
+    @property
+    def atlas(self) -> Atlas | None:
+        """It is made or loaded only when a finder asks for it."""
+        return atlas_of(self.grammar, self.atlas_size) if self.atlas_size else None
 
     def recent_values(self, formula: Formula) -> dict[int, int]:
         """Its value for each of the last n at which it has one. Finders ask for many of the same."""

@@ -40,7 +40,7 @@ class RuleFinder(Finder):
     """Finds the programs that print the terms, at their real lengths. One is all literals."""
 
     def __init__(self, machine: FormulaMachine) -> None:
-        self._grammar, self._full_bank = machine.grammar, machine.formulas
+        self._machine, self._grammar, self._full_bank = machine, machine.grammar, machine.formulas
         self._rules: list[Rule] = []  # of the latest look, best first
         self._statistics = NumberStatistics()
         self._banked = 0  # the limit of the latest look's bank
@@ -57,7 +57,7 @@ class RuleFinder(Finder):
 
     def _exact(self, terms: Integers, bank_size: int, last: bool, bits: float | None) -> Found:
         known = {rule.formula for rule in self._rules}
-        found = fitting(Puzzle(terms, None, self._grammar, bank_size), known, True, bits)
+        found = fitting(Puzzle.on(self._machine, terms, None, bank_size), known, True, bits)
         self._banked = bank_size
         count = _kept_count([-fit.length for fit in found], last)
         kept = [fit for place, fit in enumerate(found) if place < count or fit.rule.formula == LITERAL]

@@ -1,109 +1,46 @@
-"""The operators that formulas are made of. Each has one entry here, with all that is known about it.
-
-A formula says what the term a(n) is, from n and from earlier terms. It is a tuple: an operator's name, its
-number if it takes one, and its operands. So a(n-1) + 2 is ("+", ("back", 1), ("number", 2)).
-
-To add an operator, `define` it here, and give it a code in a machine's file. Of formulas with equal values
-and equal length, the bank keeps the one whose operator is defined first.
-"""
+"""The operators of the machine `recurrence`: arithmetic, earlier terms, sums, and one small search."""
 
 import functools
-import inspect
 import math
 import operator
-from collections.abc import Callable
-from enum import Enum, IntEnum, auto
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
 from algoprob.core.arrays import Counts
 from algoprob.core.compiling import inline, unsigned
-from algoprob.formulas.rows import ROW_LIMIT, RowForm, row_of_pairs, row_of_singles, running_row
+from algoprob.formulas.operators.defining import (
+    ANY,
+    ATOM,
+    MOD,
+    ONE,
+    POWER,
+    PRODUCT,
+    SUM,
+    N,
+    Operand,
+    Reach,
+    define,
+    define_pair,
+)
+from algoprob.formulas.rows import ROW_LIMIT, is_small, row_of_pairs, row_of_singles, running_row, times
 from algoprob.formulas.values import (
     KNOWN,
     MOST_FOUND,
+    NO_TERMS,
     NOT_FOUND,
     TOO_LARGE,
     TRIES_EACH,
     UNDEFINED,
     Values,
     Window,
+    bounded,
     bounded_power,
     bounded_product,
     flag_gaps,
     pointwise,
 )
-
-Formula = tuple[Any, ...]
-
-N, ZERO, ONE = ("n",), ("zero",), ("number", 1)
-LITERAL = ("?",)  # never has a value, so each term is read from the program
-
-
-class Precedence(IntEnum):
-    """How tightly a notation holds together. It gets brackets where a tighter one is needed."""
-
-    ANY = auto()
-    MOD = auto()
-    SUM = auto()
-    PRODUCT = auto()
-    POWER = auto()
-    ATOM = auto()
-
-
-ANY, MOD, SUM, PRODUCT, POWER, ATOM = Precedence
-
-
-class Reach(Enum):
-    """Where an operator needs its operands, to give its own value at n."""
-
-    HERE = auto()  # at n only
-    SO_FAR = auto()  # at 0 to n, so its window always starts at 0
-    ANYWHERE = auto()  # it is given a function, which computes as many values from 0 on as it asks for
-
-
-class Operator(NamedTuple):
-    name: str
-    notation: str  # {} is an operand, {k} the number, {n} the index, and {i} an index of the operator's own
-    meaning: Callable[..., Values]  # takes a Window, the number if there is one, and the operands' values
-    operands: tuple[Precedence, ...] = ()  # for each, the precedence that it needs to go without brackets
-    precedence: Precedence = ATOM
-    numbered: bool = False  # whether a number k, of 1 or more, follows its codeword
-    commutes: bool = False
-    reach: Reach = Reach.HERE
-    stands_alone: bool = True  # whether it can be tried at any n: it reads no term, and makes no search
-    synonym: Formula | None = None  # says the same, on a machine that lacks this operator
-    # How the bank of formulas uses it, if at all:
-    row_form: RowForm | None = None  # the meaning, compiled; for k = 1 if it is numbered
-    seeds: tuple[Formula, ...] = ()  # formulas that the bank starts from
-
-    @property
-    def arity(self) -> int:
-        return len(self.operands)
-
-
-OPERATORS: dict[str, Operator] = {}
-
-
-def define(
-    name: str, notation: str, meaning: Callable[..., Values], *operands: Precedence, **rest: Any
-) -> None:
-    OPERATORS[name] = Operator(name, notation, meaning, operands, **rest)
-
-
-def define_pair(
-    name: str, notation: str, function: Callable[[int, int], int | None], *operands: Precedence, **rest: Any
-) -> None:
-    """A function of two numbers that is safe in 64 bits too, so that it is its own row form."""
-    # A built-in function is quickest on long sequences, but only a Python one can be compiled.
-    row_form = row_of_pairs((lambda x, y: function(x, y)) if inspect.isbuiltin(function) else function)
-    define(name, notation, pointwise(function, 2), *operands, row_form=row_form, **rest)
-
-
-def operands_of(formula: Formula) -> Formula:
-    return formula[2:] if OPERATORS[formula[0]].numbered else formula[1:]
-
 
 # The index, numbers and earlier terms.
 
@@ -146,20 +83,16 @@ define(
 # Arithmetic.
 
 
-def _product_in_row(x: int, y: int) -> int:
-    return x * y if abs(float(x) * y) < ROW_LIMIT else ROW_LIMIT
-
-
 define_pair("+", "{} + {}", operator.add, SUM, SUM, precedence=SUM, commutes=True)
 define(
     "*",
     "{}*{}",
-    pointwise(bounded_product, 2, gap=TOO_LARGE),
+    bounded(bounded_product),
     PRODUCT,
     PRODUCT,
     precedence=PRODUCT,
     commutes=True,
-    row_form=row_of_pairs(_product_in_row),
+    row_form=row_of_pairs(lambda x, y: times(x, y)),
 )
 define_pair("=", "[{} = {}]", lambda x, y: int(x == y), ANY, ANY, commutes=True)
 define_pair("gcd", "gcd({}, {})", math.gcd, ANY, ANY, commutes=True)
@@ -167,7 +100,7 @@ define_pair("-", "{} - {}", operator.sub, SUM, PRODUCT, precedence=SUM)
 define_pair("div", "floor({}/{})", lambda x, y: x // y if y else None, PRODUCT, POWER)
 define_pair("mod", "{} mod {}", lambda x, y: x % y if y else None, PRODUCT, POWER, precedence=MOD)
 
-_large_powers = pointwise(lambda base, exponent: bounded_power(base, max(exponent, 0)), 2, gap=TOO_LARGE)
+_large_powers = bounded(lambda base, exponent, bits: bounded_power(base, max(exponent, 0), bits))
 
 
 def _power(window: Window, bases: Values, exponents: Values) -> Values:
@@ -193,13 +126,13 @@ def _at(window: Window, places: Values) -> Values:
 
 
 @inline
-def _at_row(lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> bool:
+def _at_row(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
     for n in range(len(values)):
         wanted = lefts[unsigned(n)]
         if wanted >= n >= first:
-            return False
+            return n
         values[unsigned(n)] = terms[wanted] if 0 <= wanted < n else 0
-    return True
+    return len(values)
 
 
 define("at", "a({})", _at, ANY, stands_alone=False, row_form=_at_row)
@@ -230,11 +163,18 @@ def define_along(name: str, notation: str, meaning: Callable[..., Values], **res
 
 def _product(window: Window, operand: Values) -> Values:
     values, flags = operand
-    products = np.frompyfunc(bounded_product, 2, 1).accumulate(values)
-    return flag_gaps(products, np.maximum.accumulate(flags), TOO_LARGE)
+    for n, bits in enumerate(window.largest_bits[1:].tolist(), 1):
+        values[n] = bounded_product(values[n - 1], values[n], bits)
+    return flag_gaps(values, np.maximum.accumulate(flags), TOO_LARGE)
 
 
-define_along("product", "product({} for {i} = 0 to {n})", _product, row_form=running_row(_product_in_row, 1))
+define_along(
+    "product",
+    "product({} for {i} = 0 to {n})",
+    _product,
+    row_form=running_row(lambda x, y: times(x, y)),
+    lag=0,
+)
 
 
 def _sum(window: Window, step: int, operand: Values) -> Values:
@@ -251,7 +191,8 @@ define_along(
     "sum({} for {i} = {n}, {n}-{k}, … ≥ 0)",
     _sum,
     numbered=True,
-    row_form=running_row(lambda total, x: total + x, 0),
+    row_form=running_row(lambda total, x: total + x),
+    lag=0,
 )
 
 
@@ -263,7 +204,40 @@ def _change(window: Window, step: int, operand: Values) -> Values:
     return values, flags
 
 
-define_along("change", "change({} from {i} = {n}-{k} to {n})", _change, numbered=True)
+@inline
+def _change_row(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
+    for n in range(len(values)):
+        values[n] = lefts[n] - (lefts[n - k] if n >= k else 0)
+        if not is_small(values[n]):
+            return n
+    return len(values)
+
+
+# The bank tries it only with a k that has a codeword of its own.
+define_along(
+    "change",
+    "change({} from {i} = {n}-{k} to {n})",
+    _change,
+    numbered=True,
+    row_form=_change_row,
+    numbers=(),
+    lag=0,
+)
+
+
+def _sieving(count: int) -> Iterator[tuple[slice, slice]]:
+    """The places of divisors, in rising order, and those of their proper multiples up to `count`.
+
+    A small divisor comes with all its multiples. The large ones come in octaves, once for each factor.
+    """
+    low = math.isqrt(count) + 1
+    for divisor in range(1, low):
+        yield slice(divisor - 1, divisor), slice(2 * divisor - 1, None, divisor)
+    while 2 * low <= count:
+        for factor in range(2, count // low + 1):
+            high = min(2 * low - 1, count // factor)
+            yield slice(low - 1, high), slice(factor * low - 1, factor * high, factor)
+        low *= 2
 
 
 def define_over_divisors(name: str, notation: str, inverse: bool) -> None:
@@ -276,24 +250,23 @@ def define_over_divisors(name: str, notation: str, inverse: bool) -> None:
     def meaning(window: Window, operand: Values) -> Values:
         own, own_flags = operand
         values, flags = own.copy(), own_flags.copy()
-        for n in range(len(values) // 2):
-            multiples = slice(2 * n + 1, None, n + 1)
-            values[multiples] += -values[n] if inverse else own[n]
-            flags[multiples] = np.maximum(flags[multiples], own_flags[n])
+        for divisors, multiples in _sieving(len(values)):
+            values[multiples] += -values[divisors] if inverse else own[divisors]
+            flags[multiples] = np.maximum(flags[multiples], own_flags[divisors])
         return values, flags
 
     @inline
-    def row_form(lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> bool:
+    def row_form(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
         for n in range(len(values)):
             values[n] = lefts[n]
         for n in range(len(values)):
-            if abs(values[n]) >= ROW_LIMIT:
-                return False
+            if not is_small(values[n]):
+                return n
             for multiple in range(2 * n + 1, len(values), n + 1):
                 values[multiple] += -values[n] if inverse else lefts[n]
-        return True
+        return len(values)
 
-    define_along(name, notation, meaning, row_form=row_form)
+    define_along(name, notation, meaning, row_form=row_form, lag=0)
 
 
 define_over_divisors("divisors", "sum({} for {i} + 1 dividing {n} + 1)", inverse=False)
@@ -304,7 +277,7 @@ define_over_divisors(
 # A bounded search.
 
 
-def _where(window: Window, test: Callable[[int], Values]) -> Values:
+def _where(window: Window, test: Operand) -> Values:
     """1 more than each i that passes the test, in order. It gives up at the first i with no value."""
     # Rounding up to a power of 2 lets the next few terms reuse this search.
     found = _passing(test, min(1 << window.stop.bit_length(), MOST_FOUND))[window.start : window.stop]
@@ -315,8 +288,10 @@ def _where(window: Window, test: Callable[[int], Values]) -> Values:
 
 
 @functools.lru_cache(maxsize=256)
-def _passing(test: Callable[[int], Values], count: int) -> Counts:
-    values, flags = test(TRIES_EACH * count)
+def _passing(test: Operand, count: int) -> Counts:
+    if not test.stands_alone:  # terms are not known so far ahead
+        return np.zeros(0, np.int64)
+    values, flags = test.here(Window(NO_TERMS, np.arange(TRIES_EACH * count)))
     return np.flatnonzero((values != 0) & (np.maximum.accumulate(flags) == KNOWN))[:count]
 
 
@@ -325,6 +300,6 @@ define(
     "({i} + 1 for the {i} numbered {n}, from 0, of those with {} ≠ 0)",
     _where,
     ANY,
-    reach=Reach.ANYWHERE,
+    reach=Reach.ELSEWHERE,
     stands_alone=False,
 )

@@ -1,0 +1,222 @@
+"""The atlas: a large bank of formulas in n alone, built once, in which any sequence can be looked up.
+
+A sequence matches a row if it is (p f(n + s) + q) / r for the row's formula f, but for a few start values.
+Each row has a `line_key` for a few stretches of n, and for each stretch the keys are sorted. A lookup takes
+the sequence's own key at each shift s, and compares all the values of the rows that have it.
+"""
+
+import functools
+import logging
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from algoprob.core.arrays import Cells, Counts
+from algoprob.core.caching import cached_arrays
+from algoprob.core.compiling import floor_log2, inline, kernel, outline
+from algoprob.formulas.finders.bank import FormulaBank, Rows, filled_bank, line_key, made_row
+from algoprob.formulas.finders.plan import Seeds, plan_of
+from algoprob.formulas.finders.seeds import COLUMNS, LibraryRows, Table, library_rows, seeds_of
+from algoprob.formulas.grammar import Grammar
+
+# The stretches start late, as sequences often start oddly. Long ones tell rows with few values apart.
+STRETCHES = np.array([(0, 4), (2, 11), (4, 20), (4, 40)])
+ROW_BITS = 26  # the low bits of an entry in the index are its row, so the shortest formula comes first
+
+# These trade programs for time and memory. They are choices, not tuned.
+SIZE_A_STORED_ROW, SIZE_A_LONG_ROW = 24, 2000
+SIZE_A_SHORT_KEY = 8  # a few terms can only pay for a short formula, so the first stretch indexes no other
+FEWEST_VALUES = 12  # of a row
+LONGEST_INDEXED = 64  # bits; this ends the filling where a machine has few different formulas
+MOST_COMPARED = 128  # rows with one key
+MOST_MATCHES = 4  # for one sequence at one shift
+MOST_START_VALUES = 3  # and at most a fifth of the terms
+
+# Guesses at what a shift or a number adds to a formula, besides twice the bits of the number.
+STEP_BITS = 5
+
+
+class Atlas(NamedTuple):
+    bank: FormulaBank
+    index: Counts  # the sorted entries of each stretch, one after another
+    ends: Counts  # [stretch]: where its entries end
+    library_rows: LibraryRows
+
+
+class Match(NamedTuple):
+    bits: int  # a guess at the length of the whole formula
+    target: int
+    row: int
+
+
+@functools.lru_cache(maxsize=2)
+def atlas_of(grammar: Grammar, size: int) -> Atlas:
+    """It is built at its first use on a computer, and then kept beside the compiled code."""
+
+    def make() -> list[NDArray[Any]]:
+        logging.getLogger("algoprob").info("Indexing formulas. Later runs reuse the result.")
+        return arrays_of(built_atlas(grammar, size))
+
+    return atlas_from(grammar, cached_arrays((grammar.definition, size), make))
+
+
+def built_atlas(grammar: Grammar, size: int) -> Atlas:
+    plan, no_terms = plan_of(grammar, reads_terms=False), np.zeros(COLUMNS - 1, object)
+    calls = [plan.seed(place) for place in range(len(plan.simple), plan.seed_count)]
+    library = library_rows(calls, min(max(size // SIZE_A_LONG_ROW, 64), 4096))
+    seeds, stored = (
+        seeds_of(plan, no_terms, library, whole=True),
+        max(size // SIZE_A_STORED_ROW, min(size, 1 << 12)),
+    )
+    data = {"terms": np.zeros(0, np.int64), "first": 0, "fewest": FEWEST_VALUES}
+    bank = filled_bank(plan, seeds, size, LONGEST_INDEXED, stored=stored, **data)
+    entries = np.empty((len(STRETCHES), len(bank.lengths)), np.int64)
+    _fill_entries(bank.rows, np.empty(COLUMNS, np.int64), entries)
+    entries[0, max(size // SIZE_A_SHORT_KEY, stored) :] = 0
+    entries.sort()
+    parts = [own[own != 0] for own in entries]
+    return Atlas(bank, np.concatenate(parts), np.cumsum([len(part) for part in parts]), library)
+
+
+def arrays_of(atlas: Atlas) -> list[NDArray[Any]]:
+    rows = atlas.bank.rows
+    return [rows.values, rows.known, rows.parts, atlas.bank.lengths, atlas.index, atlas.ends, *rows.seeds]
+
+
+def atlas_from(grammar: Grammar, arrays: list[NDArray[Any]]) -> Atlas:
+    """This undoes `arrays_of`."""
+    values, known, parts, lengths, index, ends, *others = arrays
+    plan, seeds = plan_of(grammar, reads_terms=False), Seeds(*others)
+    rows = Rows(values, known, parts, plan.forms, seeds, np.zeros(0, np.int64), 0)
+    short = Table(seeds.values[len(plan.simple) :], seeds.known[len(plan.simple) :])
+    library = LibraryRows(short, Table(seeds.long_values, seeds.long_known))
+    return Atlas(FormulaBank(rows, lengths, plan), index, ends, library)
+
+
+@kernel
+def _fill_entries(rows: Rows, values: Counts, entries: Counts) -> None:
+    """0 stands where a row is too short or is constant."""
+    for row in range(len(rows.parts)):
+        known = made_row(rows, rows.parts[row, 0], rows.parts[row, 1], rows.parts[row, 2], values)
+        for stretch in range(len(STRETCHES)):
+            start, stop = STRETCHES[stretch, 0], STRETCHES[stretch, 1]
+            key = line_key(values, start, stop) if stop <= known else 0
+            entries[stretch, row] = _entry(key) | row if key else 0
+
+
+@inline
+def _entry(key: int) -> int:
+    return (key ^ key >> 31) * 0x2545F4914F6CDD1D >> ROW_BITS << ROW_BITS
+
+
+def looked_up(atlas: Atlas, targets: Table, bits: Counts, furthest: int, longest: int) -> list[Match]:
+    """The rows that match each target, at shifts up to `furthest`, likeliest first.
+
+    Each target has cost its `bits` already, and a match may come to `longest`.
+    """
+    found, values = np.empty((4096, 3), np.int64), np.empty(COLUMNS, np.int64)
+    data = atlas.bank.rows, atlas.bank.lengths, atlas.index, atlas.ends
+    count = _look_up(*data, targets, bits, furthest, longest, values, found)
+    return sorted(map(Match._make, found[:count].tolist()))
+
+
+@kernel
+def _look_up(
+    rows: Rows,
+    lengths: Cells,
+    index: Counts,
+    ends: Counts,
+    targets: Table,
+    bits: Counts,
+    furthest: int,
+    longest: int,
+    values: Counts,
+    found: Counts,
+) -> int:
+    count = 0
+    for target in range(len(bits)):
+        terms = targets.values[target][: targets.known[target]]
+        for shift in range(-furthest, furthest + 1):
+            matches, tried, spent = 0, 0, bits[target] + _number_bits(shift)
+            # A second stretch finds the rows that end early. The shortest is only for sequences that need it.
+            for stretch in range(len(STRETCHES) - 1, -1, -1):
+                start, stop = STRETCHES[stretch, 0] - shift, STRETCHES[stretch, 1] - shift
+                if start < 0 or stop > len(terms) or matches or tried == 2:
+                    continue
+                key = line_key(terms, start, stop)
+                if key == 0 or (stretch == 0 and len(terms) > STRETCHES[1, 1]):
+                    continue
+                entry, end, tried = _entry(key), ends[stretch], tried + 1
+                first = _first_from(index, ends[stretch - 1] if stretch else 0, end, entry)
+                for place in range(first, min(first + MOST_COMPARED * (1 if stretch else 8), end)):
+                    row = index[place] - entry
+                    if not 0 <= row < len(lengths) or spent + lengths[row] > longest:
+                        break
+                    known = made_row(rows, rows.parts[row, 0], rows.parts[row, 1], rows.parts[row, 2], values)
+                    low, high = line_through(terms, values[:known], shift)
+                    if high < 0:
+                        continue
+                    total = spent + lengths[row] + line_bits(terms, values, shift, low, high)
+                    if total <= longest and count < len(found):
+                        found[count, 0], found[count, 1], found[count, 2] = total, target, row
+                        count, matches = count + 1, matches + 1
+                    if matches == MOST_MATCHES * (1 if stretch else 8):
+                        break
+    return count
+
+
+@inline
+def _first_from(index: Counts, low: int, high: int, entry: int) -> int:
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if index[middle] < entry else (low, middle)
+    return low
+
+
+@outline
+def line_through(terms: Counts, values: Counts, shift: int) -> tuple[int, int]:
+    """Two n that settle a sloping line through all points (values[n + shift], terms[n]); or -1 and -1."""
+    low = max(min(len(terms) // 5, MOST_START_VALUES), -shift)
+    high, stop = low, min(len(terms), len(values) - shift)
+    while high < stop and terms[high] == terms[low]:
+        high += 1
+    if high >= stop or values[high + shift] == values[low + shift] or stop < min(len(terms), FEWEST_VALUES):
+        return -1, -1
+    rise, run = terms[high] - terms[low], values[high + shift] - values[low + shift]
+    for n in range(low, stop):
+        if (terms[n] - terms[low]) * run != (values[n + shift] - values[low + shift]) * rise:
+            return -1, -1
+    return low, high
+
+
+@outline
+def line_bits(terms: Counts, values: Counts, shift: int, low: int, high: int) -> int:
+    """A guess at what the line adds to a formula, with a few bits for each start value that it misses."""
+    rise, run = terms[high] - terms[low], values[high + shift] - values[low + shift]
+    divisor = math.gcd(rise, run) * (1 if run > 0 else -1)
+    rise, run = rise // divisor, run // divisor
+    offset = terms[low] * run - values[low + shift] * rise
+    bits = _number_bits(abs(rise) - 1) + _number_bits(run - 1) + _number_bits(offset)
+    for n in range(low):
+        value = values[n + shift] if n + shift >= 0 else 0
+        bits += STEP_BITS * int(terms[n] * run != value * rise + offset)
+    return bits + STEP_BITS * int(rise < 0 and offset == 0)
+
+
+@inline
+def _number_bits(number: int) -> int:
+    return STEP_BITS + 2 * floor_log2(abs(number)) if number else 0
+
+
+@kernel
+def best_line(terms: Counts, values: Counts, furthest: int) -> tuple[int, int, int]:
+    """Of the shifts at which `line_through` finds one, the cheapest, and its two n; or -1 for these."""
+    best, least = (0, -1, -1), 1 << 30
+    for shift in range(-furthest, furthest + 1):
+        low, high = line_through(terms, values, shift)
+        bits = _number_bits(shift) + line_bits(terms, values, shift, low, high) if high >= 0 else least
+        if bits < least:
+            best, least = (shift, low, high), bits
+    return best

@@ -1,0 +1,192 @@
+"""Sums and products over a second index: each value is made of the operands' values so far.
+
+Each is one loop, as `rows` describes. Below, f and g are the operands as functions, and m is n + 1.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from algoprob.core.arrays import Counts
+from algoprob.core.compiling import inline
+from algoprob.formulas.operators.defining import ANY, Reach, define
+from algoprob.formulas.rows import RowForm, is_small, times
+from algoprob.formulas.values import LONGEST_CONVOLUTION, OUT_OF_STEPS, UNDEFINED, Values, Window
+
+
+def define_transform(name: str, notation: str, fill: RowForm, arity: int = 1, **rest: Any) -> None:
+    """It has no value from where an operand first has none."""
+
+    def meaning(window: Window, *operands: Values) -> Values:
+        flags = np.maximum.accumulate(np.maximum(operands[0][1], operands[-1][1]))
+        values: Any = [0] * int((flags < UNDEFINED).sum())
+        usable = len(values)
+        count = fill(1, operands[0][0].tolist(), operands[-1][0].tolist(), window.terms, 0, values)  # type: ignore[arg-type]
+        flags[count:usable] = OUT_OF_STEPS
+        return np.array(values[:count] + [0] * (len(flags) - count), object), flags
+
+    define(name, notation, meaning, *[ANY] * arity, reach=Reach.SO_FAR, row_form=inline(fill), **rest)
+
+
+def _peak(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
+    for n in range(len(values)):
+        values[n] = max(values[n - 1], lefts[n]) if n else lefts[n]
+    return len(values)
+
+
+def _chain(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
+    """f(m) + f(g(m)) + f(g(g(m))) + …, for as long as g falls and stays above 0."""
+    for n in range(len(values)):
+        values[n] = lefts[n] + (values[rights[n] - 1] if 0 < rights[n] <= n else 0)
+        if not is_small(values[n]):
+            return n
+    return len(values)
+
+
+define_transform("peak", "max({} for {i} = 0 to {n})", _peak)
+define_transform("chain", "chain({}, {})", _chain, 2)
+
+# Along n. The lists are the coefficients of power series.
+
+
+def _convolve(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
+    """The product of two series. Zeros of the first cost nothing, so a sparse one goes far."""
+    count, used = len(values), 0
+    for n in range(count):
+        values[n] = 0
+    for i in range(len(values)):
+        if lefts[i] != 0:
+            used += 1
+            if used > LONGEST_CONVOLUTION:
+                return min(count, i)
+            for n in range(i, count):
+                part = times(lefts[i], rights[n - i])
+                values[n] += part
+                if not (is_small(part) and is_small(values[n])):
+                    count = n
+                    break
+    return count
+
+
+def _invert(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
+    """1 / (1 - Σ f(m) x^m): the ways to write n as an ordered sum, with f(m) kinds of part m."""
+    count = min(len(values), LONGEST_CONVOLUTION)
+    for n in range(count):
+        total = int(n == 0)
+        for i in range(n):
+            part = times(lefts[i], values[n - 1 - i])
+            total += part
+            if not (is_small(part) and is_small(total)):
+                return n
+        values[n] = total
+    return count
+
+
+def _euler(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
+    """Π (1 - x^m)^-f(m): likewise, where the order does not count. Each factor is multiplied in in turn."""
+    count = min(len(values), LONGEST_CONVOLUTION)
+    for n in range(count):
+        values[n] = int(n == 0)
+    for m in range(1, count):
+        for n in range(count - 1, m - 1, -1):
+            ways, parts = 1, 1  # the coefficient of x^(m parts) in the factor
+            while parts * m <= n and ways != 0:
+                scaled = times(ways, lefts[m - 1] + parts - 1)
+                ways = scaled // parts
+                part = times(ways, values[n - parts * m])
+                values[n], parts = values[n] + part, parts + 1
+                if not (is_small(scaled) and is_small(part) and is_small(values[n])):
+                    count = n
+                    break
+    return count
+
+
+def _binomials(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
+    """Σ C(n, i) f_i, by adding neighbours as in Pascal's triangle."""
+    count = min(len(values), LONGEST_CONVOLUTION)
+    for n in range(count):
+        values[n] = lefts[n]
+    for done in range(1, count):
+        for n in range(count - 1, done - 1, -1):
+            values[n] += values[n - 1]
+            if not is_small(values[n]):
+                count = n
+    return count
+
+
+def _exponential(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
+    """n! [x^n] exp(Σ f(m) x^m / m!): the ways to split a set of n, with f(m) kinds of part of size m."""
+    count = min(len(values), LONGEST_CONVOLUTION)
+    for n in range(count):
+        total, ways = int(n == 0), 1  # C(n - 1, i)
+        for i in range(n):
+            weight, scaled = times(ways, lefts[i]), times(ways, n - 1 - i)
+            part = times(weight, values[n - 1 - i])
+            if not (is_small(weight) and is_small(scaled) and is_small(part) and is_small(total + part)):
+                return n
+            total, ways = total + part, scaled // (i + 1)
+        values[n] = total
+    return count
+
+
+define_transform("convolve", "convolve({}, {})", _convolve, 2, lag=0)
+define_transform("invert", "invert({})", _invert, lag=1)
+define_transform("euler", "euler({})", _euler, lag=1)
+define_transform("binomials", "sum(binomial({n}, {i})*({}) for {i} = 0 to {n})", _binomials, lag=0)
+define_transform("exponential", "exponential({})", _exponential, lag=1)
+
+# Over the divisors of m.
+
+
+def _dirichlet(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
+    """Σ f(d) g(m / d)."""
+    count = len(values)
+    for n in range(count):
+        values[n] = 0
+    for d in range(1, len(values) + 1):
+        for factor in range(1, count // d + 1 if lefts[d - 1] != 0 else 1):
+            n, part = d * factor - 1, times(lefts[d - 1], rights[factor - 1])
+            values[n] += part
+            if not (is_small(part) and is_small(values[n])):
+                count = n
+                break
+    return count
+
+
+def _multiplicative(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
+    """Π f(q), over the largest powers q of each prime that divide m."""
+    for n in range(len(values)):
+        values[n] = 0  # until its turn comes, a place holds the q of its largest prime so far
+    for m in range(1, len(values) + 1):
+        if m > 1 and values[m - 1] == 0:  # m is prime
+            power = m
+            while power <= len(values):
+                for n in range(power - 1, len(values), power):
+                    values[n] = power
+                power *= m
+        power = values[m - 1]
+        values[m - 1] = times(lefts[power - 1], values[m // power - 1]) if m > 1 else 1
+        if not is_small(values[m - 1]):
+            return m - 1
+    return len(values)
+
+
+def _picking(largest: bool) -> RowForm:
+    """The largest or the least divisor d with f(d) ≠ 0, or 0 if there is none."""
+
+    def fill(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
+        for n in range(len(values)):
+            values[n] = 0
+        for d in range(1, len(values) + 1):
+            if lefts[d - 1] != 0:
+                for n in range(d - 1, len(values), d):
+                    values[n] = d if largest or values[n] == 0 else values[n]
+        return len(values)
+
+    return fill
+
+
+define_transform("dirichlet", "dirichlet({}, {})", _dirichlet, 2, commutes=True, lag=0)
+define_transform("multiplicative", "multiplicative({})", _multiplicative)
+define_transform("greatest", "max({i} + 1 dividing {n} + 1 with {} ≠ 0)", _picking(largest=True))
+define_transform("least", "min({i} + 1 dividing {n} + 1 with {} ≠ 0)", _picking(largest=False))
