@@ -65,7 +65,7 @@ def test_each_compiled_form_has_its_operators_meaning(name):
 def test_commutes_is_true_of_just_the_operators_that_do(name):
     terms = np.array([3, -2, 0, 7, 1, 12, 2], object)
     head = (name, 2) if OPERATORS[name].numbered else (name,)
-    one, other = (("mod", ("*", ("n+1",), ("number", k)), ("number", k + 2)) for k in (5, 9))
+    one, other = (("mod", ("*", ("n+1",), ("number", k)), ("number", k + 2)) for k in (3, 9))
     one_way, other_way = (
         evaluate((*head, *pair), terms, 1, 8)[0].tolist() for pair in [(one, other), (other, one)]
     )

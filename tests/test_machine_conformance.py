@@ -23,11 +23,12 @@ from algoprob.families.literal import Literal
 EXAMPLES = {"urn": "class Urn", "periodic": "class Periodic"}  # the families of docs/machines.md
 STRINGS = ["0", "11", "010", "0110"]
 BITS = 16  # a budget that every machine searches at once
+ON_FORMULAS = "recurrence", "general", "learned"
 
 # What each machine refuses. All the rest it must do.
 REFUSED = {
     "rado": {"bounds", "predict", "sample", "prefixes"},
-    "recurrence": {"sample", "prefixes", "programs"},
+    **{name: {"sample", "prefixes", "programs"} for name in ON_FORMULAS},
     "bare": {"run", "bounds", "predict", "sample", "prefixes", "programs"},
 }
 
@@ -59,7 +60,7 @@ def machine(request, tmp_path_factory):
     if name in OWN:
         return OWN[name]
     if name not in EXAMPLES:
-        return algoprob.load_machine(name, {"formulas": 300} if name == "recurrence" else None)
+        return algoprob.load_machine(name, {"formulas": 300, "indexed": 0} if name in ON_FORMULAS else None)
     scripts = manual.examples(manual.ROOT / "docs" / "machines.md")
     path = tmp_path_factory.mktemp(name) / f"example_{name}.py"
     path.write_text(

@@ -168,7 +168,9 @@ class Grammar:
         leaves = [
             OPERATORS[name] for name in self.codewords if name in OPERATORS and not OPERATORS[name].operands
         ]
-        heads = [(leaf.name, 1) if leaf.numbered else (leaf.name,) for leaf in leaves if leaf.name != CALL]
+        heads: list[Formula] = [
+            (leaf.name, 1) if leaf.numbered else (leaf.name,) for leaf in leaves if leaf.name != CALL
+        ]
         heads += [head for head in self.own_words if not OPERATORS[head[0]].operands]
         heads += [(CALL, name) for name in islice(self.library.places, 1)]
         return min(

@@ -56,7 +56,7 @@ def pasted(function: Function) -> Function:
 def row_of_numbered(function: Callable[..., int | None], arity: int = 2) -> RowForm:
     """The row form of a function of its operands and then k, which gives None where it has no value."""
     own = pasted(function)
-    compiled = own if arity == 2 else pasted(lambda left, _, k: own(left, k))
+    compiled: Callable[..., int | None] = own if arity == 2 else pasted(lambda left, _, k: own(left, k))
 
     @inline
     def fill(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:

@@ -57,7 +57,7 @@ class Window(NamedTuple):
         """Of a product or power, at each n."""
         if not self.listed:
             return np.full(len(self.n), LARGEST_BITS)
-        return np.minimum(np.maximum(LIST_BITS // (self.n + 1), LEAST_BITS), LARGEST_BITS)
+        return np.asarray(LIST_BITS // (self.n + 1)).clip(LEAST_BITS, LARGEST_BITS)
 
     def constant(self, value: int, flag: int = KNOWN) -> Values:
         return np.full(len(self.n), value, object), np.full(len(self.n), flag, np.int8)
@@ -89,7 +89,7 @@ def bounded(function: Callable[[int, int, int], int | None]) -> Callable[..., Va
     at_each = np.frompyfunc(function, 3, 1)
 
     def meaning(window: Window, left: Values, right: Values) -> Values:
-        values = at_each(left[0], right[0], window.largest_bits if window.listed else LARGEST_BITS)
+        values: Any = at_each(left[0], right[0], window.largest_bits if window.listed else LARGEST_BITS)
         return flag_gaps(values, np.maximum(left[1], right[1]), TOO_LARGE)
 
     return meaning

@@ -40,7 +40,7 @@ STEP_BITS = 5
 
 class Atlas(NamedTuple):
     bank: FormulaBank
-    index: Counts  # the sorted entries of each stretch, one after another
+    entries: Counts  # the sorted entries of each stretch, one after another
     ends: Counts  # [stretch]: where its entries end
     library_rows: LibraryRows
 
@@ -70,8 +70,16 @@ def built_atlas(grammar: Grammar, size: int) -> Atlas:
         seeds_of(plan, no_terms, library, whole=True),
         max(size // SIZE_A_STORED_ROW, min(size, 1 << 12)),
     )
-    data = {"terms": np.zeros(0, np.int64), "first": 0, "fewest": FEWEST_VALUES}
-    bank = filled_bank(plan, seeds, size, LONGEST_INDEXED, stored=stored, **data)
+    bank = filled_bank(
+        plan,
+        seeds,
+        size,
+        LONGEST_INDEXED,
+        terms=np.zeros(0, np.int64),
+        first=0,
+        fewest=FEWEST_VALUES,
+        stored=stored,
+    )
     entries = np.empty((len(STRETCHES), len(bank.lengths)), np.int64)
     _fill_entries(bank.rows, np.empty(COLUMNS, np.int64), entries)
     entries[0, max(size // SIZE_A_SHORT_KEY, stored) :] = 0
@@ -82,7 +90,7 @@ def built_atlas(grammar: Grammar, size: int) -> Atlas:
 
 def arrays_of(atlas: Atlas) -> list[NDArray[Any]]:
     rows = atlas.bank.rows
-    return [rows.values, rows.known, rows.parts, atlas.bank.lengths, atlas.index, atlas.ends, *rows.seeds]
+    return [rows.values, rows.known, rows.parts, atlas.bank.lengths, atlas.entries, atlas.ends, *rows.seeds]
 
 
 def atlas_from(grammar: Grammar, arrays: list[NDArray[Any]]) -> Atlas:
@@ -117,7 +125,7 @@ def looked_up(atlas: Atlas, targets: Table, bits: Counts, furthest: int, longest
     Each target has cost its `bits` already, and a match may come to `longest`.
     """
     found, values = np.empty((4096, 3), np.int64), np.empty(COLUMNS, np.int64)
-    data = atlas.bank.rows, atlas.bank.lengths, atlas.index, atlas.ends
+    data = atlas.bank.rows, atlas.bank.lengths, atlas.entries, atlas.ends
     count = _look_up(*data, targets, bits, furthest, longest, values, found)
     return sorted(map(Match._make, found[:count].tolist()))
 
@@ -126,7 +134,7 @@ def looked_up(atlas: Atlas, targets: Table, bits: Counts, furthest: int, longest
 def _look_up(
     rows: Rows,
     lengths: Cells,
-    index: Counts,
+    entries: Counts,
     ends: Counts,
     targets: Table,
     bits: Counts,
@@ -149,9 +157,9 @@ def _look_up(
                 if key == 0 or (stretch == 0 and len(terms) > STRETCHES[1, 1]):
                     continue
                 entry, end, tried = _entry(key), ends[stretch], tried + 1
-                first = _first_from(index, ends[stretch - 1] if stretch else 0, end, entry)
+                first = _first_from(entries, ends[stretch - 1] if stretch else 0, end, entry)
                 for place in range(first, min(first + MOST_COMPARED * (1 if stretch else 8), end)):
-                    row = index[place] - entry
+                    row = entries[place] - entry
                     if not 0 <= row < len(lengths) or spent + lengths[row] > longest:
                         break
                     known = made_row(rows, rows.parts[row, 0], rows.parts[row, 1], rows.parts[row, 2], values)
@@ -168,10 +176,10 @@ def _look_up(
 
 
 @inline
-def _first_from(index: Counts, low: int, high: int, entry: int) -> int:
+def _first_from(entries: Counts, low: int, high: int, entry: int) -> int:
     while low < high:
         middle = (low + high) >> 1
-        low, high = (middle + 1, high) if index[middle] < entry else (low, middle)
+        low, high = (middle + 1, high) if entries[middle] < entry else (low, middle)
     return low
 
 

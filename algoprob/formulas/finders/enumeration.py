@@ -44,8 +44,16 @@ def bank_for(puzzle: Puzzle, reads_terms: bool = True) -> FormulaBank:
     plan, terms, size = plan_of(puzzle.grammar, reads_terms), puzzle.terms, puzzle.bank_size
     seeds = seeds_of(plan, terms, puzzle.atlas.library_rows if puzzle.atlas else None)
     first = min(len(terms) // 3, MOST_START_VALUES)
-    data = {"terms": terms.astype(np.int64), "first": first, "fewest": len(terms) + 1}
-    return filled_bank(plan, seeds, size, puzzle.longest_banked, stored=size, **data)
+    return filled_bank(
+        plan,
+        seeds,
+        size,
+        puzzle.longest_banked,
+        terms=terms.astype(np.int64),
+        first=first,
+        fewest=len(terms) + 1,
+        stored=size,
+    )
 
 
 def _line_through(bank: FormulaBank, row: int, low: int, high: int) -> Formula:

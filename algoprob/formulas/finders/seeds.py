@@ -22,7 +22,7 @@ class Table(NamedTuple):
     known: Counts
 
     @classmethod
-    def of(cls, rows: Sequence[Counts], columns: int) -> "Table":
+    def of(cls, rows: Sequence[Counts | Integers], columns: int) -> "Table":
         values = np.zeros((len(rows), columns), np.int64)
         for own, row in zip(values, rows, strict=True):
             own[: len(row)] = row[:columns]

@@ -1,7 +1,7 @@
 """What is known about an operator, and the ways to define one."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple, Protocol
 
@@ -38,7 +38,7 @@ class Reach(Enum):
     AHEAD = auto()  # likewise, but it works along its own values from 0, so its window always starts there
 
 
-class Operand(Protocol):
+class Operand(Hashable, Protocol):
     """An operand that has not been evaluated. Away from the window it can read no term."""
 
     @property
