@@ -11,7 +11,7 @@ from .options import (
     plot_option,
     search_options,
     sequence_options,
-    take_sequence,
+    take_source,
 )
 from .runner import show
 from .study import scores_many
@@ -34,6 +34,13 @@ from .study import scores_many
 @json_option
 @scores_many()
 def predict(**options: Any) -> None:
-    """Predict what follows a sequence, and explain it."""
-    sequence = take_sequence(options)  # first, so that a usage error does not wait for the library to load
-    show(algoprob.predict, options | {"sequence": sequence}, "Searching")
+    """Predict what follows a sequence, and explain it.
+
+    It may be fractions, letters, weekdays, months or dates, with ? or _ for a gap to fill.
+    """
+    source, reading = take_source(
+        options
+    )  # first, so that a usage error does not wait for the library to load
+    from algoprob.sequences.forms.question import read_question
+
+    show(algoprob.predict, options | {"sequence": read_question(source, **reading)}, "Searching")

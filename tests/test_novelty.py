@@ -30,7 +30,7 @@ def test_only_an_inferred_alphabet_is_open(source, options, is_open):
 
 @pytest.mark.parametrize("model", ["universal", "kt"])
 @pytest.mark.parametrize(
-    ("text", "chance"), [("A,B,C,D,E,F,G", 3 / 4), ("AABBCCDDEE", 2 / 6), ("ab" * 9 + "cb", 1 / 11)]
+    ("text", "chance"), [("ABCDEFG", 3 / 4), ("AABBCCDDEE", 2 / 6), ("ab" * 9 + "cb", 1 / 11)]
 )
 def test_other_gets_the_rate_of_new_symbols_and_the_model_the_rest(text, chance, model):
     result = algoprob.predict(text, 0, model, max_length=14)
@@ -66,7 +66,7 @@ def test_a_symbol_called_other_keeps_its_own_probability(text, key):
 
 
 def test_the_continuation_ends_where_a_new_symbol_is_likeliest():
-    result = algoprob.predict("A,B,C,D,E,F,G", max_length=14)
+    result = algoprob.predict("ABCDEFG", max_length=14)
     assert result.continuation == ["other"]
     assert "a new symbol is likeliest" in result.stopped
     assert algoprob.predict([3, 1, 4, 5], model="ppm").continuation == ["other"]

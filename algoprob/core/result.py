@@ -6,6 +6,7 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
+from numbers import Rational
 from typing import TYPE_CHECKING, Any, dataclass_transform
 
 import msgspec
@@ -65,7 +66,9 @@ class Result(ABC):
 
     def to_json(self) -> str:
         """What the command prints with `--json`. NaN and infinity are null."""
-        return msgspec.json.encode(self._json(), enc_hook=lambda array: array.tolist()).decode()
+        return (
+            msgspec.json.Encoder(enc_hook=_encodable, decimal_format="number").encode(self._json()).decode()
+        )
 
     def _json(self) -> Any:
         listed = [own.name for own in fields(self) if own.metadata.get("in_json", True)]  # type: ignore[arg-type]
@@ -152,6 +155,11 @@ def _settled(value: Any) -> Any:
     for own in fields(twin):
         object.__setattr__(twin, own.name, _settled(getattr(value, own.name)))
     return twin
+
+
+def _encodable(value: Any) -> Any:
+    """A fraction is its text, as a date is. Anything else that JSON lacks is an array."""
+    return str(value) if isinstance(value, Rational) else value.tolist()
 
 
 def _as_json(value: Any) -> Any:

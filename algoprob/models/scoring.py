@@ -7,8 +7,8 @@ Measurements are always numbers: whole numbers of their last digit.
 """
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,6 +45,7 @@ class ScoredInput(NamedTuple):
     reading: str
     places: int = 0  # the numbers count steps of 10^-places
     gaps: tuple[int, ...] = ()  # for each missing value, the number of values before it
+    decimal: Callable[[str], Any] = float  # the type of a value that has places
 
     @property
     def over_numbers(self) -> bool:
@@ -69,7 +70,7 @@ class ScoredInput(NamedTuple):
 
     def value(self, number: int) -> float:
         """A number in the data's units. Whole numbers stay exact."""
-        return float(self.name(number)) if self.places else number
+        return self.decimal(self.name(number)) if self.places else number
 
 
 def scored_input(

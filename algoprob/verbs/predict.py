@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from decimal import Decimal
+from functools import cache, partial
 from numbers import Real
 from time import monotonic
 from typing import Any, NamedTuple, Unpack
@@ -30,17 +31,18 @@ from algoprob.models.reviewed import Reviewed
 from algoprob.models.scoring import MOST_NUMBERS_SCORED, ScoredInput, scored_input
 from algoprob.sequences import Sequence, SequenceLike, read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
+from algoprob.sequences.forms.question import Question, read_question
+from algoprob.sequences.measurements import Measurements
 from algoprob.sequences.numerals import Terms
 from algoprob.sequences.sequence import FEW_VALUES
+from algoprob.verbs.predict_forms import answered, most_searches, searched_readings
 from algoprob.verbs.predict_plot import MOST_IN_FAN
-from algoprob.verbs.predict_result import Continuation, Prediction, Rival
+from algoprob.verbs.predict_result import LEAST_NUMBER_CHANCE, MOST_NUMBERS, Continuation, Prediction, Rival
 from algoprob.verbs.predict_rivals import candidates, dissenting, explaining
 
 # These keep a continuation to seconds. A number may have thousands of digits.
 FURTHEST_AHEAD, FURTHEST_TERM = 100_000, 1000
 
-# What a result has room for.
-MOST_NUMBERS, LEAST_NUMBER_CHANCE = 5, 1e-3
 INNER_LEVEL = 0.5  # of the darker band of a fan chart
 
 SECONDS_RANGE = 0.001, 1e9  # wide enough for any use, and finite
@@ -52,7 +54,7 @@ NO_FORMULA = f"No formula is shown: those found carry less than {FAIR_SHARE:.0%}
 
 
 def predict(
-    sequence: SequenceLike,
+    sequence: SequenceLike | Question,
     ahead: int = 8,
     model: ModelLike = "universal",
     *,
@@ -70,7 +72,8 @@ def predict(
     ----------
     sequence
         Anything that `read_sequence` takes. Numbers are predicted as numbers, if the model can do that.
-        Where no formula or pattern fits them, they are continued by medians.
+        Where no formula or pattern fits them, they are continued by medians. Fractions, letters, weekdays,
+        months and dates are answered in their own form, and a `"?"` among the terms is a gap to fill.
     ahead
         How many symbols to continue.
     model
@@ -96,6 +99,10 @@ def predict(
     [13, 21]
     >>> predict([0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0], ahead=2).intervals
     [[4.5, 4.5], [5.0, 5.0]]
+    >>> predict("1/2, 2/3, 3/4", ahead=2).continuation
+    ['4/5', '5/6']
+    >>> predict([2, 4, "?", 16, 32]).filled[0].value
+    8
     """
     require_whole("ahead", ahead, 0, FURTHEST_AHEAD)
     require_type("level", level, Real, "a number")
@@ -105,10 +112,31 @@ def predict(
         require_whole("period", period, 1, LONGEST_PERIOD)
     if time is not None:
         require_range("time", time, *SECONDS_RANGE)
+    question, search = read_question(sequence, alphabet=alphabet), Search.of(machine, **searching)
+    predicted = partial(_predicted, model=model, level=level, period=period, search=search)
+    if question.form and loss is None and knows_numbers(model, search.machine):
+        require_range("ahead, for numbers,", ahead, 0, FURTHEST_TERM)
+        readings = searched_readings(question.form)
+        each = time and time / most_searches(readings)
+        solve = cache(lambda numbers, count: predicted(read_sequence(numbers), count, time=each))
+        if answer := answered(question, readings, solve, ahead):
+            return answer
+    return predicted(question.plain(), ahead, time=time, loss=loss)
+
+
+def _predicted(
+    read: Sequence,
+    ahead: int,
+    *,
+    model: ModelLike,
+    level: float,
+    period: int | None,
+    search: Search,
+    time: float | None,
+    loss: LossLike | None = None,
+) -> Prediction:
     start = monotonic()
-    read = read_sequence(sequence, alphabet=alphabet)
     losses = None if loss is None else read_losses(loss, read.alphabet)
-    search = Search.of(machine, **searching)
     data = scored_input(read, [model], search, "" if losses is None else "a loss matrix", small_sets=True)
     if data.over_numbers:
         require_range("ahead, for numbers,", ahead, 0, FURTHEST_TERM)
@@ -138,6 +166,8 @@ def predict(
     # Programs are held against the next symbol even if no continuation is wanted.
     found, searches, wanted = candidates(predictor), predictor.searches, max(ahead, 1)
     if data.over_numbers:
+        if isinstance(read, Measurements) and Decimal in map(type, read.tokens.values):
+            data = data._replace(decimal=Decimal)
         answer = _for_numbers(predictor, data, wanted, float(level), is_set=SYMBOLS in posterior)
     else:
         are_numbers = read.numbers is not None and knows_numbers(model, search.machine)  # but too many

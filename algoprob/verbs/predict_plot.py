@@ -11,11 +11,13 @@ from algoprob.core.report import printable, shortened, shown_probability
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from algoprob.sequences.forms.form import Term
     from algoprob.verbs.predict_result import Prediction
 
 MOST_BARS = 10
 MOST_DRAWN = 64  # of the input's last symbols, and as many of the continuation
 MOST_IN_FAN = 400  # of the input's last numbers, which a line joins
+MOST_TICKS = 16
 LONGEST_TICK_LABEL = 24  # characters
 LINEAR_RATIO = 1000  # numbers whose sizes differ by more are drawn by their logarithms
 
@@ -74,6 +76,8 @@ def _set_title(result: "Prediction", axes: "Axes") -> None:
 
 def _heights(result: "Prediction", items: list[Any], axes: "Axes") -> list[float]:
     """Where to draw these symbols or numbers. It labels the axis to match."""
+    if result.form:
+        return _term_heights([result.terms[item] for item in items], axes)
     if result.alphabet:
         order = {name: place for place, name in enumerate(result.alphabet)}
         names = sorted(set(items), key=lambda name: order.get(name, len(order)))
@@ -84,6 +88,18 @@ def _heights(result: "Prediction", items: list[Any], axes: "Axes") -> list[float
         return list(map(float, items))
     axes.set_ylabel("± log10(1 + |number|)")
     return [math.log10(1 + abs(number)) * (-1 if number < 0 else 1) for number in items]
+
+
+def _term_heights(terms: "list[Term]", axes: "Axes") -> list[float]:
+    """Ticks are terms, and only those far enough apart to be read."""
+    names = {term.height: term.name for term in terms}
+    low, span = min(names), (max(names) - min(names)) or 1
+    ticks: dict[float, str] = {}
+    for height in sorted(names):
+        if (own := float((height - low) / span)) >= max(ticks, default=-1) + 1 / MOST_TICKS:
+            ticks[own] = _label(names[height])
+    axes.set_yticks(list(ticks), list(ticks.values()))
+    return [float((term.height - low) / span) for term in terms]
 
 
 def _is_linear(result: "Prediction", numbers: list[Any]) -> bool:

@@ -21,15 +21,17 @@ from algoprob.core.report import (
 from algoprob.core.result import NOT_IN_JSON, Panel, Plotted, Tabular
 from algoprob.models.continuing import likely_length
 from algoprob.models.losses import Decision
+from algoprob.sequences.forms.form import Item, Term
 from algoprob.sequences.numerals import name_of
 from algoprob.verbs.predict_plot import draw_fan, draw_next, draw_sequence
 
+MOST_NUMBERS, LEAST_NUMBER_CHANCE = 5, 1e-3  # of those that a result lists
 MOST_LINES = 10  # of a report's lists
 LONGEST_RIVAL = 60  # characters of what it prints next
 RIVAL_LINES = 3  # of its program
 CLOSING_ADVICE = "If no new symbol can come, list them all in --alphabet."
 
-Continuation = list[str] | list[int] | list[float]
+Continuation = list[Any]  # symbols, numbers, or terms of the type that the question had
 Intervals = list[list[int]] | list[list[float]]
 
 
@@ -40,6 +42,16 @@ class Rival:
     continuation: Continuation  # what it prints next
     probability: float  # that the model gives those symbols, up to and including the first that differs
     program: Program
+
+
+@dataclass(frozen=True)
+class Filled:
+    """The likeliest term for a gap. Its probabilities are estimates."""
+
+    position: int  # from 0
+    value: Item
+    probability: float
+    probabilities: dict[str, float] = field(repr=False)  # of the terms that were tried, and of any `other`
 
 
 class Prediction(Tabular, Plotted, kw_only=True):
@@ -57,6 +69,8 @@ class Prediction(Tabular, Plotted, kw_only=True):
     probabilities: dict[str, float]  # of each symbol, or of the likeliest numbers, and of any `other`
     continuation: Continuation  # medians, or else greedy: each is the likeliest after those before it
     chances: list[float] = field(repr=False)  # of each of those, given the ones before it
+    filled: list[Filled] = field(default_factory=list)  # the gaps of a question
+    form: str = field(default="", repr=False)  # what a term of a question is, such as "fraction"
     intervals: Intervals | None = None  # for numbers: [low, high] of each, in the data's units
     level: float | None = field(default=None, repr=False)  # the chance of each interval
     by_medians: bool = field(default=False, repr=False)  # whether no formula or pattern leads
@@ -65,6 +79,8 @@ class Prediction(Tabular, Plotted, kw_only=True):
     model: str
     posterior: dict[str, float]  # of a mixture's members
     explanation: Program | None  # the best program found that agrees with the continuation, however long
+    # If a term is several numbers, the explanation of each. `explanation` is the first.
+    tracks: dict[str, Program | None] = field(default_factory=dict, repr=False)
     rivals: list[Rival]
     budgets: Budgets = field(repr=False)  # that each search reached
     timed: bool = field(repr=False, metadata=NOT_IN_JSON)  # whether the clock set them
@@ -81,6 +97,7 @@ class Prediction(Tabular, Plotted, kw_only=True):
     ending: list[Any] = field(repr=False, metadata=NOT_IN_JSON)  # of the input, for the plot
     gaps: tuple[int, ...] = field(default=(), repr=False, metadata=NOT_IN_JSON)  # as in `Measurements`
     places: int = field(default=0, repr=False, metadata=NOT_IN_JSON)  # decimal ones, of measurements
+    terms: dict[Item, Term] = field(default_factory=dict, repr=False, metadata=NOT_IN_JSON)  # of a form
     inner_intervals: dict[float, Intervals] = field(default_factory=dict, repr=False, metadata=NOT_IN_JSON)
 
     @property
@@ -92,7 +109,8 @@ class Prediction(Tabular, Plotted, kw_only=True):
         bits = "none: the model rules this sequence out" if self.bits is None else f"{self.bits:,.2f} bits"
         return [
             [
-                read_field(self.reading, self.alphabet),
+                ("Read", self.reading) if self.form else read_field(self.reading, self.alphabet),
+                ("Filled", list(map(_filled_line, self.filled))),
                 ("Next", [] if self.by_medians and self.continuation else self._next_lines()),
                 ("Action", self.decision.lines() if self.decision else []),
                 ("Continuation", self._continuation_lines()),
@@ -156,7 +174,9 @@ class Prediction(Tabular, Plotted, kw_only=True):
         separator = self.separator or (" " if self.other in items else "")  # a word among single characters
         return separator.join(map(self._written, items))
 
-    def _written(self, item: object) -> str:
+    def _written(self, item: Item) -> str:
+        if self.form:
+            return self.terms[item].name
         return f"{Decimal(str(item)):.{self.places}f}" if self.places else name_of(item)
 
     def _interval_line(self) -> str:
@@ -176,6 +196,8 @@ class Prediction(Tabular, Plotted, kw_only=True):
 
     def _explanation_lines(self) -> list[str]:
         notes = [self.note] if self.note else []
+        if self.tracks:
+            return [line for name, own in self.tracks.items() for line in _track_lines(name, own)]
         if self.explanation is None:
             return notes
         verdict = "Shorter" if self.shorter_than_data else "Not shorter"
@@ -201,6 +223,15 @@ class Prediction(Tabular, Plotted, kw_only=True):
         return [
             partial(draw, self) for draw in ([draw_fan] if self.by_medians else [draw_next, draw_sequence])
         ]
+
+
+def _filled_line(gap: Filled) -> str:
+    chances = ", ".join(f"{name} ({shown_probability(own)})" for name, own in gap.probabilities.items())
+    return f"term {gap.position + 1:,}: {chances}; estimates"
+
+
+def _track_lines(name: str, program: Program | None) -> list[str]:
+    return [f"{name}:", *("  " + line for line in (program.lines() if program else ["no formula"]))]
 
 
 def _budget_line(name: str, budget: dict[str, int]) -> str:
