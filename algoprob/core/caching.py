@@ -40,6 +40,9 @@ CHECKSUM_BYTES = 32
 ARRAYS_TOTAL = 0x616C676F70726F62
 WORD, HEADER_BYTES = 8, 4096
 
+# By the symbol of each shared kernel, what makes it known to the linker. Its callers need that to load.
+PUBLISHERS: dict[str, Callable[[], None]] = {}
+
 
 class KernelCache(NullCache):  # type: ignore[misc]
     """What a numba dispatcher asks before it compiles `function`, and tells afterwards."""
@@ -64,6 +67,9 @@ class KernelCache(NullCache):  # type: ignore[misc]
             return None
         with suppress(OSError):
             os.utime(path.parent)  # marks the folder as in use
+        for symbol, publish in PUBLISHERS.items():
+            if symbol.encode() in packed:
+                publish()
         return CompileResult._rebuild(context, *compiled)
 
     def save_overload(self, signature: Any, result: Any) -> None:

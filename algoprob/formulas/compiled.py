@@ -3,12 +3,14 @@
 import functools
 
 import numpy as np
+from numba import int64, optional
 
 from algoprob.core.arrays import Counts
-from algoprob.core.compiling import kernel
+from algoprob.core.compiling import unsigned
+from algoprob.core.linking import shared_kernel, switch
 from algoprob.formulas.evaluation import evaluate
 from algoprob.formulas.operators import CALL, OPERATORS, Formula, Reach, head_of, operands_of
-from algoprob.formulas.rows import ROW_LIMIT, switch
+from algoprob.formulas.rows import ROW_LIMIT, Pointwise, is_small
 from algoprob.formulas.values import KNOWN, NO_TERMS, Integers
 
 COMPILED = [operator for operator in OPERATORS.values() if operator.row_form]
@@ -20,15 +22,36 @@ ROW_LENGTHS = SHORT_ROW, _, LONG_ROW = 128, 512, 4096
 ENOUGH = 0.75  # of a row, so that a shift by a few places does not call for a longer one
 
 _NO_ROW = np.zeros(0, np.int64)
-_apply = switch([operator.row_form for operator in COMPILED if operator.row_form])
+_FORMS = {place: operator.row_form for place, operator in enumerate(COMPILED) if operator.row_form}
+_IS_POINTWISE = np.array([isinstance(form, Pointwise) for form in _FORMS.values()])
+_ARGUMENTS = int64, int64[::1], int64[::1], int64[::1], int64, int64[::1]  # of a RowForm
+
+_value = switch(
+    {place: form.function for place, form in _FORMS.items() if isinstance(form, Pointwise)},
+    optional(int64)(int64, int64, int64),
+)
+_fill = switch(
+    {place: form for place, form in _FORMS.items() if not isinstance(form, Pointwise)}, int64(*_ARGUMENTS)
+)
 
 
-@kernel
+@shared_kernel(int64(int64, *_ARGUMENTS))
 def fill_row(
     place: int, k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts
 ) -> int:
     """The row form of the operator at this place in COMPILED."""
-    return _apply(place, k, lefts, rights, terms, first, values)
+    if not _IS_POINTWISE[place]:
+        return _fill(place, k, lefts, rights, terms, first, values)
+    for n in range(len(values)):
+        value = _value(place, lefts[unsigned(n)], rights[unsigned(n)], k)
+        if value is None:
+            if n >= first:  # before that, a start value can fill the gap
+                return n
+            value = 0
+        values[unsigned(n)] = value
+        if not is_small(values[unsigned(n)]):
+            return n
+    return len(values)
 
 
 def takes_whole_rows(name: str) -> bool:

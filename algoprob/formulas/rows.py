@@ -7,14 +7,14 @@ A function that is built on `times` and `is_small` serves twice: compiled for ro
 values.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any, cast
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numba
 from numba.extending import overload
 
 from algoprob.core.arrays import Counts
-from algoprob.core.compiling import Function, inline, unsigned
+from algoprob.core.compiling import Function
 from algoprob.formulas.values import SMALL_BITS
 
 ROW_LIMIT = 1 << 55  # values stay below this, so that a sum of up to 256 of them cannot overflow
@@ -47,44 +47,39 @@ def _compiled_is_small(x: Any) -> Callable[[int], bool]:
 
 
 def pasted(function: Function) -> Function:
-    """As `inline`, but a lambda is not compiled by itself first. For so many, that would take seconds."""
-    if function.__name__ != "<lambda>":  # numba cannot paste a loop into what is pasted in turn
-        return inline(function)
+    """For a row form to call. It is never compiled by itself: for so many, that would take seconds."""
     return cast(Function, numba.njit(inline="always")(function))
 
 
-def row_of_numbered(function: Callable[..., int | None], arity: int = 2) -> RowForm:
-    """The row form of a function of its operands and then k, which gives None where it has no value."""
-    own = pasted(function)
-    compiled: Callable[..., int | None] = own if arity == 2 else pasted(lambda left, _, k: own(left, k))
+class Pointwise(NamedTuple):
+    """The row form of a function of (left, right, k), which gives None where it has no value.
 
-    @inline
-    def fill(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
-        for n in range(len(values)):
-            if not _put(values, n, compiled(lefts[unsigned(n)], rights[unsigned(n)], k), first):
-                return n
-        return len(values)
+    All these share one loop, since each loop takes long to compile.
+    """
 
-    return fill
+    function: Callable[[int, int, int], int | None]
 
 
-def row_of_pairs(function: Callable[[int, int], int | None]) -> RowForm:
-    """Likewise, for a function of two numbers."""
+def row_of_numbered(function: Callable[..., int | None], arity: int = 2) -> Pointwise:
+    """From a function of its operands and then k."""
     compiled = pasted(function)
-    return row_of_numbered(lambda left, right, _: compiled(left, right))
+    return Pointwise(function if arity == 2 else lambda left, _, k: compiled(left, k))
 
 
-def row_of_singles(function: Callable[[int], int | None]) -> RowForm:
-    """Likewise, for a function of one number."""
+def row_of_pairs(function: Callable[[int, int], int | None]) -> Pointwise:
     compiled = pasted(function)
-    return row_of_numbered(lambda left, _, __: compiled(left))
+    return Pointwise(lambda left, right, _: compiled(left, right))
+
+
+def row_of_singles(function: Callable[[int], int | None]) -> Pointwise:
+    compiled = pasted(function)
+    return Pointwise(lambda left, _, __: compiled(left))
 
 
 def running_row(function: Callable[[int, int], int]) -> RowForm:
     """The row form of a running sum or product, in steps of k."""
     compiled = pasted(function)
 
-    @inline
     def fill(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
         for n in range(len(values)):
             values[n] = lefts[n] if n < k else compiled(values[n - k], lefts[n])
@@ -93,36 +88,3 @@ def running_row(function: Callable[[int, int], int]) -> RowForm:
         return len(values)
 
     return fill
-
-
-@inline
-def _put(values: Counts, n: int, value: int | None, first: int) -> bool:
-    """Store a value, and say whether the row goes on. Before `first`, a start value can fill a gap."""
-    if value is None:
-        values[unsigned(n)] = 0
-        return n < first
-    values[unsigned(n)] = value
-    return abs(value) < ROW_LIMIT
-
-
-def switch(forms: Sequence[RowForm], start: int = 0) -> Callable[..., int]:
-    """One function to compile, whose first argument says which of `forms` to apply to the others.
-
-    Compiled code cannot index a list of functions, so this builds a tree of `if`s that halve the list.
-    The forms are numbered from `start`.
-    """
-    if len(forms) == 1:
-        (only,) = forms
-        return pasted(
-            lambda _, k, lefts, rights, terms, first, values: only(k, lefts, rights, terms, first, values)
-        )
-    half = len(forms) // 2
-    lower, upper = switch(forms[:half], start), switch(forms[half:], start + half)
-
-    return pasted(
-        lambda which, k, lefts, rights, terms, first, values: (
-            lower(which, k, lefts, rights, terms, first, values)
-            if which < start + half
-            else upper(which, k, lefts, rights, terms, first, values)
-        )
-    )

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from algoprob.core.arrays import Counts
-from algoprob.core.compiling import inline, unsigned
+from algoprob.core.compiling import unsigned
 from algoprob.formulas.operators.defining import (
     ANY,
     ATOM,
@@ -125,7 +125,6 @@ def _at(window: Window, places: Values) -> Values:
     return window.terms_at(wanted.clip(-1, window.stop).astype(np.int64), flags)
 
 
-@inline
 def _at_row(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
     for n in range(len(values)):
         wanted = lefts[unsigned(n)]
@@ -204,7 +203,6 @@ def _change(window: Window, step: int, operand: Values) -> Values:
     return values, flags
 
 
-@inline
 def _change_row(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
     for n in range(len(values)):
         values[n] = lefts[n] - (lefts[n - k] if n >= k else 0)
@@ -255,7 +253,6 @@ def define_over_divisors(name: str, notation: str, inverse: bool) -> None:
             flags[multiples] = np.maximum(flags[multiples], own_flags[divisors])
         return values, flags
 
-    @inline
     def row_form(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
         for n in range(len(values)):
             values[n] = lefts[n]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple, Protocol
 
-from algoprob.formulas.rows import RowForm, row_of_numbered, row_of_pairs
+from algoprob.formulas.rows import Pointwise, RowForm, row_of_numbered, row_of_pairs
 from algoprob.formulas.values import Integers, Values, Window, pointwise
 
 Formula = tuple[Any, ...]
@@ -63,7 +63,7 @@ class Operator(NamedTuple):
     stands_alone: bool = True  # whether it can be tried at any n: it reads no term, and makes no search
     synonym: Formula | None = None  # says the same, on a machine that lacks this operator
     # How the bank of formulas uses it, if at all:
-    row_form: RowForm | None = None  # the meaning, compiled
+    row_form: RowForm | Pointwise | None = None  # the meaning, compiled
     numbers: Sequence[int] = (1,)  # the k that it tries, besides those that have a codeword of their own
     lag: int | None = None  # if its value at n + lag gives away its first operand's at n, so it can be undone
     seeds: tuple[Formula, ...] = ()  # formulas that the bank starts from

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from algoprob.core.arrays import Counts
-from algoprob.core.compiling import inline, unsigned
+from algoprob.core.compiling import unsigned
 from algoprob.formulas.operators.defining import ANY, CALL, Operand, Reach, define
 from algoprob.formulas.rows import RowForm, is_small
 from algoprob.formulas.values import KNOWN, LONGEST_CONVOLUTION, LONGEST_LIST, OUT_OF_STEPS, Values, Window
@@ -22,7 +22,7 @@ def define_elsewhere(
     name: str, notation: str, meaning: Any, fill: RowForm, arity: int = 1, **rest: Any
 ) -> None:
     """Its row form is given whole rows of its operands, which may be longer or shorter than its own."""
-    rest = {"reach": Reach.ELSEWHERE, "row_form": inline(fill)} | rest
+    rest = {"reach": Reach.ELSEWHERE, "row_form": fill} | rest
     define(name, notation, meaning, *[ANY] * arity, **rest)
 
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from algoprob.core.arrays import Counts
-from algoprob.core.compiling import inline
 from algoprob.formulas.operators.defining import ANY, Reach, define
 from algoprob.formulas.rows import RowForm, is_small, times
 from algoprob.formulas.values import LONGEST_CONVOLUTION, OUT_OF_STEPS, UNDEFINED, Values, Window
@@ -25,7 +24,7 @@ def define_transform(name: str, notation: str, fill: RowForm, arity: int = 1, **
         flags[count:usable] = OUT_OF_STEPS
         return np.array(values[:count] + [0] * (len(flags) - count), object), flags
 
-    define(name, notation, meaning, *[ANY] * arity, reach=Reach.SO_FAR, row_form=inline(fill), **rest)
+    define(name, notation, meaning, *[ANY] * arity, reach=Reach.SO_FAR, row_form=fill, **rest)
 
 
 def _peak(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
