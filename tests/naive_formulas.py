@@ -1,15 +1,42 @@
-"""A slow, obvious evaluator of formulas, one term at a time. Nothing here imports algoprob."""
+"""A slow, obvious evaluator of formulas, one term at a time. Nothing here imports algoprob.
 
+The operators of `recurrence` have their limits here. The others have their mathematical definitions, and
+raise `TooHard` well before the machine's budgets would matter.
+"""
+
+import functools
+import itertools
 import math
+from collections import Counter
+from fractions import Fraction
+
+FURTHEST, MOST_BITS, LARGEST_PARTITIONED, LONGEST_SUM = 300, 200, 16, 40
 
 ARITY = {"n": 0, "n+1": 0, "zero": 0, "?": 0, "number": 0, "back": 0, "if": 3}
 ARITY |= dict.fromkeys(["at", "sqrt", "abs", "product", "sum", "change", "divisors", "undivisors"], 1)
 ARITY |= dict.fromkeys(["where", "row", "column"], 1)
 ARITY |= dict.fromkeys(["+", "-", "*", "div", "mod", "^", "=", "<", "gcd"], 2)
+RECURRENCE = dict(ARITY)
+ARITY |= dict.fromkeys(["not", "root", "digitsum", "digitproduct", "length", "reversed", "rises", "falls"], 1)
+ARITY |= dict.fromkeys(["digitset", "valuation", "ahead", "delay", "orbit", "select", "occurs", "rowsums"], 1)
+ARITY |= dict.fromkeys(["spelled", "peak", "invert", "euler", "binomials", "exponential"], 1)
+ARITY |= dict.fromkeys(["multiplicative", "greatest", "least"], 1)
+ARITY |= dict.fromkeys(["min", "max", "xor", "and", "binomial", "kronecker", "count", "digit", "rebase"], 2)
+ARITY |= dict.fromkeys(["of", "interleave", "chain", "convolve", "dirichlet"], 2)
+ARITY |= {"call": 0}
+
+IN_A_BASE = {"digitsum", "digitproduct", "length", "reversed", "rises", "falls", "digitset", "valuation"}
+IN_A_BASE |= {"count", "digit", "rebase", "spelled"}
+NUMBERED = {"number", "back", "sum", "change", "root", "ahead", "delay", "orbit"} | IN_A_BASE
+NOT_ALONE = {"back", "at", "where"}  # no other formula can look up the values of one that has these
 
 
 class NoValue(Exception):
     pass
+
+
+class TooHard(Exception):
+    """This evaluator cannot say."""
 
 
 def require(condition):
@@ -22,9 +49,50 @@ def small(value):
     return value
 
 
+def modest(number, most=2**MOST_BITS):
+    if abs(number) > most:
+        raise TooHard
+    return number
+
+
+def stands_alone(formula):
+    parts = [part for part in formula if isinstance(part, tuple)]
+    return formula[0] not in NOT_ALONE and all(map(stands_alone, parts))
+
+
+@functools.cache
+def listed(formula, place):
+    """A value that another formula looks up."""
+    require(place >= 0 and stands_alone(formula))
+    return value(formula, place, None, False)
+
+
 def value(formula, n, terms, padded):
+    """a(n), after these `terms`. They are None in a formula that is looked up."""
+    name = formula[0]
+    if terms is None and name in ("sum", "change", "product", "divisors", "undivisors"):
+        modest(n, FURTHEST)
+    if name in RECURRENCE:
+        result = of_recurrence(formula, n, terms, padded)
+        return modest(result) if terms is None else result
+
     def of(part, place=n):
-        return value(part, place, terms, padded)
+        return modest(listed(part, place) if terms is None else value(part, place, terms, padded))
+
+    numbers, operands = (formula[1:2], formula[2:]) if name in NUMBERED else ((), formula[1:])
+    if name in POINTWISE:
+        return modest(POINTWISE[name](*map(of, operands), *numbers))
+    if name in TRANSFORMS:  # each needs all values so far. As functions, its operands start at 1.
+        places = range(modest(n, FURTHEST) + 1)
+        return modest(TRANSFORMS[name](n + 1, *({i + 1: of(f, i) for i in places} for f in operands)))
+    if name == "of":
+        return listed(formula[1], of(formula[2]) - 1)
+    return modest(looking_up(formula, n))
+
+
+def of_recurrence(formula, n, terms, padded):
+    def of(part, place=n):
+        return listed(part, place) if terms is None else value(part, place, terms, padded)
 
     def term(place):
         require(place < n and (place >= 0 or padded))
@@ -67,7 +135,7 @@ def value(formula, n, terms, padded):
             row -= row * (row + 1) // 2 > rest
             return row if formula[0] == "row" else rest - row * (row + 1) // 2
         case ("where", f):
-            require(not any(f"'{name}'" in repr(f) for name in ("back", "at", "where")))
+            require(stands_alone(f))
             passed = 0
             for place in range(64 * (n + 1)):
                 if (passed := passed + bool(of(f, place))) > n:
@@ -89,9 +157,210 @@ def value(formula, n, terms, padded):
     )
 
 
-def random_formula(rng, depth):
-    name = rng.choice(
-        [name for name, arity in ARITY.items() if depth or not arity] + ["n", "number", "back"] * 2
+def looking_up(formula, n):
+    def values(f):
+        for place in itertools.count():
+            yield listed(f, modest(place, FURTHEST))
+
+    def item(items):
+        return next(itertools.islice(items, modest(n, FURTHEST), None))
+
+    match formula:
+        case ("call", _, body):
+            return listed(body, n)
+        case ("ahead", k, f):
+            return listed(f, n + k)
+        case ("delay", k, f):
+            return listed(f, n - k) if n >= k else 0
+        case ("interleave", f, g):
+            return listed(g if n % 2 else f, n // 2)
+        case ("orbit", k, f):
+            require(stands_alone(f))
+            return functools.reduce(lambda x, _: listed(f, x - 1), range(modest(n, FURTHEST)), k)
+        case ("select", f):
+            return item(m for m, x in enumerate(values(f), 1) if x)
+        case ("occurs", f):
+            return list(itertools.takewhile(lambda x: x <= n + 1, values(f))).count(modest(n, FURTHEST) + 1)
+        case ("rowsums", f):
+            entries = values(f)
+            return item(sum(itertools.islice(entries, size)) for size in itertools.count(1))
+        case ("spelled", k, f):
+            return item(digit for x in values(f) for digit in digits(x, k))
+    raise AssertionError(formula)
+
+
+def digits(x, base):
+    """From the first to the last."""
+    require(x >= 0 and base >= 2)
+    return [x] if x < base else [*digits(x // base, base), x % base]
+
+
+def read(numerals, base):
+    return sum(digit * base**place for place, digit in enumerate(reversed(numerals)))
+
+
+def prime_powers(m):
+    """Each prime factor, with its exponent."""
+    factors, divisor = Counter(), 2
+    while m > 1:
+        if m % divisor:
+            divisor = divisor + 1 if divisor * divisor < m else m
+        else:
+            factors[divisor] += 1
+            m //= divisor
+    return factors.items()
+
+
+def divisors(m):
+    return [d for d in range(1, m + 1) if m % d == 0]
+
+
+def kronecker(top, bottom):
+    def over(prime):
+        if prime == 2:
+            return {1: 1, 7: 1, 3: -1, 5: -1}.get(top % 8, 0)
+        return {0: 0, 1: 1, prime - 1: -1}[pow(top, (prime - 1) // 2, prime)]  # Euler's criterion
+
+    require(bottom >= 0)
+    if bottom == 0:
+        return int(abs(top) == 1)
+    return math.prod(over(prime) ** exponent for prime, exponent in prime_powers(modest(bottom, 10**7)))
+
+
+def falling(top, count):
+    """top (top - 1) … / count!, for any `top`."""
+    return math.prod(range(top, top - count, -1)) // math.factorial(count)
+
+
+def binomial(top, chosen):
+    require(top >= 0)
+    return falling(top, modest(min(chosen, top - chosen), LONGEST_SUM)) if 0 <= chosen <= top else 0
+
+
+def root(x, k):
+    require(x >= 0)
+    result = 0
+    for bit in reversed(range(x.bit_length())):
+        if (result + 2**bit) ** min(k, MOST_BITS + 1) <= x:
+            result += 2**bit
+    return result
+
+
+def bitwise(x, y, bit):
+    """In two's complement, the top bit counts as negative."""
+    width = max(x.bit_length(), y.bit_length())
+    parts = [2**place * bit(x // 2**place % 2, y // 2**place % 2) for place in range(width + 1)]
+    return sum(parts[:-1]) - parts[-1]
+
+
+def valuation(x, k):
+    require(x != 0 and k >= 2)
+    return next(power for power in itertools.count() if x % k ** (power + 1))
+
+
+def count(x, block, k):
+    whole, part = digits(x, k), digits(block, k)
+    return sum(whole[start : start + len(part)] == part for start in range(len(whole)))
+
+
+def digit(x, place, k):
+    require(place >= 0)
+    return dict(enumerate(reversed(digits(x, k)))).get(place, 0)
+
+
+def rebase(x, base, k):
+    modest(abs(base) ** len(digits(x, k)))
+    return read(digits(x, k), base)
+
+
+POINTWISE = {
+    "not": lambda x: 0 if x else 1,
+    "min": lambda x, y: x if x < y else y,
+    "max": lambda x, y: y if x < y else x,
+    "xor": lambda x, y: bitwise(x, y, lambda a, b: a != b),
+    "and": lambda x, y: bitwise(x, y, lambda a, b: a * b),
+    "binomial": binomial,
+    "kronecker": kronecker,
+    "root": root,
+    "digitsum": lambda x, k: sum(digits(x, k)),
+    "digitproduct": lambda x, k: math.prod(digits(x, k)),
+    "length": lambda x, k: len(digits(x, k)),
+    "reversed": lambda x, k: read(digits(x, k)[::-1], k),
+    "rises": lambda x, k: sum(a < b for a, b in itertools.pairwise(digits(x, k))),
+    "falls": lambda x, k: sum(a > b for a, b in itertools.pairwise(digits(x, k))),
+    "digitset": lambda x, k: sum({2 ** min(digit, 32) for digit in digits(x, k)}),
+    "valuation": valuation,
+    "count": count,
+    "digit": digit,
+    "rebase": rebase,
+}
+
+
+@functools.cache
+def partitions(total, largest):
+    if total == 0:
+        return [()]
+    sizes = range(1, min(total, largest) + 1)
+    return [(size, *rest) for size in sizes for rest in partitions(total - size, size)]
+
+
+def over_partitions(total, ways, orders=lambda parts: 1):
+    """`ways` takes a size of part, and how many parts have it."""
+    return sum(
+        orders(len(parts)) * math.prod(itertools.starmap(ways, Counter(parts).items()))
+        for parts in partitions(modest(total, LARGEST_PARTITIONED), total)
     )
-    numbers = [rng.randint(1, 4)] * (name in ("number", "back", "sum", "change"))
-    return (name, *numbers, *(random_formula(rng, depth - 1) for _ in range(ARITY[name])))
+
+
+def invert(m, f):
+    """Ordered sums."""
+    return int(
+        over_partitions(m - 1, lambda size, k: Fraction(f[size] ** k, math.factorial(k)), math.factorial)
+    )
+
+
+def euler(m, f):
+    """Unordered sums: the parts of one size are a multiset of its kinds."""
+    return over_partitions(m - 1, lambda size, k: falling(f[size] + k - 1, k))
+
+
+def exponential(m, f):
+    """Partitions of a set."""
+    share = over_partitions(
+        m - 1, lambda size, k: Fraction(f[size], math.factorial(size)) ** k / math.factorial(k)
+    )
+    return int(math.factorial(m - 1) * share)
+
+
+def chain(m, f, g):
+    return f[m] + (chain(g[m], f, g) if 0 < g[m] < m else 0)
+
+
+TRANSFORMS = {
+    "peak": lambda m, f: max(f.values()),
+    "chain": chain,
+    "convolve": lambda m, f, g: sum(f[i] * g[m + 1 - i] for i in f),
+    "invert": invert,
+    "euler": euler,
+    "binomials": lambda m, f: sum(falling(m - 1, i - 1) * f[i] for i in f),
+    "exponential": exponential,
+    "dirichlet": lambda m, f, g: sum(f[d] * g[m // d] for d in divisors(m)),
+    "multiplicative": lambda m, f: math.prod(f[prime**exponent] for prime, exponent in prime_powers(m)),
+    "greatest": lambda m, f: max((d for d in divisors(m) if f[d]), default=0),
+    "least": lambda m, f: min((d for d in divisors(m) if f[d]), default=0),
+}
+
+
+def random_formula(rng, depth, names=RECURRENCE, head=None):
+    """Of the operators with these `names`, and with any `head` at the top."""
+    usual = [name for name in ("n", "number", "back") if name in names] * max(len(names) // 12, 1)
+    name = head or rng.choice([name for name in names if depth or not ARITY[name]] + usual)
+    if name == "call":
+        return (
+            name,
+            "own",
+            random_formula(rng, 1, [name for name in names if name not in {*NOT_ALONE, "call"}]),
+        )
+    choices = (1, 2, 2, 2, 3, 3, 4, 10, 10, 37) if name in IN_A_BASE else (1, 2, 3, 4)
+    numbers = [rng.choice(choices)] if name in NUMBERED else []
+    return (name, *numbers, *(random_formula(rng, depth - 1, names) for _ in range(ARITY[name])))

@@ -26,7 +26,7 @@ def test_the_operators_code_is_complete():
 
 
 def test_the_naive_evaluator_knows_every_operator():
-    assert {name: OPERATORS[name].arity for name in GRAMMAR.codewords} == naive.ARITY
+    assert {name: OPERATORS[name].arity for name in GRAMMAR.codewords} == naive.RECURRENCE
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -54,11 +54,11 @@ define(
 
 
 def _kronecker(top: int, bottom: int) -> int | None:
-    """By quadratic reciprocity, as in Euclid's algorithm. It is 0 for a `bottom` of 0."""
+    """By quadratic reciprocity, as in Euclid's algorithm."""
     if bottom < 0 or not (is_small(top) and is_small(bottom)):
         return None
     if bottom == 0 or (top | bottom) & 1 == 0:
-        return 0
+        return int(abs(top) == 1)
     sign = 1
     while bottom & 1 == 0:
         bottom, sign = bottom >> 1, -sign if top & 7 == 3 or top & 7 == 5 else sign
