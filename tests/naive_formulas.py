@@ -8,6 +8,7 @@ import functools
 import itertools
 import math
 from collections import Counter
+from decimal import Decimal, localcontext
 from fractions import Fraction
 
 FURTHEST, MOST_BITS, LARGEST_PARTITIONED, LONGEST_SUM = 300, 200, 16, 40
@@ -23,12 +24,18 @@ ARITY |= dict.fromkeys(["spelled", "peak", "invert", "euler", "binomials", "expo
 ARITY |= dict.fromkeys(["multiplicative", "greatest", "least"], 1)
 ARITY |= dict.fromkeys(["min", "max", "xor", "and", "binomial", "kronecker", "count", "digit", "rebase"], 2)
 ARITY |= dict.fromkeys(["of", "interleave", "chain", "convolve", "dirichlet"], 2)
-ARITY |= {"call": 0}
+ARITY |= dict.fromkeys(["call", "automaton", "cyclotomic", "uncyclotomic"], 0)
+ARITY |= dict.fromkeys(["pi", "e", "golden", "expansion", "quotients", "sums"], 1)
+ARITY |= dict.fromkeys(["rowin", "columnin", "neighbours", "ring", "parent"], 1)
+ARITY |= dict.fromkeys(["log", "surd", "above"], 2)
 
 IN_A_BASE = {"digitsum", "digitproduct", "length", "reversed", "rises", "falls", "digitset", "valuation"}
-IN_A_BASE |= {"count", "digit", "rebase", "spelled"}
+IN_A_BASE |= {"count", "digit", "rebase", "spelled", "expansion"}
+IN_ROWS = {"above", "neighbours", "ring"}
 NUMBERED = {"number", "back", "sum", "change", "root", "ahead", "delay", "orbit"} | IN_A_BASE
-NOT_ALONE = {"back", "at", "where"}  # no other formula can look up the values of one that has these
+NUMBERED |= {"surd", "parent", "automaton", "cyclotomic", "uncyclotomic", "sums"} | IN_ROWS
+# No other formula can look up the values of one that has these.
+NOT_ALONE = {"back", "at", "where", "parent"} | IN_ROWS
 
 
 class NoValue(Exception):
@@ -85,6 +92,13 @@ def value(formula, n, terms, padded):
     if name in TRANSFORMS:  # each needs all values so far. As functions, its operands start at 1.
         places = range(modest(n, FURTHEST) + 1)
         return modest(TRANSFORMS[name](n + 1, *({i + 1: of(f, i) for i in places} for f in operands)))
+    if name == "sums":
+        return sum_of_members(*numbers, [of(*operands, i) for i in range(modest(n, LONGEST_SUM) + 1)])
+    if name == "parent":
+        (k,), x = numbers, of(*operands)
+        return k * value(("at", ("number", n - x + x // k)), n, terms, padded) + x % k
+    if name in IN_ROWS:
+        return from_rows_above(name, *numbers, operands[0], n, terms, padded, *map(of, operands[1:]))
     if name == "of":
         return listed(formula[1], of(formula[2]) - 1)
     return modest(looking_up(formula, n))
@@ -186,7 +200,115 @@ def looking_up(formula, n):
             return item(sum(itertools.islice(entries, size)) for size in itertools.count(1))
         case ("spelled", k, f):
             return item(digit for x in values(f) for digit in digits(x, k))
+        case ("rowin" | "columnin", f):
+            cells = ((row, column) for row, length in enumerate(values(f)) for column in range(length))
+            return item(cells)[formula[0] == "columnin"]
+        case ("automaton", k):
+            row = math.isqrt(modest(n, FURTHEST))
+            return cell(k, row, n - row * row - row)
+        case ("cyclotomic" | "uncyclotomic", k):
+            series = cyclotomic(modest(k, FURTHEST), modest(n, FURTHEST) + 1)
+            return (series if formula[0] == "cyclotomic" else quotient([1] + [0] * n, series))[n]
+        case ("expansion", k, f):
+            require(k >= 2)
+            places = 256 // math.ceil(math.log2(k))
+            whole, part = divmod(real(f, k**places), 1)
+            fraction = (math.floor(part * k**place) % k for place in range(1, places + 1))
+            return [*(digits(whole, k) if whole else []), *fraction][modest(n, places - 1)]
+        case ("quotients", f):
+            x = real(f, 2**256)
+            for _ in range(modest(n, LONGEST_SUM) + 1):
+                whole, part = divmod(x, 1)
+                if not 2**-16 < part < 1 - 2**-16:  # the machine waits for more bits
+                    raise TooHard
+                x = 1 / part
+            return whole
     raise AssertionError(formula)
+
+
+def real(formula, unit):
+    """f(m) / m for a huge m, where f is plain arithmetic."""
+    m = unit * 2**64
+
+    def far(part):
+        name, operands = part[0], part[1 + (part[0] in NUMBERED) :]
+        if name in ("pi", "e", "golden", "log", "surd"):
+            return POINTWISE[name](*map(far, operands), *part[1 : len(part) - len(operands)])
+        if name in ("+", "-", "*", "div", "sqrt"):
+            return value((name, *(("number", far(operand)) for operand in operands)), m - 1, [], False)
+        if name not in ("n", "n+1", "number", "zero"):
+            raise TooHard
+        return value(part, m - 1, [], False)
+
+    require(stands_alone(formula) and 0 <= (x := Fraction(far(formula), m)) < 2**64)
+    return x
+
+
+def from_rows_above(name, k, shape, n, terms, padded, left=None):
+    rows, start = [], 0
+    while start <= n:
+        require(0 < (length := listed(shape, len(rows))) <= 2**32)
+        rows, start = [*rows, range(start, start + length)], start + length
+    up, column = k if name == "above" else 1, rows[-1].index(n)
+    if up >= len(rows):
+        require(padded)
+        return 0
+    row = rows[-1 - up]
+    middle = column - (len(rows[-1]) - len(row)) // 2
+    columns = [column - left] if name == "above" else [middle - 1, middle, middle + 1]
+    columns = [at % len(row) if name == "ring" else at for at in columns]
+    return read([terms[row[at]] if 0 <= at < len(row) else 0 for at in columns], k)
+
+
+@functools.cache
+def cell(rule, time, place):
+    if time == 0:
+        return int(place == 0)
+    return rule // 2 ** read([cell(rule, time - 1, place + step) for step in (-1, 0, 1)], 2) % 2
+
+
+def quotient(top, bottom):
+    """Of two series, where the second starts with 1 or -1."""
+    found = []
+    for coefficient in top:
+        found.append(
+            bottom[0] * (coefficient - sum(map(math.prod, zip(found[::-1], bottom[1:], strict=False))))
+        )
+    return found
+
+
+@functools.cache
+def cyclotomic(k, count):
+    """x^k - 1 is the product of those of k's divisors."""
+    whole = [(power == k) - (power == 0) for power in range(count)]
+    return functools.reduce(quotient, [cyclotomic(d, count) for d in divisors(k)[:-1]], whole)
+
+
+def sum_of_members(k, members):
+    require(members == sorted(set(members)))
+    return sorted(set(map(sum, itertools.combinations_with_replacement(members, k))))[len(members) - 1]
+
+
+@functools.cache
+def constant(name, y=1):
+    """To 300 places. π is the series of Bailey, Borwein and Plouffe."""
+    if name == "pi":
+        parts = ((4, 1), (-2, 4), (-1, 5), (-1, 6))
+        return sum(Fraction(top, (8 * i + shift) * 16**i) for i in range(250) for top, shift in parts)
+    with localcontext(prec=300):
+        return Fraction(
+            {"e": Decimal(1).exp(), "golden": (1 + Decimal(5).sqrt()) / 2, "log": Decimal(y).ln()}[name]
+        )
+
+
+def multiple(name, x, y=1):
+    require(y >= 1 and (x >= 0 or name != "log"))
+    return math.floor(modest(x, 2**700) * constant(name, y))
+
+
+def surd(y, x, k):
+    require(x >= 0 and y >= 0)
+    return root(y * x**k, modest(k, MOST_BITS))
 
 
 def digits(x, base):
@@ -293,6 +415,11 @@ POINTWISE = {
     "count": count,
     "digit": digit,
     "rebase": rebase,
+    "pi": lambda x: multiple("pi", x),
+    "e": lambda x: multiple("e", x),
+    "golden": lambda x: multiple("golden", x),
+    "log": lambda y, x: multiple("log", x, y),
+    "surd": surd,
 }
 
 

@@ -63,11 +63,11 @@ def test_each_compiled_form_has_its_operators_meaning(name):
 
 @pytest.mark.parametrize("name", [name for name, operator in OPERATORS.items() if operator.arity == 2])
 def test_commutes_is_true_of_just_the_operators_that_do(name):
-    terms = np.array([3, -2, 0, 7, 1, 12, 2], object)
+    terms = np.array([3, -2, 0, 7, 1, 12, 2, *range(20, 44)], object)
     head = (name, 2) if OPERATORS[name].numbered else (name,)
-    one, other = (("mod", ("*", ("n+1",), ("number", k)), ("number", k + 2)) for k in (3, 9))
+    one, other = (("mod", ("*", ("n+1",), ("number", k)), ("number", k + 2)) for k in (5, 9))
     one_way, other_way = (
-        evaluate((*head, *pair), terms, 1, 8)[0].tolist() for pair in [(one, other), (other, one)]
+        evaluate((*head, *pair), terms, 1, 32)[0].tolist() for pair in [(one, other), (other, one)]
     )
     # The product of two series is the same both ways round, but its steps are counted on the first.
     assert (one_way == other_way) == (OPERATORS[name].commutes or name == "convolve")
@@ -152,7 +152,7 @@ def test_a_program_may_not_name_a_missing_operator():
     [
         (SHIPPED.codes | {"gcd": 8}, "Kraft"),
         ({"n": "0", "?": "01"}, "prefix"),
-        ({"n": 1, "?": 2, "log": 2}, "no operator is called 'log'"),
+        ({"n": 1, "?": 2, "sin": 2}, "no operator is called 'sin'"),
         ({"n": 1, "+": 1}, r"needs `\?`"),
         ({}, r"needs `\?`"),
     ],

@@ -10,7 +10,10 @@ To add an operator, `define` it in one of these modules, and give it a code in a
 with equal values and equal length, the bank keeps the one whose operator is defined first.
 """
 
-from algoprob.formulas.operators import basic, digits, functions, transforms
+# isort: off
+from algoprob.formulas.operators import basic, digits, functions, transforms, reals, arrays, algebra
+
+# isort: on
 from algoprob.formulas.operators.defining import (
     CALL,
     LITERAL,
@@ -37,10 +40,13 @@ __all__ = [
     "Operator",
     "Precedence",
     "Reach",
+    "algebra",
+    "arrays",
     "basic",
     "digits",
     "functions",
     "head_of",
     "operands_of",
+    "reals",
     "transforms",
 ]

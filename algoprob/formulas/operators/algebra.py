@@ -1,0 +1,61 @@
+"""Cyclotomic polynomials, and the sums of a set's members."""
+
+import functools
+import heapq
+from itertools import groupby, islice, repeat
+from operator import add
+
+import numpy as np
+from flint import fmpz_poly
+
+from algoprob.core.arrays import Counts
+from algoprob.formulas.operators.defining import ANY, Reach, define
+from algoprob.formulas.values import LONGEST_LIST, OUT_OF_STEPS, UNDEFINED, Values, Window
+
+# These are part of what a program means. They are choices, not tuned.
+MOST_SUMS, MOST_SUMMANDS = 256, 32
+
+
+@functools.lru_cache(maxsize=32)
+def _coefficients(k: int, inverse: bool) -> Counts:
+    """Up to x^(k + 1): of Φ_k, or of (1 - x^k) / Φ_k. The first k of those are the period of 1 / Φ_k."""
+    own = fmpz_poly.cyclotomic(k)
+    if inverse:
+        own = (1 - fmpz_poly([0, 1]) ** k) // own
+    return np.array([int(own[power]) for power in range(k + 2)], np.int64)
+
+
+def _cyclotomic(window: Window, k: int, inverse: bool = False) -> Values:
+    if k > LONGEST_LIST:
+        return window.constant(0, OUT_OF_STEPS)
+    powers = window.n % k if inverse else window.n.clip(max=k + 1)
+    return window.known(_coefficients(k, inverse)[powers.astype(np.int64)])
+
+
+define("cyclotomic", "([x^{n}] cyclotomic({k}, x))", _cyclotomic, numbered=True)
+define(
+    "uncyclotomic",
+    "([x^{n}] 1/cyclotomic({k}, x))",
+    functools.partial(_cyclotomic, inverse=True),
+    numbered=True,
+)
+
+
+def _sums(window: Window, k: int, operand: Values) -> Values:
+    """The sums of k values of a rising list, each once and in order. The least m need only m values."""
+    members, own_flags = operand
+    flags = np.maximum.accumulate(own_flags)
+    flags[1:][members[1:] <= members[:-1]] = UNDEFINED
+    flags[MOST_SUMS if k <= MOST_SUMMANDS else 0 :] = OUT_OF_STEPS
+    flags = np.maximum.accumulate(flags)
+    count = int((flags < UNDEFINED).sum())
+    sums = summands = members[:count].tolist()
+    for _ in range(k - 1 if count else 0):
+        merged = heapq.merge(*[map(add, sums, repeat(summand)) for summand in summands])
+        sums = [total for total, _ in islice(groupby(merged), count)]
+    return np.array(sums + [0] * (len(flags) - count), object), flags
+
+
+define(
+    "sums", "(number {n} among the sums of {k} values of {})", _sums, ANY, numbered=True, reach=Reach.SO_FAR
+)
