@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from algoprob.formulas.finders import enumeration, linear, modular, series
+from algoprob.formulas.finders import algebra, enumeration, linear, modular, reals, series, tables, triangles
 from algoprob.formulas.finders.puzzle import Puzzle
 from algoprob.formulas.fits import Fit, fits
 from algoprob.formulas.grammar import Grammar
@@ -38,9 +38,16 @@ FINDERS = [
     FormulaFinder(modular.powers),
     FormulaFinder(linear.recurrences, numbers_only=True),
     FormulaFinder(linear.nonlinear, numbers_only=True),
-    FormulaFinder(linear.triangles, numbers_only=True),
+    FormulaFinder(triangles.triangles),
     FormulaFinder(linear.digits),
     FormulaFinder(linear.interleaved),
+    FormulaFinder(reals.digits),
+    FormulaFinder(reals.quotients, numbers_only=True),
+    FormulaFinder(reals.floors),
+    FormulaFinder(tables.tables),
+    FormulaFinder(tables.automata),
+    FormulaFinder(algebra.products),
+    FormulaFinder(algebra.sums, numbers_only=True),
     FormulaFinder(enumeration.enumerated, quick=True, banked=True),  # a quick look has a small bank, or none
     FormulaFinder(enumeration.searches, numbers_only=True, banked=True),
 ]

@@ -13,7 +13,7 @@ from flint import fmpz_mat, nmod_mat
 
 from algoprob.formulas.finders.building import backs, combination, number, over, plus, polynomial, times
 from algoprob.formulas.finders.puzzle import RECENT_TERMS, Puzzle
-from algoprob.formulas.operators import ONE, ZERO, Formula, N
+from algoprob.formulas.operators import ONE, Formula, N
 
 # A rank is quick to find modulo a prime, and with one so large hardly ever differs.
 RANK_PRIME = (1 << 61) - 1
@@ -182,24 +182,3 @@ def _by_residue(branches: list[Formula]) -> Formula:
         if branch != usual:
             formula = ("if", plus(remainder, -residue), formula, branch)
     return formula
-
-
-def triangles(puzzle: Puzzle) -> Iterator[Formula]:
-    """Triangles read by rows, where an entry is linear in the two above it, as in Pascal's and Stirling's.
-
-    Row r has r + 1 entries, so the one above is r places back. Outside the triangle, entries count as 0.
-    """
-    row, column = ("row", N), ("column", N)
-    above = times(("<", column, row), ("at", ("-", N, row)))
-    above_left = ("if", column, ("at", ("-", ("-", N, row), ONE)), ZERO)
-    choices: list[list[Formula]] = [[ONE], [ONE, row], [ONE, column], [ONE, row, column]]
-    for factors in choices:
-        features = [times(factor, entry) for entry in (above, above_left) for factor in factors]
-        solution = _solution(puzzle, features, 0, 0, range(1, len(puzzle.terms)), spare=2)
-        if solution and abs(solution[0]) == math.gcd(*solution):  # so it needs no division
-            weights, half = [value // solution[0] for value in solution[1:]], len(factors)
-            yield (
-                "+",
-                times(combination(zip(weights[:half], factors, strict=True)), above),
-                times(combination(zip(weights[half:], factors, strict=True)), above_left),
-            )

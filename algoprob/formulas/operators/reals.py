@@ -69,8 +69,10 @@ def _log(y: int, x: int, bits: int) -> int | None:
 
 
 def _surd(y: int, x: int, bits: int, k: int) -> int | None:
-    """The k-th root of y x^k."""
-    return int((y * fmpz(x) ** k).root(k)) if y.bit_length() + k * max(x.bit_length(), 1) <= bits else None
+    """The k-th root of y x^k. On long sequences of small numbers, Python's own square root is the quicker."""
+    if y.bit_length() + k * (x.bit_length() or 1) > bits:
+        return None
+    return math.isqrt(y * x * x) if k == 2 else int((y * fmpz(x) ** k).root(k))
 
 
 def _within(
