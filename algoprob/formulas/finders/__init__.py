@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from algoprob.formulas.finders import algebra, enumeration, linear, modular, reals, series, tables, triangles
+from algoprob.formulas.finders import algebra, enumeration, linear, modular, reals, series, tables, triangles, deduction, sets
 from algoprob.formulas.finders.puzzle import Puzzle
 from algoprob.formulas.fits import Fit, fits
 from algoprob.formulas.grammar import Grammar
@@ -48,6 +48,8 @@ FINDERS = [
     FormulaFinder(tables.automata),
     FormulaFinder(algebra.products),
     FormulaFinder(algebra.sums, numbers_only=True),
+    FormulaFinder(deduction.lookups, banked=True),
+    FormulaFinder(sets.memberships, banked=True),
     FormulaFinder(enumeration.enumerated, quick=True, banked=True),  # a quick look has a small bank, or none
     FormulaFinder(enumeration.searches, numbers_only=True, banked=True),
 ]
@@ -74,7 +76,7 @@ def fitting(puzzle: Puzzle, known: set[Formula], thorough: bool, bits: float | N
     known = known | proposals(puzzle, [one for one in asked if not one.banked])
     found = fits(known, *data)
     best = math.inf if bits is None else min(bits - BANK_MARGIN, found[0].length)
-    puzzle = replace(puzzle, longest_banked=int(min(best + BANK_MARGIN, puzzle.longest_banked)))
+    puzzle = replace(puzzle, longest=int(min(best + BANK_MARGIN, puzzle.longest)))
     more = proposals(puzzle, [one for one in asked if one.banked]) - known
     if more := {formula for formula in more if puzzle.grammar.length_of(formula) <= best + MATCH_MARGIN}:
         found += [fit for fit in fits(more, *data) if fit.rule.formula != LITERAL]

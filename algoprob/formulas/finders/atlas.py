@@ -8,6 +8,7 @@ the sequence's own key at each shift s, and compares all the values of the rows 
 import functools
 import logging
 import math
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ SIZE_A_STORED_ROW, SIZE_A_LONG_ROW = 24, 2000
 SIZE_A_SHORT_KEY = 8  # a few terms can only pay for a short formula, so the first stretch indexes no other
 FEWEST_VALUES = 12  # of a row
 LONGEST_INDEXED = 64  # bits; this ends the filling where a machine has few different formulas
+SPARSE = 1.25  # a list that rises more slowly than so many times n has nearly any terms
 MOST_COMPARED = 128  # rows with one key
 MOST_MATCHES = 4  # for one sequence at one shift
 MOST_START_VALUES = 3  # and at most a fifth of the terms
@@ -38,11 +40,20 @@ MOST_START_VALUES = 3  # and at most a fifth of the terms
 STEP_BITS = 5
 
 
-class Atlas(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Atlas:
     bank: FormulaBank
     entries: Counts  # the sorted entries of each stretch, one after another
     ends: Counts  # [stretch]: where its entries end
     library_rows: LibraryRows
+
+    @functools.cached_property
+    def rising(self) -> Counts:
+        """The long rows that rise, and leave enough numbers out for their members to say something."""
+        values, known = self.library_rows.long
+        heads = values[:, :FEWEST_VALUES]
+        places = np.flatnonzero((heads[:, 2:] > heads[:, 1:-1]).all(axis=1) & (heads[:, 0] <= heads[:, 1]))
+        return places[values[places, known[places] - 1] > SPARSE * known[places]]
 
 
 class Match(NamedTuple):

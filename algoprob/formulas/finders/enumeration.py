@@ -17,6 +17,7 @@ from algoprob.formulas.operators import Formula
 # These bound the time and memory. They are choices, not tuned.
 BANK_TERMS = 48  # how many of the first terms the bank's formulas are compared on
 LARGEST_TERM = 1 << 48  # the bank stops before a larger one, which leaves room in 64 bits to build on them
+LONGEST_BANKED = 32  # bits; this ends the filling of a bank where few terms leave few different formulas
 MOST_TESTS = 8  # that `searches` proposes; each takes thousands of evaluations to run
 
 MOST_START_VALUES = 4  # terms that a formula may get wrong, and at most a third of them
@@ -48,7 +49,7 @@ def bank_for(puzzle: Puzzle, reads_terms: bool = True) -> FormulaBank:
         plan,
         seeds,
         size,
-        puzzle.longest_banked,
+        min(puzzle.longest, LONGEST_BANKED),
         terms=terms.astype(np.int64),
         first=first,
         fewest=len(terms) + 1,

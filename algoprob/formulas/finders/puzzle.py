@@ -1,6 +1,8 @@
 """What every finder is given."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from algoprob.formulas.evaluation import evaluate
 from algoprob.formulas.finders.atlas import Atlas, atlas_of
@@ -9,7 +11,7 @@ from algoprob.formulas.operators import Formula
 from algoprob.formulas.values import KNOWN, Integers
 
 RECENT_TERMS = 256  # that a relation is fitted to: far more than any has unknowns
-LONGEST_BANKED = 32  # bits; this ends the filling of a bank where few terms leave few different formulas
+LONGEST_DEDUCED = 120  # bits; more than any lookup comes to
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,19 +22,21 @@ class Puzzle:
     modulus: int | None  # the size of its alphabet, or None for whole numbers
     grammar: Grammar
     bank_size: int  # how many formulas to enumerate
-    longest_banked: int = LONGEST_BANKED  # and the most bits of one
-    atlas_size: int = 0  # how many formulas in n alone to look the sequence up among
+    longest: int = LONGEST_DEDUCED  # and about the most bits of one that is worth finding
+    source: Callable[[], Atlas] | None = None  # of the atlas, which is loaded only if a finder asks for it
     _recent: dict[Formula, dict[int, int]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def on(cls, machine: FormulaMachine, terms: Integers, modulus: int | None, bank_size: int) -> "Puzzle":
         """With no bank, there is no atlas either."""
-        return cls(terms, modulus, machine.grammar, bank_size, atlas_size=machine.indexed if bank_size else 0)
+        source = (
+            partial(atlas_of, machine.grammar, machine.indexed) if bank_size and machine.indexed else None
+        )
+        return cls(terms, modulus, machine.grammar, bank_size, source=source)
 
     @property
     def atlas(self) -> Atlas | None:
-        """It is made or loaded only when a finder asks for it."""
-        return atlas_of(self.grammar, self.atlas_size) if self.atlas_size else None
+        return self.source() if self.source else None
 
     def recent_values(self, formula: Formula) -> dict[int, int]:
         """Its value for each of the last n at which it has one. Finders ask for many of the same."""

@@ -1,0 +1,138 @@
+"""Wake and sleep in turn, and all that one round hands to the next."""
+
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from algoprob.core.arrays import Counts
+from algoprob.core.processes import spread
+from algoprob.formulas.grammar import ANYWHERE, Definition, Grammar
+from algoprob.formulas.learning.fitting import fitted
+from algoprob.formulas.learning.sleep import Solved, with_subprograms
+from algoprob.formulas.learning.wake import Solution, Task, Waking, listing_bits
+from algoprob.formulas.operators import LITERAL, OPERATORS, Formula
+from algoprob.formulas.rules import Rule
+from algoprob.formulas.words import formula_of, text_of
+
+FIRST_SEQUENCES = (
+    5000  # in the first round. Each later one takes twice as many, so poor machines waste little.
+)
+MOST_SUBPROGRAMS = 48_000  # which keeps a machine's file under 2 MB
+HEAVIEST_SAMPLE = 20  # sequences that one of the sample may stand for; more would make the codes noisy
+
+
+class Settings(NamedTuple):
+    rounds: int
+    indexed: int  # formulas in the atlas of a wake
+    sample: int  # sequences that get every finder in each round
+    seed: int
+
+
+class Round(NamedTuple):
+    """What one round ended with."""
+
+    sequences: int  # that have had a wake so far
+    solved: int
+    subprograms: int
+    corpus_bits: int  # of a program for each sequence; an unsolved one is all literals
+    library_bits: int
+    seconds: float
+
+
+class Kept(NamedTuple):
+    solution: Solution
+    is_settled: bool  # whether a wake has failed to shorten it, after which it is left alone
+    is_sampled: bool
+
+
+class Progress(msgspec.Struct):
+    definition: Definition
+    kept: dict[int, Kept] = {}  # by the place of the sequence
+    sampled: list[int] = []
+    rounds: list[Round] = []
+
+
+def next_round(
+    corpus: Sequence[Counts],
+    before: Progress,
+    settings: Settings,
+    cores: int | None,
+    tick: Callable[[float], None],
+) -> Progress:
+    """`tick` is told the share of the round that is done."""
+    start, grammar = time.monotonic(), _grammar(before.definition)
+    kept, sampled = dict(before.kept), list(before.sampled)
+    bits = _program_bits(corpus, grammar, kept)
+    seen = random.Random(settings.seed).sample(range(len(corpus)), len(corpus))[
+        : FIRST_SEQUENCES << len(before.rounds)
+    ]
+    tick(0)
+    with Waking.on(grammar, settings.indexed) as waking:
+
+        def answers(
+            job: Callable[[Task], Solution | None], places: list[int], done: float
+        ) -> Iterator[tuple[int, Solution | None]]:
+            found = spread(job, lambda _: job, [Task(corpus[place], bits[place]) for place in places], cores)
+            for count, pair in enumerate(zip(places, found, strict=True)):
+                tick(done + count / len(places) / 2)
+                yield pair
+
+        places = [place for place in seen if place not in kept or not kept[place].is_settled]
+        for place, solution in answers(waking.looked_up, places, 0):
+            if solution:
+                kept[place] = Kept(solution, False, False)
+            elif place in kept:
+                kept[place] = kept[place]._replace(is_settled=True)
+        untried = sorted(set(places) - kept.keys() - set(sampled))
+        places = random.Random(settings.seed + len(before.rounds)).sample(
+            untried, min(settings.sample, len(untried))
+        )
+        sampled += places
+        kept |= {
+            place: Kept(own, False, True) for place, own in answers(waking.searched, places, 1 / 2) if own
+        }
+
+    weight = min(len(untried) / max(len(sampled), 1), HEAVIEST_SAMPLE)
+    grammar, kept = _slept(grammar, kept, max(weight, 1), is_last=len(before.rounds) + 1 == settings.rounds)
+    library = [grammar.library.call(name) for name in grammar.library.places]
+    library_bits = sum(grammar.length_of(body, ANYWHERE) for _, _, body in library)
+    corpus_bits, seconds = sum(_program_bits(corpus, grammar, kept)), time.monotonic() - start
+    report = Round(len(seen), len(kept), len(library), corpus_bits, library_bits, round(seconds, 1))
+    return Progress(grammar.definition, kept, sampled, [*before.rounds, report])
+
+
+def _grammar(definition: Definition) -> Grammar:
+    return Grammar(definition.codes, "learning", *definition[1:])
+
+
+def _formula(grammar: Grammar, kept: Kept) -> Formula:
+    return formula_of(kept.solution.text, grammar.library.call)
+
+
+def _program_bits(corpus: Sequence[Counts], grammar: Grammar, kept: dict[int, Kept]) -> list[int]:
+    listing = Rule(grammar, LITERAL).length
+    return [
+        grammar.length_of(_formula(grammar, kept[place])) + kept[place].solution.extra_bits
+        if place in kept
+        else listing + listing_bits(terms.tolist())
+        for place, terms in enumerate(corpus)
+    ]
+
+
+def _slept(
+    grammar: Grammar, kept: dict[int, Kept], sample_weight: float, is_last: bool
+) -> tuple[Grammar, dict[int, Kept]]:
+    """The new machine, and the solutions in its words."""
+    solved = [Solved(_formula(grammar, own), own.is_settled or is_last) for own in kept.values()]
+    formulas, calls = with_subprograms(solved, grammar, MOST_SUBPROGRAMS)
+    weights = [sample_weight if own.is_sampled else 1 for own in kept.values()]
+    operators = [name for name in grammar.codewords if name in OPERATORS]
+    definition = fitted(list(zip(formulas, weights, strict=True)), calls, operators)
+    rewritten = {
+        place: own._replace(solution=own.solution._replace(text=text_of(formula)))
+        for (place, own), formula in zip(kept.items(), formulas, strict=True)
+    }
+    return _grammar(definition), rewritten
