@@ -68,6 +68,8 @@ from .verbs.explore import explore as explore
 from .verbs.explore import explore_seeds as explore_seeds
 from .verbs.explore_result import Exploration as Exploration
 from .verbs.explore_result import Study as Study
+from .verbs.learn import Learned as Learned
+from .verbs.learn import learn as learn
 from .verbs.machines import MachineInfo as MachineInfo
 from .verbs.machines import MachineList as MachineList
 from .verbs.machines import check_machine as check_machine

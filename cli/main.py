@@ -23,6 +23,7 @@ from .draw import draw
 from .enumerate import enumerate_command
 from .experiment import experiment
 from .explore import explore
+from .learn import learn
 from .machines import machines
 from .predict import predict
 from .progress import progress
@@ -78,7 +79,7 @@ def main() -> None:
 
 for command in (
     *(predict, compare, deficiency, surprise, decide, bet, classify, distance),
-    *(complexity, tree, enumerate_command, run, sample, machines),
+    *(complexity, tree, enumerate_command, run, sample, machines, learn),
     *(experiment, progress, explore, draw),
 ):
     main.add_command(command)

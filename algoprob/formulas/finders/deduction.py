@@ -1,7 +1,7 @@
 """Formulas in n alone, by undoing an operator and looking up what is left in the atlas.
 
-A binary operator is undone with a partner, which is each of the atlas's shortest formulas in turn. So all pairs
-of a short formula and any other are tried for the price of a lookup each.
+A binary operator is undone with a partner, which is each of the atlas's shortest formulas in turn. So all
+pairs of a short formula and any other are tried for the price of a lookup each.
 """
 
 import functools

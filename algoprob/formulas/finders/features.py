@@ -1,6 +1,7 @@
 """Functions of the number m = n + 1, from which tests for a set are made."""
 
 import functools
+from collections.abc import Sequence
 from itertools import permutations
 from typing import NamedTuple
 
@@ -58,7 +59,7 @@ def features_of(atlas: Atlas, count: int) -> Features:
     """With up to `count` subprograms."""
     plan, long = atlas.bank.plan, atlas.library_rows.long
     grammar, places = plan.grammar, np.flatnonzero(long.known[:count] == LONG_ROW)
-    calls, lists = [plan.seed(len(plan.simple) + place) for place in places], long.values[places]
+    calls, lists = [plan.seed(len(plan.simple) + place) for place in places.tolist()], long.values[places]
     on_digits = [
         one.name for one in COMPILED if one.numbers == BASES and one.arity == 1 and one.reach is Reach.HERE
     ]
@@ -95,7 +96,7 @@ def features_of(atlas: Atlas, count: int) -> Features:
     return Features(grammar, formulas, bits, direct, lists, pairs, indicators, _family(grammar, residues))
 
 
-def _family(grammar: Grammar, members: list[tuple[Formula, int | None, bool]]) -> Family:
+def _family(grammar: Grammar, members: Sequence[tuple[Formula, int | None, bool]]) -> Family:
     """From the head of each, any constant, and whether that comes first."""
     formulas, forms = [], []
     for head, constant, is_first in members:

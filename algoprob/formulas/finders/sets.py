@@ -1,8 +1,8 @@
 """A set as a test on its members: "the primes that…", "numbers whose digits…".
 
 A feature is a function of the number m = n + 1: a subprogram, or an operator on m and constants. From the
-features' values, tests are made that all members pass. The answer is one such test, or the product of two, that
-no other number passes. Only a sample of the others is tried, and those that get through join the sample.
+features' values, tests are made that all members pass. The answer is one such test, or the product of two,
+that no other number passes. Only a sample of the others is tried, and those that get through join the sample.
 """
 
 import functools

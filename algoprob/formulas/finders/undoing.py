@@ -70,7 +70,7 @@ def _transforms(terms: Counts) -> Iterator[Undone]:
         # The first term may be that for 0 or for 1, which matters to all but sums and changes.
         for own in starting_at_one if operator.lag else [terms] if operator.numbered else [terms, terms[1:]]:
             inputs, outputs = np.zeros((2, len(own)), np.int64)
-            count = _undo(PLACES[operator.name], operator.lag, own, inputs, outputs)
+            count = _undo(PLACES[operator.name], operator.lag or 0, own, inputs, outputs)
             if count >= FEWEST_UNDONE:
                 found = under(inputs[:count], head)
                 yield found._replace(redo=partial(_delayed, found.redo, zeros)) if operator.lag else found

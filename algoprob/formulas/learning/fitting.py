@@ -39,8 +39,8 @@ def fitted(
 ) -> Definition:
     """From the solutions with their weights, a call of each subprogram, and the operators to keep.
 
-    A subprogram's first use counts as its definition and not as a call, since a new sequence would have had to
-    spell it out. Without that, the codes would learn that every sequence is in the library already.
+    A subprogram's first use counts as its definition and not as a call, since a new sequence would have had
+    to spell it out. Without that, the codes would learn that every sequence is in the library already.
     """
     tally, undefined = _Tally(), {call[1]: call[2] for call in calls}
     for formula, weight in solutions:

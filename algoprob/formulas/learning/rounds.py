@@ -25,7 +25,6 @@ HEAVIEST_SAMPLE = 20  # sequences that one of the sample may stand for; more wou
 
 
 class Settings(NamedTuple):
-    rounds: int
     indexed: int  # formulas in the atlas of a wake
     sample: int  # sequences that get every finder in each round
     seed: int
@@ -37,8 +36,8 @@ class Round(NamedTuple):
     sequences: int  # that have had a wake so far
     solved: int
     subprograms: int
-    corpus_bits: int  # of a program for each sequence; an unsolved one is all literals
     library_bits: int
+    bits: int  # of the library, and of a program for each sequence; an unsolved one is all literals
     seconds: float
 
 
@@ -55,6 +54,10 @@ class Progress(msgspec.Struct):
     rounds: list[Round] = []
 
 
+def first_progress(corpus: Sequence[Counts], grammar: Grammar) -> Progress:
+    return Progress(grammar.definition, rounds=[_round(corpus, grammar, {}, 0, 0)])
+
+
 def next_round(
     corpus: Sequence[Counts],
     before: Progress,
@@ -67,7 +70,7 @@ def next_round(
     kept, sampled = dict(before.kept), list(before.sampled)
     bits = _program_bits(corpus, grammar, kept)
     seen = random.Random(settings.seed).sample(range(len(corpus)), len(corpus))[
-        : FIRST_SEQUENCES << len(before.rounds)
+        : FIRST_SEQUENCES << len(before.rounds) - 1
     ]
     tick(0)
     with Waking.on(grammar, settings.indexed) as waking:
@@ -96,12 +99,16 @@ def next_round(
         }
 
     weight = min(len(untried) / max(len(sampled), 1), HEAVIEST_SAMPLE)
-    grammar, kept = _slept(grammar, kept, max(weight, 1), is_last=len(before.rounds) + 1 == settings.rounds)
-    library = [grammar.library.call(name) for name in grammar.library.places]
-    library_bits = sum(grammar.length_of(body, ANYWHERE) for _, _, body in library)
-    corpus_bits, seconds = sum(_program_bits(corpus, grammar, kept)), time.monotonic() - start
-    report = Round(len(seen), len(kept), len(library), corpus_bits, library_bits, round(seconds, 1))
+    grammar, kept = _slept(grammar, kept, max(weight, 1)) + 1 == settings.rounds)
+    report = _round(corpus, grammar, kept, len(seen), time.monotonic() - start)
     return Progress(grammar.definition, kept, sampled, [*before.rounds, report])
+
+
+def _round(corpus: Sequence[Counts], grammar: Grammar, kept: dict[int, Kept], seen: int, seconds: float) -> Round:
+    bodies = [grammar.library.call(name)[2] for name in grammar.library.places]
+    library_bits = sum(grammar.length_of(body, ANYWHERE) for body in bodies)
+    bits = library_bits + sum(_program_bits(corpus, grammar, kept))
+    return Round(seen, len(kept), len(bodies), library_bits, bits, round(seconds, 1))
 
 
 def _grammar(definition: Definition) -> Grammar:
@@ -123,10 +130,10 @@ def _program_bits(corpus: Sequence[Counts], grammar: Grammar, kept: dict[int, Ke
 
 
 def _slept(
-    grammar: Grammar, kept: dict[int, Kept], sample_weight: float, is_last: bool
+    grammar: Grammar, kept: dict[int, Kept], sample_weight: float
 ) -> tuple[Grammar, dict[int, Kept]]:
     """The new machine, and the solutions in its words."""
-    solved = [Solved(_formula(grammar, own), own.is_settled or is_last) for own in kept.values()]
+    solved = [Solved(_formula(grammar, own), own.is_settled) for own in kept.values()]
     formulas, calls = with_subprograms(solved, grammar, MOST_SUBPROGRAMS)
     weights = [sample_weight if own.is_sampled else 1 for own in kept.values()]
     operators = [name for name in grammar.codewords if name in OPERATORS]

@@ -1,8 +1,8 @@
 """Naming the subprograms that solutions share.
 
-All solutions are spelled out in full, and equal parts become one node of a graph. A node gets a name if calls to
-it save more bits than its definition takes. So does a whole solution that a wake could not shorten, since new
-sequences are often one step away from a known one.
+All solutions are spelled out in full, and equal parts become one node of a graph. A node gets a name if calls
+to it save more bits than its definition takes. So does a whole solution that a wake could not shorten, since
+new sequences are often one step away from a known one.
 """
 
 import math

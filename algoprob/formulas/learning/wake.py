@@ -1,7 +1,7 @@
 """Looking for a short formula for each sequence of a corpus.
 
-All are looked up in one large atlas. A sample of those that are left then gets every finder, which is too slow
-for all, so that the codes also suit what only those finders reach.
+All are looked up in one large atlas. A sample of those that are left then gets every finder, which is too
+slow for all, so that the codes also suit what only those finders reach.
 """
 
 import functools
@@ -19,7 +19,7 @@ from algoprob.core.arrays import Counts
 from algoprob.formulas.compiled import row_of
 from algoprob.formulas.finders import fitting
 from algoprob.formulas.finders.atlas import Atlas, arrays_of, atlas_from, built_atlas
-from algoprob.formulas.finders.deduction import Effort, deduced
+from algoprob.formulas.finders.deduction import COMPARED_TERMS, Effort, deduced
 from algoprob.formulas.finders.puzzle import Puzzle
 from algoprob.formulas.finders.sets import as_set
 from algoprob.formulas.grammar import Grammar
@@ -33,6 +33,8 @@ MOST_PROPOSALS = 3  # of one finder
 SHORT_ENOUGH = 28  # bits; a sequence with such a program is not tried as a set too
 LONGEST_SOLUTION = 72  # bits, in a lookup
 FULL_SEARCH_TERMS, FULL_SEARCH_BANK = 32, 20_000
+
+FEWEST_TERMS, MOST_TERMS = 8, COMPARED_TERMS  # of a sequence that is learned from
 
 
 class Solution(NamedTuple):
