@@ -27,13 +27,13 @@ ARITY |= dict.fromkeys(["of", "interleave", "chain", "convolve", "dirichlet"], 2
 ARITY |= dict.fromkeys(["call", "automaton", "cyclotomic", "uncyclotomic"], 0)
 ARITY |= dict.fromkeys(["pi", "e", "golden", "expansion", "quotients", "sums"], 1)
 ARITY |= dict.fromkeys(["rowin", "columnin", "neighbours", "ring", "parent"], 1)
-ARITY |= dict.fromkeys(["log", "surd", "above"], 2)
+ARITY |= dict.fromkeys(["log", "surd", "above", "fermat"], 2)
 
 IN_A_BASE = {"digitsum", "digitproduct", "length", "reversed", "rises", "falls", "digitset", "valuation"}
 IN_A_BASE |= {"count", "digit", "rebase", "spelled", "expansion"}
 IN_ROWS = {"above", "neighbours", "ring"}
 NUMBERED = {"number", "back", "sum", "change", "root", "ahead", "delay", "orbit"} | IN_A_BASE
-NUMBERED |= {"surd", "parent", "automaton", "cyclotomic", "uncyclotomic", "sums"} | IN_ROWS
+NUMBERED |= {"surd", "parent", "automaton", "cyclotomic", "uncyclotomic", "sums", "fermat"} | IN_ROWS
 # No other formula can look up the values of one that has these.
 NOT_ALONE = {"back", "at", "where", "parent"} | IN_ROWS
 
@@ -278,6 +278,11 @@ def quotient(top, bottom):
 
 
 @functools.cache
+def fermat(base, modulus, k):
+    require(0 < modulus < 2**27)
+    return pow(base, (modulus - 1) // math.gcd(k, modulus - 1), modulus)
+
+
 def cyclotomic(k, count):
     """x^k - 1 is the product of those of k's divisors."""
     whole = [(power == k) - (power == 0) for power in range(count)]
@@ -420,6 +425,7 @@ POINTWISE = {
     "golden": lambda x: multiple("golden", x),
     "log": lambda y, x: multiple("log", x, y),
     "surd": surd,
+    "fermat": fermat,
 }
 
 

@@ -87,7 +87,7 @@ class Learned(Tabular, Plotted):
         return [
             [("Read", f"{self.sequences:,} sequences{left_out}"), ("Wrote", self.out or "")],
             Grid(headings, rows),
-            "All bits are those of the library and of a program for each sequence, and progress is their fall.\n"
+            "All bits count the library and a program for each sequence, and progress is their fall.\n"
             "Solved, all bits and progress are estimates, since a solution is checked in 64 bits only.",
         ]
 

@@ -8,7 +8,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from algoprob.formulas.finders import algebra, enumeration, linear, modular, reals, series, tables, triangles, deduction, sets
+from algoprob.formulas.finders import (
+    algebra,
+    deduction,
+    enumeration,
+    linear,
+    modular,
+    reals,
+    series,
+    sets,
+    tables,
+    triangles,
+)
 from algoprob.formulas.finders.puzzle import Puzzle
 from algoprob.formulas.fits import Fit, fits
 from algoprob.formulas.grammar import Grammar

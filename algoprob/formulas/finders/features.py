@@ -85,12 +85,7 @@ def features_of(atlas: Atlas, count: int) -> Features:
         [*kin, *permutations(np.argsort(bits, kind="stable")[: count // SUBPROGRAMS_A_PAIRED], 2)], np.int64
     )
     is_indicator = (lists.min(axis=1) == 0) & (lists.max(axis=1) == 1) & (lists.mean(axis=1) < 1 / 3)
-    residues = [
-        (("fermat", power), base, True)
-        for power in RESIDUE_POWERS
-        for base in RESIDUE_BASES
-        if "fermat" in PLACES
-    ]
+    residues = [(("fermat", power), base, True) for power in RESIDUE_POWERS for base in RESIDUE_BASES]
     formulas = [*direct.formulas, *calls, *(("ahead", 1, call) for call in calls)]
     indicators = np.flatnonzero(is_indicator)[:MOST_INDICATORS].tolist()
     return Features(grammar, formulas, bits, direct, lists, pairs, indicators, _family(grammar, residues))

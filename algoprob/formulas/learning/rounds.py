@@ -99,12 +99,14 @@ def next_round(
         }
 
     weight = min(len(untried) / max(len(sampled), 1), HEAVIEST_SAMPLE)
-    grammar, kept = _slept(grammar, kept, max(weight, 1)) + 1 == settings.rounds)
+    grammar, kept = _slept(grammar, kept, max(weight, 1))
     report = _round(corpus, grammar, kept, len(seen), time.monotonic() - start)
     return Progress(grammar.definition, kept, sampled, [*before.rounds, report])
 
 
-def _round(corpus: Sequence[Counts], grammar: Grammar, kept: dict[int, Kept], seen: int, seconds: float) -> Round:
+def _round(
+    corpus: Sequence[Counts], grammar: Grammar, kept: dict[int, Kept], seen: int, seconds: float
+) -> Round:
     bodies = [grammar.library.call(name)[2] for name in grammar.library.places]
     library_bits = sum(grammar.length_of(body, ANYWHERE) for body in bodies)
     bits = library_bits + sum(_program_bits(corpus, grammar, kept))
@@ -129,9 +131,7 @@ def _program_bits(corpus: Sequence[Counts], grammar: Grammar, kept: dict[int, Ke
     ]
 
 
-def _slept(
-    grammar: Grammar, kept: dict[int, Kept], sample_weight: float
-) -> tuple[Grammar, dict[int, Kept]]:
+def _slept(grammar: Grammar, kept: dict[int, Kept], sample_weight: float) -> tuple[Grammar, dict[int, Kept]]:
     """The new machine, and the solutions in its words."""
     solved = [Solved(_formula(grammar, own), own.is_settled) for own in kept.values()]
     formulas, calls = with_subprograms(solved, grammar, MOST_SUBPROGRAMS)

@@ -1,7 +1,8 @@
-"""Cyclotomic polynomials, and the sums of a set's members."""
+"""Cyclotomic polynomials, power residues, and the sums of a set's members."""
 
 import functools
 import heapq
+import math
 from itertools import groupby, islice, repeat
 from operator import add
 
@@ -9,11 +10,12 @@ import numpy as np
 from flint import fmpz_poly
 
 from algoprob.core.arrays import Counts
-from algoprob.formulas.operators.defining import ANY, Reach, define
+from algoprob.formulas.operators.defining import ANY, Reach, define, define_numbered
 from algoprob.formulas.values import LONGEST_LIST, OUT_OF_STEPS, UNDEFINED, Values, Window
 
 # These are part of what a program means. They are choices, not tuned.
 MOST_SUMS, MOST_SUMMANDS = 256, 32
+LARGEST_MODULUS = 1 << 27
 
 
 @functools.lru_cache(maxsize=32)
@@ -39,6 +41,20 @@ define(
     functools.partial(_cyclotomic, inverse=True),
     numbered=True,
 )
+
+
+def _fermat(base: int, modulus: int, k: int) -> int | None:
+    """base^((m - 1) / gcd(k, m - 1)) mod m. For a prime m, that is 1 if the base is a k-th power, but not 0."""
+    if not 0 < modulus < LARGEST_MODULUS:
+        return None
+    value, square, exponent = 1 % modulus, base % modulus, (modulus - 1) // math.gcd(k, modulus - 1)
+    while exponent > 0:
+        value = value * square % modulus if exponent & 1 else value
+        square, exponent = square * square % modulus, exponent >> 1
+    return value
+
+
+define_numbered("fermat", "fermat({}, {}, {k})", _fermat, ANY, ANY)
 
 
 def _sums(window: Window, k: int, operand: Values) -> Values:
