@@ -5,6 +5,7 @@ context.
 """
 
 import functools
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -14,9 +15,10 @@ import numpy as np
 from algoprob.core.arrays import Counts
 from algoprob.formulas.compiled import COMPILED, PLACES, takes_whole_rows
 from algoprob.formulas.evaluation import stands_alone
-from algoprob.formulas.grammar import ANYWHERE, Grammar, contexts_of
+from algoprob.formulas.grammar import ANYWHERE, ELSE, UNAFFORDABLE, Grammar, contexts_of
 from algoprob.formulas.operators import CALL, OPERATORS, Formula, head_of
 from algoprob.formulas.rows import ROW_LIMIT
+from algoprob.formulas.words import word_of
 
 IS_SEED = -1  # stands in place of a head
 ALONE = -1  # and this in place of a second operand
@@ -66,6 +68,10 @@ class Plan:
         self._groups = list(self._seed_groups())
         self._words = self.heads + [head for head, _, _ in self._groups]
         self._word_bits = functools.cache(self._bits_in)
+        self._places = defaultdict(list)  # of the words that a key of a table stands for
+        for place, word in enumerate(self._words):
+            for key in {word[0], word_of(word)}:
+                self._places[key].append(place)
 
     @property
     def seed_count(self) -> int:
@@ -95,7 +101,14 @@ class Plan:
             start = stop
 
     def _bits_in(self, context: str) -> Counts:
-        return np.array([self.grammar.bits_of(word, context) for word in self._words], np.int64)
+        """Most words come after `else`, which is quicker to add to all than to look up for each."""
+        if context == ANYWHERE:
+            return np.array([self.grammar.bits_of(word, context) for word in self._words], np.int64)
+        table = self.grammar.table(context)
+        bits = self._word_bits(ANYWHERE) + len(table[ELSE])
+        for place in {place for key in table for place in self._places[key]}:
+            bits[place] = self.grammar.bits_of(self._words[place], context)
+        return bits
 
     def take_turns(self, add: Callable[[Turn], range], longest: int, seed_count: int) -> None:
         """`add` takes each turn, and says which new rows may be operands. It has only the first seeds."""
@@ -122,14 +135,20 @@ class _Blocks:
         self._words, self._lengths, self._ranges = blocks[:, 0], blocks[:, 1], blocks[:, 2:]
         self._word_bits, self._inner = word_bits, self._lengths - word_bits(ANYWHERE)[self._words]
         self.operands = functools.cache(self._operands)  # heads that differ in their k often cost the same
+        self._costs = functools.cache(self._costs_in)
+
+    def _costs_in(self, context: str) -> tuple[Counts, int]:
+        """Of each block, and the least."""
+        costs = self._inner + self._word_bits(context)[self._words]
+        return costs, int(costs.min(initial=UNAFFORDABLE))
 
     def _operands(self, name: str, own_bits: int, length: int) -> Counts:
         """The blocks, or pairs of them, that make formulas of this `length` under an operator."""
+        costs, least = zip(*map(self._costs, contexts_of(name)), strict=True)
+        if own_bits + sum(least) > length:
+            return self._ranges[:0]
         # A context may make a block so cheap that its turn would come before it is made. Then it waits.
-        lefts, *others = (
-            np.maximum(self._inner + self._word_bits(context)[self._words], self._lengths + 1 - own_bits)
-            for context in contexts_of(name)
-        )
+        lefts, *others = (np.maximum(own, self._lengths + (1 - own_bits)) for own in costs)
         if not others:
             ranges = self._ranges[lefts == length - own_bits]
             return np.column_stack([ranges, np.full_like(ranges, [ALONE, ALONE + 1])])

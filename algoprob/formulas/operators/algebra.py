@@ -44,7 +44,7 @@ define(
 
 
 def _fermat(base: int, modulus: int, k: int) -> int | None:
-    """base^((m - 1) / gcd(k, m - 1)) mod m. For a prime m, that is 1 if the base is a k-th power, but not 0."""
+    """base^((m - 1) / gcd(k, m - 1)) mod m. Modulo a prime m, it is 1 for the k-th powers other than 0."""
     if not 0 < modulus < LARGEST_MODULUS:
         return None
     value, square, exponent = 1 % modulus, base % modulus, (modulus - 1) // math.gcd(k, modulus - 1)
