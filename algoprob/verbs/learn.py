@@ -192,7 +192,9 @@ def learn(
     if path:
         with whole_file(path, overwrite) as file:
             tomli_w.dump(definition(learned), file, multiline_strings=True)
-    return Learned(len(sequences), len(read) - len(sequences), progress.rounds, path and str(path), learned)
+    return Learned(
+        len(sequences), len(read) - len(sequences), progress.rounds, str(path) if path else None, learned
+    )
 
 
 def _teller(workers: Workers, done: int, rounds: int) -> Callable[[float], None]:
