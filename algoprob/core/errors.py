@@ -11,6 +11,7 @@ EXTRAS = {
     "gymnasium": "gym",
     "pandas": "tables",
     "pyarrow": "tables",
+    "sympy": "sympy",
 }
 
 

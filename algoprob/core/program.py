@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from algoprob.core.errors import InputError
 from algoprob.core.report import LONGEST_LINE
 
 SHOWN_START = 60  # characters kept of a text that is too long for a line; a choice, not tuned
@@ -41,12 +42,44 @@ class Program:
     listing: tuple[str, ...] = field(default=(), repr=False)
     machine: str | None = field(default=None, repr=False)
 
-    def lines(self) -> list[str]:
-        """Its size and text, and then its listing, as reports print them."""
+    def heading(self) -> str:
+        """Its size and text."""
         text = self.text if len(self.text) <= LONGEST_LINE else self.text[:SHOWN_START] + "… (see --json)"
         bits = f"{round(self.bits, 2):,}".removesuffix(".0")
         where = f" on {self.machine}" if self.machine else ""
-        return [f"{bits} bits{where}: {text}", *("  " + line for line in self.listing)]
+        return f"{bits} bits{where}: {text}"
+
+    def lines(self) -> list[str]:
+        """Its heading and its listing, as reports print them. A formula comes before its heading."""
+        return [self.heading(), *("  " + line for line in self.listing)]
+
+    def sympy(self) -> Any:
+        """Its formula as a sympy sequence. `[:10]` has the first ten terms, and `.formula` is in `n`.
+
+        It needs the extra `sympy`, and a program that is a formula.
+
+        Examples
+        --------
+        >>> import algoprob
+        >>> terms = algoprob.run("sum:1 n bare skip:0", "recurrence").program.sympy()
+        >>> terms.formula, terms[:5]
+        (n*(n + 1)/2, [0, 1, 3, 6, 10])
+        """
+        raise self._no_formula()
+
+    def latex(self) -> str:
+        """Its formula and any given terms, for LaTeX's math mode. It needs what `sympy` does.
+
+        Examples
+        --------
+        >>> import algoprob
+        >>> print(algoprob.run("^ 2 n bare skip:0", "recurrence").program.latex())
+        a(n) = 2^{n} \\quad (n \\geq 0)
+        """
+        raise self._no_formula()
+
+    def _no_formula(self) -> InputError:
+        return InputError(f"only a formula can be exported, and this program is none: {self.heading()}")
 
 
 class Explanation(NamedTuple):

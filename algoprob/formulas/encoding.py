@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from algoprob.core.codes import gamma
 from algoprob.core.errors import InputError
 from algoprob.core.program import Program
 from algoprob.formulas.grammar import START, Grammar, contexts_of
-from algoprob.formulas.notation import notation
+from algoprob.formulas.notation.programs import MOST_EXCEPTIONS, FormulaProgram, Statement
 from algoprob.formulas.operators import CALL, LITERAL
 from algoprob.formulas.rules import Rule, literal_code
 from algoprob.formulas.values import Integers
@@ -17,15 +15,16 @@ from algoprob.sequences.numerals import name_of
 
 PADDING_CODES = {"bare": "0", "padded": "1"}
 
-# So that each line of a listing stays readable:
-MOST_LISTED_LITERALS = 12
-MOST_EXPLAINED_SYMBOLS = 8
 
-
-def program_of(rule: Rule, terms: Integers, modulus: int | None, alphabet: Sequence[str] = ()) -> Program:
-    """The whole program for `terms`, which `rule` must fit."""
-    _, prints = rule.apply(terms, 0, len(terms), modulus)
-    literals = {n: terms[n] for n in np.flatnonzero(~prints).tolist()}
+def program_of(
+    rule: Rule,
+    terms: Integers,
+    modulus: int | None,
+    alphabet: Sequence[str] = (),
+    remarks: Sequence[str] = (),
+) -> Program:
+    """The whole program for `terms`, which `rule` must fit. Its listing ends with the `remarks`."""
+    literals = rule.literals(terms, modulus)
     padding = "padded" if rule.padded else "bare"
     names, codewords = zip(
         *rule.grammar.words_of(rule.formula),
@@ -34,28 +33,16 @@ def program_of(rule: Rule, terms: Integers, modulus: int | None, alphabet: Seque
         *((f"term:{name_of(term)}", literal_code(term, modulus)) for term in literals.values()),
         strict=True,
     )
-    lines = _listing(rule, literals, modulus, alphabet)
+    opening = tuple(terms[:MOST_EXCEPTIONS])
+    statement = Statement(rule.formula, rule.padded, literals, opening, modulus, tuple(alphabet))
+    lines = statement.listing()
     if rule.formula != LITERAL and len(terms) >= rule.skip and (why := rule.obstacle(terms, len(terms))):
         lines.append(why)
     code = "".join(codewords)
-    return Program(" ".join(names), code, len(code), len(code), tuple(lines), rule.grammar.machine_name)
-
-
-def _listing(rule: Rule, literals: dict[int, int], modulus: int | None, alphabet: Sequence[str]) -> list[str]:
-    formula = ("mod", rule.formula, ("number", modulus)) if modulus else rule.formula
-    given = [f"a({n}) = {name_of(term)}" for n, term in literals.items()]
-    if len(given) > MOST_LISTED_LITERALS:
-        given = [*given[: MOST_LISTED_LITERALS // 2], "…", *given[-2:]]
-    lines = [
-        f"a(n) = {notation(formula)}",
-        "given " + ", ".join(given) if given else "the first term is a(0)",
-    ]
-    if rule.padded:
-        lines.append("terms before a(0) count as 0")
-    if any(symbol != str(place) for place, symbol in enumerate(alphabet)):
-        symbols = enumerate(alphabet[:MOST_EXPLAINED_SYMBOLS])
-        lines.append("where " + ", ".join(f"{place} is {symbol}" for place, symbol in symbols))
-    return lines
+    listing, machine = (*lines, *remarks), rule.grammar.machine_name
+    program = FormulaProgram(" ".join(names), code, len(code), len(code), listing, machine)
+    program.statement = statement
+    return program
 
 
 def assembled(grammar: Grammar, names: Sequence[str], modulus: int | None) -> str:

@@ -1,8 +1,7 @@
 """Which of the formulas that fit a sequence to show, and how."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import Protocol, TypeVar
 
 from algoprob.core.program import Program
@@ -33,14 +32,16 @@ def _operator_count(formula: Formula) -> int:
     return 1 + sum(map(_operator_count, operands_of(formula)))
 
 
-def with_corrections(
-    rule: Rule, own: Integers, terms: Integers, typos: Sequence[int]
-) -> tuple[Program, float]:
-    """The program that prints its `own` terms, which differ from `terms` at the `typos`, and its bits.
+def bits_with_corrections(rule: Rule, own: Integers, typos: Mapping[int, int]) -> float:
+    """Of the program that prints its `own` terms, and of the `typos`: each is a place and a literal."""
+    literals = [*rule.literals(own, None).values(), *typos.values()]
+    places = sum(math.log2(len(own)) for _ in typos)
+    return rule.length + sum(len(literal_code(term, None)) for term in literals) + places
 
-    The bits count the corrections too: each says where it is, and gives the term as a literal.
-    """
-    program = program_of(rule, own, None)
-    lines = [f"but a({n}) is {name_of(terms[n])}, where this gives {name_of(own[n])}" for n in typos]
-    corrections = sum(math.log2(len(terms)) + len(literal_code(terms[n], None)) for n in typos)
-    return replace(program, listing=(*program.listing, *lines)), program.bits + corrections
+
+def with_corrections(rule: Rule, own: Integers, typos: Mapping[int, int]) -> Program:
+    lines = [
+        f"but {rule.name_of_term(n)} is {name_of(term)}, where this gives {name_of(own[n])}"
+        for n, term in typos.items()
+    ]
+    return program_of(rule, own, None, remarks=lines)

@@ -17,6 +17,7 @@ from algoprob.core.arrays import Counts
 from algoprob.core.codes import delta, gamma, natural, truncated_binary
 from algoprob.formulas.evaluation import evaluate, stands_alone
 from algoprob.formulas.grammar import Grammar
+from algoprob.formulas.notation.translating import translation_of
 from algoprob.formulas.operators import Formula
 from algoprob.formulas.values import KNOWN, PADDED, REASONS, Flags, Integers, Mask
 
@@ -42,6 +43,15 @@ class Rule(NamedTuple):
         prints = _has_value(flags, self.padded) & (np.arange(start, stop) >= self.skip)
         return values % modulus if modulus else values, prints
 
+    def literals(self, terms: Integers, modulus: int | None) -> dict[int, int]:
+        """The terms that it reads from the program, by place."""
+        _, prints = self.apply(terms, 0, len(terms), modulus)
+        return {n: terms[n] for n in np.flatnonzero(~prints).tolist()}
+
+    def name_of_term(self, n: int) -> str:
+        """Its formula may be shown with a(1) as the first."""
+        return f"a({n + translation_of(self.formula).first})"
+
     def following(self, terms: Integers, modulus: int | None, count: int) -> list[int]:
         """The next `count` terms that it prints, or as many as come before it reads a literal."""
         start = len(terms)
@@ -57,7 +67,7 @@ class Rule(NamedTuple):
         _, flags = evaluate(self.formula, terms, n, n + 1)
         if _has_value(flags, self.padded)[0]:
             return ""
-        return f"the formula has no value for a({n}): {REASONS[int(flags[0])]}"
+        return f"the formula has no value for {self.name_of_term(n)}: {REASONS[int(flags[0])]}"
 
 
 def _has_value(flags: Flags, padded: bool) -> Mask:

@@ -25,7 +25,7 @@ SMALL_BITS = 1 << 13  # of a value that is worked through digit by digit, or tha
 LIST_BITS, LEAST_BITS = 1 << 26, 1 << 10
 
 REASONS = {
-    PADDED: "it needs a term before a(0)",
+    PADDED: "it needs a term before the first",
     UNDEFINED: "it is undefined there, as on division by zero or for a term that is not earlier",
     TOO_LARGE: f"a product or power has more than {LARGEST_BITS:,} bits",
     NOT_FOUND: f"`where` gives at most {MOST_FOUND} values, and tries at most {TRIES_EACH} numbers for each",

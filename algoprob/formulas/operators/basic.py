@@ -10,6 +10,18 @@ import numpy as np
 
 from algoprob.core.arrays import Counts
 from algoprob.core.compiling import unsigned
+from algoprob.formulas.expressions import (
+    Expression,
+    Function,
+    Place,
+    Term,
+    from_on,
+    holds,
+    nth,
+    over_divisors,
+    total,
+    truth,
+)
 from algoprob.formulas.operators.defining import (
     ANY,
     ATOM,
@@ -17,8 +29,8 @@ from algoprob.formulas.operators.defining import (
     ONE,
     POWER,
     PRODUCT,
-    SUM,
     N,
+    Notation,
     Operand,
     Reach,
     define,
@@ -44,12 +56,11 @@ from algoprob.formulas.values import (
 
 # The index, numbers and earlier terms.
 
-define("n", "{n}", lambda window: window.known(window.n), seeds=(N,))
+define("n", lambda at: at.n, lambda window: window.known(window.n), seeds=(N,))
 define(
     "n+1",
-    "{n} + 1",
+    lambda at: at.m,
     lambda window: window.known(window.n + 1),
-    precedence=SUM,
     synonym=("+", N, ONE),
     seeds=(("n+1",),),
 )
@@ -64,16 +75,23 @@ def _column(entry: int) -> int | None:
     return None if (row := _row(entry)) is None else entry - row * (row + 1) // 2
 
 
-define("row", "row({})", pointwise(_row, 1), ANY, seeds=(("row", N),))
-define("column", "column({})", pointwise(_column, 1), ANY, seeds=(("column", N),))
+_TRIANGLE = "row(x) and column(x) place entry x of a triangle that is read by rows; all count from 0"
+define("row", "row({})", pointwise(_row, 1), ANY, gloss=_TRIANGLE, seeds=(("row", N),))
+define("column", "column({})", pointwise(_column, 1), ANY, gloss=_TRIANGLE, seeds=(("column", N),))
 
 # The seeds stop at 5-bit numbers and 4-bit lags, to leave the bank room for operators: a choice, not tuned.
-define("number", "{k}", Window.constant, numbered=True, seeds=tuple(("number", k) for k in range(1, 32)))
-define("zero", "0", lambda window: window.constant(0), synonym=("-", ONE, ONE))
+define(
+    "number",
+    lambda at, k: k,
+    Window.constant,
+    numbered=True,
+    seeds=tuple(("number", k) for k in range(1, 32)),
+)
+define("zero", lambda at: 0, lambda window: window.constant(0), synonym=("-", ONE, ONE))
 define("?", "?", lambda window: window.constant(0, UNDEFINED))
 define(
     "back",
-    "a({n}-{k})",
+    lambda at, k: at.term(at.n - k),
     lambda window, k: window.terms_at(window.n - min(k, window.stop)),  # k itself may not fit in 64 bits
     numbered=True,
     stands_alone=False,
@@ -83,20 +101,19 @@ define(
 # Arithmetic.
 
 
-define_pair("+", "{} + {}", operator.add, SUM, SUM, precedence=SUM, commutes=True)
+define_pair("+", lambda at, x, y: x + y, operator.add, ANY, ANY, commutes=True)
 define(
     "*",
-    "{}*{}",
+    lambda at, x, y: x * y,
     bounded(bounded_product),
-    PRODUCT,
-    PRODUCT,
-    precedence=PRODUCT,
+    ANY,
+    ANY,
     commutes=True,
     row_form=row_of_pairs(lambda x, y: times(x, y)),
 )
-define_pair("=", "[{} = {}]", lambda x, y: int(x == y), ANY, ANY, commutes=True)
+define_pair("=", lambda at, x, y: truth("=", x, y), lambda x, y: int(x == y), ANY, ANY, commutes=True)
 define_pair("gcd", "gcd({}, {})", math.gcd, ANY, ANY, commutes=True)
-define_pair("-", "{} - {}", operator.sub, SUM, PRODUCT, precedence=SUM)
+define_pair("-", lambda at, x, y: x - y, operator.sub, ANY, ANY)
 define_pair("div", "floor({}/{})", lambda x, y: x // y if y else None, PRODUCT, POWER)
 define_pair("mod", "{} mod {}", lambda x, y: x % y if y else None, PRODUCT, POWER, precedence=MOD)
 
@@ -117,7 +134,7 @@ def _power_in_row(base: int, exponent: int) -> int | None:
 
 
 define("^", "{}^{}", _power, ATOM, ATOM, precedence=POWER, row_form=row_of_pairs(_power_in_row))
-define_pair("<", "[{} < {}]", lambda x, y: int(x < y), ANY, ANY)
+define_pair("<", lambda at, x, y: truth("<", x, y), lambda x, y: int(x < y), ANY, ANY)
 
 
 def _at(window: Window, places: Values) -> Values:
@@ -134,7 +151,7 @@ def _at_row(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, va
     return len(values)
 
 
-define("at", "a({})", _at, ANY, stands_alone=False, row_form=_at_row)
+define("at", Place.term, _at, ANY, stands_alone=False, row_form=_at_row)
 define(
     "sqrt",
     "floor(sqrt({}))",
@@ -151,12 +168,12 @@ def _if(window: Window, test: Values, yes: Values, no: Values) -> Values:
     return np.where(taken, yes[0], no[0]), np.maximum(test[1], np.where(taken, yes[1], no[1]))
 
 
-define("if", "({1} if {0} else {2})", _if, ANY, ANY, ANY)
+define("if", lambda at, test, yes, no: Expression("cases", holds(test), yes, no), _if, ANY, ANY, ANY)
 
 # Sums and products along n. Before n = 0 there is nothing to add, subtract or multiply.
 
 
-def define_along(name: str, notation: str, meaning: Callable[..., Values], **rest: Any) -> None:
+def define_along(name: str, notation: Notation, meaning: Callable[..., Values], **rest: Any) -> None:
     define(name, notation, meaning, ANY, reach=Reach.SO_FAR, **rest)
 
 
@@ -169,7 +186,7 @@ def _product(window: Window, operand: Values) -> Values:
 
 define_along(
     "product",
-    "product({} for {i} = 0 to {n})",
+    lambda at, f: total(f, 1, at.m, "Π"),
     _product,
     row_form=running_row(lambda x, y: times(x, y)),
     lag=0,
@@ -185,9 +202,15 @@ def _sum(window: Window, step: int, operand: Values) -> Values:
     return sums.ravel()[:count], np.maximum.accumulate(np.resize(flags, shape)).ravel()[:count]
 
 
+def _sum_notation(at: Place, step: int, f: Function) -> Term:
+    if step == 1:
+        return total(f, 1, at.m)
+    return total(lambda i: f(at.m - step * i), 0, Expression("div", at.n, step))
+
+
 define_along(
     "sum",
-    "sum({} for {i} = {n}, {n}-{k}, … ≥ 0)",
+    _sum_notation,
     _sum,
     numbered=True,
     row_form=running_row(lambda total, x: total + x),
@@ -214,7 +237,7 @@ def _change_row(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int
 # The bank tries it only with a k that has a codeword of its own.
 define_along(
     "change",
-    "change({} from {i} = {n}-{k} to {n})",
+    lambda at, k, f: f(at.m) - from_on(k, at.n, f(at.m - k)),
     _change,
     numbered=True,
     row_form=_change_row,
@@ -238,7 +261,7 @@ def _sieving(count: int) -> Iterator[tuple[slice, slice]]:
         low *= 2
 
 
-def define_over_divisors(name: str, notation: str, inverse: bool) -> None:
+def define_over_divisors(name: str, notation: Notation, inverse: bool) -> None:
     """A sieve. Place n stands for the number n + 1, so its multiples are at 2n + 1, 3n + 2, and so on.
 
     The sum g of f over divisors adds f(n) to each multiple. Its inverse recovers f from g: once the proper
@@ -266,9 +289,11 @@ def define_over_divisors(name: str, notation: str, inverse: bool) -> None:
     define_along(name, notation, meaning, row_form=row_form, lag=0)
 
 
-define_over_divisors("divisors", "sum({} for {i} + 1 dividing {n} + 1)", inverse=False)
+define_over_divisors("divisors", lambda at, f: over_divisors(f, at.m), inverse=False)
 define_over_divisors(
-    "undivisors", "sum(μ(({n} + 1)/({i} + 1))*({}) for {i} + 1 dividing {n} + 1)", inverse=True
+    "undivisors",
+    lambda at, f: over_divisors(lambda d: f(d) * Expression("named", "mu", at.m / d), at.m),
+    inverse=True,
 )
 
 # A bounded search.
@@ -294,7 +319,7 @@ def _passing(test: Operand, count: int) -> Counts:
 
 define(
     "where",
-    "({i} + 1 for the {i} numbered {n}, from 0, of those with {} ≠ 0)",
+    lambda at, test: nth(test, at.m),
     _where,
     ANY,
     reach=Reach.ELSEWHERE,

@@ -10,6 +10,11 @@ from algoprob.formulas.values import Integers, Values, Window, pointwise
 
 Formula = tuple[Any, ...]
 
+# How it is shown. Its operands come as functions of the numbers from 1 on, unless its reach is HERE.
+# - In a string, {} is an operand, {k} the number, {n} the place, or else {m} is n + 1.
+# - A function takes a `Place`, any number and the operands, and says the same in simpler `expressions`.
+Notation = str | Callable[..., Any]
+
 N, ZERO, ONE = ("n",), ("zero",), ("number", 1)
 CALL = "call"  # ("call", name, body) has the values of a subprogram's body
 LITERAL = ("?",)  # never has a value, so each term is read from the program
@@ -53,7 +58,7 @@ class Operand(Hashable, Protocol):
 
 class Operator(NamedTuple):
     name: str
-    notation: str  # {} is an operand, {k} the number, {n} the index, and {i} an index of the operator's own
+    notation: Notation
     meaning: Callable[..., Values]  # takes a Window, the number if there is one, and the operands' values
     operands: tuple[Precedence, ...] = ()  # for each, the precedence that it needs to go without brackets
     precedence: Precedence = ATOM
@@ -61,6 +66,7 @@ class Operator(NamedTuple):
     commutes: bool = False
     reach: Reach = Reach.HERE
     stands_alone: bool = True  # whether it can be tried at any n: it reads no term, and makes no search
+    gloss: str = ""  # a line that says what its notation means, if a reader may not know
     synonym: Formula | None = None  # says the same, on a machine that lacks this operator
     # How the bank of formulas uses it, if at all:
     row_form: RowForm | Pointwise | None = None  # the meaning, compiled
@@ -77,13 +83,17 @@ OPERATORS: dict[str, Operator] = {}
 
 
 def define(
-    name: str, notation: str, meaning: Callable[..., Values], *operands: Precedence, **rest: Any
+    name: str, notation: Notation, meaning: Callable[..., Values], *operands: Precedence, **rest: Any
 ) -> None:
     OPERATORS[name] = Operator(name, notation, meaning, operands, **rest)
 
 
 def define_pair(
-    name: str, notation: str, function: Callable[[int, int], int | None], *operands: Precedence, **rest: Any
+    name: str,
+    notation: Notation,
+    function: Callable[[int, int], int | None],
+    *operands: Precedence,
+    **rest: Any,
 ) -> None:
     """A function of two numbers that is safe in 64 bits too, so that it is its own row form."""
     # A built-in function is quickest on long sequences, but only a Python one can be compiled.
@@ -92,7 +102,7 @@ def define_pair(
 
 
 def define_numbered(
-    name: str, notation: str, function: Callable[..., int | None], *operands: Precedence, **rest: Any
+    name: str, notation: Notation, function: Callable[..., int | None], *operands: Precedence, **rest: Any
 ) -> None:
     """Likewise, for a function of one or two operands and then k."""
 

@@ -3,11 +3,11 @@
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
 
 from flint import fmpz
 
-from algoprob.formulas.operators.defining import ANY, define, define_numbered, define_pair
+from algoprob.formulas.expressions import truth
+from algoprob.formulas.operators.defining import ANY, ATOM, define, define_numbered, define_pair
 from algoprob.formulas.rows import (
     ROW_LIMIT,
     is_small,
@@ -22,12 +22,16 @@ from algoprob.formulas.values import SMALL_BITS, Values, Window, pointwise
 BASES = range(2, 17)
 
 define(
-    "not", "[{} = 0]", pointwise(lambda x: int(not x), 1), ANY, row_form=row_of_singles(lambda x: int(x == 0))
+    "not",
+    lambda at, x: truth("=", x, 0),
+    pointwise(lambda x: int(not x), 1),
+    ANY,
+    row_form=row_of_singles(lambda x: int(x == 0)),
 )
 define_pair("min", "min({}, {})", min, ANY, ANY, commutes=True)
 define_pair("max", "max({}, {})", max, ANY, ANY, commutes=True)
-define_pair("xor", "xor({}, {})", operator.xor, ANY, ANY, commutes=True)
-define_pair("and", "and({}, {})", operator.and_, ANY, ANY, commutes=True)
+define_pair("xor", "xor({}, {})", operator.xor, ANY, ANY, commutes=True, gloss="xor works bit by bit")
+define_pair("and", "bitand({}, {})", operator.and_, ANY, ANY, commutes=True)
 
 
 def _binomial(top: int, chosen: int) -> int | None:
@@ -70,7 +74,14 @@ def _kronecker(top: int, bottom: int) -> int | None:
     return sign if bottom == 1 else 0
 
 
-define_pair("kronecker", "kronecker({}, {})", _kronecker, ANY, ANY)
+define_pair(
+    "kronecker",
+    "kronecker({}, {})",
+    _kronecker,
+    ANY,
+    ANY,
+    gloss="kronecker(x, y) is the Kronecker symbol (x/y), and 0 for y = 0",
+)
 
 
 def _root(window: Window, k: int, operand: Values) -> Values:
@@ -86,9 +97,9 @@ def _root_in_row(x: int, k: int) -> int | None:
 
 define(
     "root",
-    "floor(root({}, {k}))",
+    "floor({}^(1/{k}))",
     _root,
-    ANY,
+    ATOM,
     numbered=True,
     row_form=row_of_numbered(_root_in_row, 1),
     numbers=(3,),
@@ -97,11 +108,13 @@ define(
 # Digits. A negative number has none, and nor has any number in base 1.
 
 
-def define_on_digits(name: str, notation: str, function: Callable[..., int | None], *operands: Any) -> None:
-    define_numbered(name, notation, function, *operands, numbers=BASES)
+def define_on_digits(
+    name: str, notation: str, gloss: str, function: Callable[..., int | None], arity: int = 2
+) -> None:
+    define_numbered(name, notation, function, *[ANY] * arity, numbers=BASES, gloss=gloss)
 
 
-def define_fold(name: str, notation: str, step: Callable[[int, int, int, int], int], empty: int = 0) -> None:
+def define_fold(name: str, gloss: str, step: Callable[[int, int, int, int], int], empty: int = 0) -> None:
     """From the last digit to the first, `step` takes the total, the digit, the one after it or -1, and k."""
 
     def fold_with(step: Callable[[int, int, int, int], int]) -> Callable[[int, int], int | None]:
@@ -119,23 +132,38 @@ def define_fold(name: str, notation: str, step: Callable[[int, int, int, int], i
     exact = fold_with(step)
     define(
         name,
-        notation,
+        name + "({}, {k})",
         lambda window, k, operand: pointwise(lambda x: exact(x, k), 1)(window, operand),
         ANY,
         numbered=True,
         row_form=row_of_numbered(fold_with(pasted(step)), 1),
         numbers=BASES,
+        gloss=f"{name}(x, b) {gloss} in base b",
     )
 
 
-define_fold("digitsum", "digitsum({}, {k})", lambda total, digit, later, k: total + digit)
-define_fold("digitproduct", "digitproduct({}, {k})", lambda total, digit, later, k: total * digit, empty=1)
-define_fold("length", "length({}, {k})", lambda total, digit, later, k: total + 1)
-define_fold("reversed", "reversed({}, {k})", lambda total, digit, later, k: total * k + digit)
-define_fold("rises", "rises({}, {k})", lambda total, digit, later, k: total + int(digit < later))
-define_fold("falls", "falls({}, {k})", lambda total, digit, later, k: total + int(digit > later >= 0))
+define_fold("digitsum", "is the sum of the digits of x", lambda total, digit, later, k: total + digit)
+define_fold(
+    "digitproduct", "is the product of the digits of x", lambda total, digit, later, k: total * digit, empty=1
+)
+define_fold("length", "counts the digits of x", lambda total, digit, later, k: total + 1)
+define_fold("reversed", "is x read backwards", lambda total, digit, later, k: total * k + digit)
+define_fold(
+    "rises",
+    "counts the digits that a larger one follows, in x",
+    lambda total, digit, later, k: total + int(digit < later),
+)
+define_fold(
+    "falls",
+    "counts the digits that a smaller one follows, in x",
+    lambda total, digit, later, k: total + int(digit > later >= 0),
+)
 # Digits from 32 on count as 32, so that the set of them fits in a row.
-define_fold("digitset", "digitset({}, {k})", lambda total, digit, later, k: total | 1 << min(digit, 32))
+define_fold(
+    "digitset",
+    "is the sum of 2^min(d, 32), each once, for the digits d of x",
+    lambda total, digit, later, k: total | 1 << min(digit, 32),
+)
 
 
 def _valuation(x: int, k: int) -> int | None:
@@ -181,7 +209,14 @@ def _rebase(x: int, base: int, k: int) -> int | None:
     return total
 
 
-define_on_digits("valuation", "valuation({}, {k})", _valuation, ANY)
-define_on_digits("count", "count({}, {}, {k})", _count, ANY, ANY)
-define_on_digits("digit", "digit({}, {}, {k})", _digit, ANY, ANY)
-define_on_digits("rebase", "rebase({0}, {k}, {1})", _rebase, ANY, ANY)
+define_on_digits("valuation", "valuation({}, {k})", "valuation(x, b) is how often b divides x", _valuation, 1)
+define_on_digits(
+    "count",
+    "count({}, {}, {k})",
+    "count(x, y, b) is how often the digits of y stand among those of x, in base b",
+    _count,
+)
+define_on_digits("digit", "digit({}, {}, {k})", "digit(x, i, b) is the digit of b^i in x, in base b", _digit)
+define_on_digits(
+    "rebase", "rebase({0}, {k}, {1})", "rebase(x, b, c) is x written in base b, and read in base c", _rebase
+)

@@ -9,17 +9,18 @@ import numpy as np
 
 from algoprob.core.arrays import Counts
 from algoprob.core.compiling import unsigned
-from algoprob.formulas.operators.defining import ANY, CALL, Operand, Reach, define
+from algoprob.formulas.expressions import Expression, Function, Place, Term, from_on, nth, replaced, total
+from algoprob.formulas.operators.defining import ANY, CALL, Notation, Operand, Reach, define
 from algoprob.formulas.rows import RowForm, is_small
 from algoprob.formulas.values import KNOWN, LONGEST_CONVOLUTION, LONGEST_LIST, OUT_OF_STEPS, Values, Window
 
 FIRST_SCAN = 64  # values of an operand that a search starts with. It changes no result.
 
-define(CALL, "{k}({n} + 1)", lambda window, body: body.at(window.n), reach=Reach.ELSEWHERE)
+define(CALL, "", lambda window, body: body.at(window.n), reach=Reach.ELSEWHERE)
 
 
 def define_elsewhere(
-    name: str, notation: str, meaning: Any, fill: RowForm, arity: int = 1, **rest: Any
+    name: str, notation: Notation, meaning: Any, fill: RowForm, arity: int = 1, **rest: Any
 ) -> None:
     """Its row form is given whole rows of its operands, which may be longer or shorter than its own."""
     rest = {"reach": Reach.ELSEWHERE, "row_form": fill} | rest
@@ -72,6 +73,11 @@ def _interleave(window: Window, *operands: Operand) -> Values:
     return values, flags
 
 
+def _interleave_notation(at: Place, f: Function, g: Function) -> Term:
+    is_even = Expression("=", Expression("mod", at.n, 2), 0)
+    return Expression("cases", is_even, f(at.n / 2 + 1), g(at.m / 2))
+
+
 def _interleave_row(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
     count = min(len(values), 2 * len(lefts), 2 * len(rights) + 1)
     for n in range(count):
@@ -79,16 +85,16 @@ def _interleave_row(k: int, lefts: Counts, rights: Counts, terms: Counts, first:
     return count
 
 
-define_elsewhere("of", "({0} at {i} + 1 = {1})", _of, _of_row, 2)
+define_elsewhere("of", lambda at, f, g: f(g(at.m)), _of, _of_row, 2)
 define_elsewhere(
     "ahead",
-    "({} at {i} = {n} + {k})",
+    lambda at, k, f: f(at.m + k),
     lambda window, k, operand: operand.at(window.n.astype(object) + k),
     _ahead_row,
     numbered=True,
 )
-define_elsewhere("delay", "({} at {i} = {n} - {k}, or 0)", _delay, _delay_row, numbered=True)
-define_elsewhere("interleave", "interleave({}, {})", _interleave, _interleave_row, 2)
+define_elsewhere("delay", lambda at, k, f: from_on(k, at.n, f(at.m - k)), _delay, _delay_row, numbered=True)
+define_elsewhere("interleave", _interleave_notation, _interleave, _interleave_row, 2)
 
 
 def _orbit(window: Window, k: int, step: Operand) -> Values:
@@ -114,12 +120,20 @@ def _orbit_row(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int,
     return count
 
 
-define_elsewhere("orbit", "orbit({}, {k})", _orbit, _orbit_row, numbered=True, reach=Reach.AHEAD)
+define_elsewhere(
+    "orbit",
+    "orbit({}, {k}, {n})",
+    _orbit,
+    _orbit_row,
+    gloss="orbit(f, x, n) is what x becomes if f is applied n times",
+    numbered=True,
+    reach=Reach.AHEAD,
+)
 
 # Searches. Each is one loop, as `rows` describes, which runs along as much of its operand as it is given.
 
 
-def define_search(name: str, notation: str, fill: RowForm, **rest: Any) -> None:
+def define_search(name: str, notation: Notation, fill: RowForm, **rest: Any) -> None:
     def meaning(window: Window, *arguments: Any) -> Values:
         *number, operand = arguments
         values: Any = [0] * window.stop
@@ -176,6 +190,14 @@ def _rowsums(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, v
     return len(values)
 
 
+def _rowsums_notation(at: Place, f: Function) -> Term:
+    def entry(column: Term) -> Term:
+        known = {Expression("row", at.n): at.n, Expression("column", at.n): column}
+        return replaced(f.body, at.m, known | {at.m: at.n * at.m / 2 + column + 1})
+
+    return total(entry, 0, at.n)
+
+
 def _spelled(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
     """The digits of f(1), f(2), … in base k, one after another."""
     count = 0
@@ -192,7 +214,19 @@ def _spelled(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, v
     return count
 
 
-define_search("select", "({i} + 1 for the {i} numbered {n}, from 0, of those with {} ≠ 0)", _select)
-define_search("occurs", "occurs({})", _occurs)
-define_search("rowsums", "rowsums({})", _rowsums)
-define_search("spelled", "spelled({}, {k})", _spelled, numbered=True, numbers=(2, 3, 10))
+define_search("select", lambda at, f: nth(f, at.m), _select)
+define_search(
+    "occurs",
+    "occurs({}, {m})",
+    _occurs,
+    gloss="occurs(f, x) counts the x among f(1), f(2), …, before the first that is larger",
+)
+define_search("rowsums", _rowsums_notation, _rowsums)
+define_search(
+    "spelled",
+    "spelled({}, {k}, {m})",
+    _spelled,
+    gloss="spelled(f, b, x) is the x-th digit, if f(1), f(2), … are written in a row in base b",
+    numbered=True,
+    numbers=(2, 3, 10),
+)

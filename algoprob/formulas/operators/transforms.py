@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from algoprob.core.arrays import Counts
-from algoprob.formulas.operators.defining import ANY, Reach, define
+from algoprob.formulas.expressions import Expression, holds, over_divisors, total
+from algoprob.formulas.operators.defining import ANY, Notation, Reach, define
 from algoprob.formulas.rows import RowForm, is_small, times
 from algoprob.formulas.values import LONGEST_CONVOLUTION, OUT_OF_STEPS, UNDEFINED, Values, Window
 
 
-def define_transform(name: str, notation: str, fill: RowForm, arity: int = 1, **rest: Any) -> None:
+def define_transform(name: str, notation: Notation, fill: RowForm, arity: int = 1, **rest: Any) -> None:
     """It has no value from where an operand first has none."""
 
     def meaning(window: Window, *operands: Values) -> Values:
@@ -42,8 +43,14 @@ def _chain(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, val
     return len(values)
 
 
-define_transform("peak", "max({} for {i} = 0 to {n})", _peak)
-define_transform("chain", "chain({}, {})", _chain, 2)
+define_transform("peak", lambda at, f: total(f, 1, at.m, "peak"), _peak)
+define_transform(
+    "chain",
+    "chain({}, {}, {m})",
+    _chain,
+    2,
+    gloss="chain(f, g, x) is f(x) + f(g(x)) + f(g(g(x))) + …, for as long as g falls and stays above 0",
+)
 
 # Along n. The lists are the coefficients of power series.
 
@@ -128,11 +135,36 @@ def _exponential(k: int, lefts: Counts, rights: Counts, terms: Counts, first: in
     return count
 
 
-define_transform("convolve", "convolve({}, {})", _convolve, 2, lag=0)
-define_transform("invert", "invert({})", _invert, lag=1)
-define_transform("euler", "euler({})", _euler, lag=1)
-define_transform("binomials", "sum(binomial({n}, {i})*({}) for {i} = 0 to {n})", _binomials, lag=0)
-define_transform("exponential", "exponential({})", _exponential, lag=1)
+define_transform(
+    "convolve", lambda at, f, g: total(lambda i: f(i) * g(at.m + 1 - i), 1, at.m), _convolve, 2, lag=0
+)
+define_transform(
+    "invert",
+    "invert({}, {n})",
+    _invert,
+    gloss="invert(f, n) is the coefficient of x^n in 1/(1 - f(1)*x - f(2)*x^2 - …)",
+    lag=1,
+)
+define_transform(
+    "euler",
+    "euler({}, {n})",
+    _euler,
+    gloss="euler(f, n) is the coefficient of x^n in the product of 1/(1 - x^m)^f(m) for m ≥ 1",
+    lag=1,
+)
+define_transform(
+    "binomials",
+    lambda at, f: total(lambda i: Expression("binomial", at.n, i) * f(i + 1), 0, at.n),
+    _binomials,
+    lag=0,
+)
+define_transform(
+    "exponential",
+    "exponential({}, {n})",
+    _exponential,
+    gloss="exponential(f, n) is the coefficient of x^n/n! in exp(f(1)*x + f(2)*x^2/2! + …)",
+    lag=1,
+)
 
 # Over the divisors of m.
 
@@ -185,7 +217,18 @@ def _picking(largest: bool) -> RowForm:
     return fill
 
 
-define_transform("dirichlet", "dirichlet({}, {})", _dirichlet, 2, commutes=True, lag=0)
-define_transform("multiplicative", "multiplicative({})", _multiplicative)
-define_transform("greatest", "max({i} + 1 dividing {n} + 1 with {} ≠ 0)", _picking(largest=True))
-define_transform("least", "min({i} + 1 dividing {n} + 1 with {} ≠ 0)", _picking(largest=False))
+define_transform(
+    "dirichlet",
+    lambda at, f, g: over_divisors(lambda d: f(d) * g(at.m / d), at.m),
+    _dirichlet,
+    2,
+    commutes=True,
+    lag=0,
+)
+define_transform("multiplicative", lambda at, f: over_divisors(f, at.m, "Π|"), _multiplicative)
+define_transform(
+    "greatest", lambda at, f: over_divisors(lambda d: holds(f(d)), at.m, "greatest"), _picking(largest=True)
+)
+define_transform(
+    "least", lambda at, f: over_divisors(lambda d: holds(f(d)), at.m, "least"), _picking(largest=False)
+)

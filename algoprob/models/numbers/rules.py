@@ -15,7 +15,7 @@ from algoprob.core.past import Past
 from algoprob.core.predictor import Scores
 from algoprob.core.program import Explanation
 from algoprob.formulas.evaluation import stands_alone
-from algoprob.formulas.explaining import with_corrections
+from algoprob.formulas.explaining import bits_with_corrections, with_corrections
 from algoprob.formulas.operators import LITERAL
 from algoprob.formulas.rules import Rule
 from algoprob.formulas.values import Integers
@@ -72,12 +72,9 @@ class ExactRule(NumberPredictor):
     def explanations(self) -> Iterator[Explanation]:
         if self.rule.formula == LITERAL:
             return iter(())
-        terms, places = self._own.symbols.copy(), list(self.typos)
-        terms[places] = np.array(list(self.typos.values()), object)
-        program, bits = with_corrections(self.rule, self._own.symbols, terms, places)
-        return iter(
-            [Explanation(bits, lambda _: program, partial(self.rule.following, self._own.symbols, None))]
-        )
+        rule, own, typos = self.rule, self._own.symbols.copy(), dict(self.typos)
+        bits, following = bits_with_corrections(rule, own, typos), partial(rule.following, own, None)
+        return iter([Explanation(bits, lambda _: with_corrections(rule, own, typos), following)])
 
 
 class RuleWithTypos(ExactRule):

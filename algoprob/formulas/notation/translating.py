@@ -1,0 +1,145 @@
+"""From a formula to the shortest expression for a(n)."""
+
+import functools
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from algoprob.formulas.evaluation import stands_alone
+from algoprob.formulas.expressions import (
+    SMALL,
+    Definition,
+    Expression,
+    Function,
+    M,
+    Place,
+    Term,
+    binding,
+    replaced,
+    size_of,
+    truth,
+    variable,
+    within,
+)
+from algoprob.formulas.notation.known import WELL_KNOWN, shift_of
+from algoprob.formulas.notation.simplifying import simplified
+from algoprob.formulas.operators import CALL, OPERATORS, Formula, Operator, Reach, head_of, operands_of
+
+NAMELESS = re.compile(r"f\d+|.")  # a serial number says nothing, and one letter could be taken for a variable
+DEEPEST = 32  # brackets inside one another; a deeper part is defined apart, which spares Python's stack too
+
+
+class Translation(NamedTuple):
+    """a(n) is `expression`, and the first term is a(first)."""
+
+    expression: Term
+    n: Expression
+    first: int
+
+    def from_index(self, least: int) -> "Translation":
+        """The same for n from `least` on, where it may need fewer cases."""
+        n = variable("n", least)
+        return Translation(simplified(replaced(self.expression, self.n, {self.n: n})), n, self.first)
+
+
+@functools.lru_cache(maxsize=256)
+def translation_of(formula: Formula) -> Translation:
+    """It counts from a(0), unless it is shorter from a(1).
+
+    >>> translation_of(("*", ("n+1",), ("n+1",))).first
+    1
+    """
+    from_one = _Translator(formula, 1).expression(formula)
+    from_zero = from_one if stands_alone(formula) else _Translator(formula, 0).expression(formula)
+    ways = []
+    for first, expression in enumerate([from_zero, from_one]):
+        n = variable("n", first)
+        ways.append(Translation(simplified(replaced(expression, M, {M: n + (1 - first)})), n, first))
+    return min(ways, key=lambda way: (size_of(way.expression), _offsets(way.expression)))
+
+
+def _offsets(expression: Term) -> int:
+    """So that phi(n + 2) is preferred to phi(n + 3)."""
+    sums = (part for part in within(expression) if part[0] == "+")
+    return sum(abs(part[-1]) for part in sums if isinstance(part[-1], int))
+
+
+def definitions_in(expression: Term) -> list[Definition]:
+    """Those without a name that it uses, and those that they use."""
+    found: list[Definition] = []
+    bodies = [expression]
+    for body in bodies:
+        for part in within(body):
+            if part[0] == "defined" and not part[1].name and part[1] not in found:
+                found.append(part[1])
+                bodies.append(part[1].body)
+    return found
+
+
+def has_index(operator: Operator) -> bool:
+    """Whether its value depends on n, and not only on those of its operands. Its expression ends in n."""
+    is_pointwise = operator.reach is Reach.HERE and operator.stands_alone and operator.arity
+    return not is_pointwise or "{n}" in str(operator.notation) or counts_from_one(operator)
+
+
+def counts_from_one(operator: Operator) -> bool:
+    """Then its expression ends in n + 1."""
+    return "{m}" in str(operator.notation)
+
+
+def _is_shown_by_name(call: Formula) -> bool:
+    """A well-known name on other values would mislead."""
+    _, name, body = call
+    return shift_of(name, body) is not None if name in WELL_KNOWN else not NAMELESS.fullmatch(name)
+
+
+class _Translator:
+    """Gives the parts of one formula as expressions in M."""
+
+    def __init__(self, formula: Formula, first: int) -> None:
+        self._place, self._uses = Place(first), Counter[str]()
+        self._subprograms: dict[str, Term] = {}
+        waiting = [formula]
+        while waiting:
+            own = waiting.pop()
+            waiting += operands_of(own)
+            if own[0] == CALL:
+                self._uses[own[1]] += 1
+                if self._uses[own[1]] == 1 and not _is_shown_by_name(own):
+                    waiting.append(own[2])
+
+    def expression(self, formula: Formula) -> Term:
+        if formula[0] == CALL:
+            if formula[1] not in self._subprograms:
+                self._subprograms[formula[1]] = self._subprogram(formula)
+            return self._subprograms[formula[1]]
+        operator, operands = OPERATORS[formula[0]], []
+        for operand in operands_of(formula):
+            own = self.expression(operand)
+            if isinstance(own, Expression) and own.depth > DEEPEST:
+                own = Function(simplified(own)).called(M)
+            operands.append(own if operator.reach is Reach.HERE else Function(simplified(own)))
+        number = head_of(formula)[1:]
+        if callable(operator.notation):
+            return operator.notation(self._place, *number, *operands)
+        if operator.reach is not Reach.HERE:
+            operands = [binding(operand, M[2]) for operand in operands]
+        index = [M if counts_from_one(operator) else self._place.n] if has_index(operator) else []
+        return Expression(operator.name, *operands, *number, *index)
+
+    def _subprogram(self, call: Formula) -> Term:
+        _, name, body = call
+        if not _is_shown_by_name(call):
+            own = simplified(self.expression(body))
+            return Function(own).called(M) if self._uses[name] > 1 and size_of(own) > SMALL else own
+        if name not in WELL_KNOWN:
+            return Expression("defined", Definition(None, name, body), M)
+        argument = M + shift_of(name, body)
+        return truth("prime", argument) if name == "isprime" else Expression("named", name, argument)
+
+
+def body_of(definition: Definition) -> Term:
+    """That of a subprogram with a name is not shown, so it is worked out only here."""
+    if not definition.name:
+        return definition.body
+    return simplified(_Translator(definition.formula, 1).expression(definition.formula))
