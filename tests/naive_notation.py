@@ -56,14 +56,17 @@ def chain(f, g, x):
     return f(x) + (chain(f, g, g(x)) if 0 < g(x) < x else 0)
 
 
+@functools.cache
 def invert(f, n):
     return sum(f(i) * invert(f, n - i) for i in range(1, n + 1)) if n else 1
 
 
+@functools.cache
 def exponential(f, n):
     return sum(math.comb(n - 1, i - 1) * f(i) * exponential(f, n - i) for i in range(1, n + 1)) if n else 1
 
 
+@functools.cache
 def euler(f, n):
     weights = (sum(d * f(d) for d in divisors(i)) * euler(f, n - i) for i in range(1, n + 1))
     return sum(weights) // n if n else 1
@@ -71,7 +74,10 @@ def euler(f, n):
 
 FUNCTIONS = {
     "floor": math.floor,
-    "sqrt": math.isqrt,  # it always stands in a floor
+    "sqrt": lambda x: power(x, Fraction(1, 2)),
+    "log": math.log,
+    "π": math.pi,
+    "e": math.e,
     "gcd": math.gcd,
     "min": min,
     "max": max,
@@ -112,14 +118,15 @@ TESTS = {"prime": is_prime, "even": lambda x: x % 2 == 0, "odd": lambda x: x % 2
 
 
 def divided(x, y):
-    own = Fraction(x, y)
+    own = Fraction(x) / Fraction(y)
     return int(own) if own.denominator == 1 else own
 
 
 def power(x, y):
     if y == int(y):
         return x**y
-    return next(root for root in count() if (root + 1) ** y.denominator > x)  # it always stands in a floor
+    near = round(x**y)
+    return near if near**y.denominator == x else x**y
 
 
 def lifted(function, *parts):
@@ -201,7 +208,7 @@ class Parser:
 
     def product(self):
         own = self.power()
-        while re.fullmatch(r"[*/(]|[a-z]\d*", self.words[0]):
+        while re.fullmatch(r"[*/(]|[a-zπ]\d*", self.words[0]):
             own = lifted(divided if self.take("/") else (self.take("*"), operator.mul)[1], own, self.power())
         return own
 
@@ -233,7 +240,7 @@ class Parser:
                 lambda x, *values: values[x], self.need("[") or self.need("]", self.value()), *parts
             )
         assert word.isidentifier()
-        if re.fullmatch(r"[cdijklmnpqr]\d*", word) or not self.take("("):
+        if re.fullmatch(r"[cdeijklmnpqrπ]\d*", word) or not self.take("("):
             return lambda at: at[word]
         parts = self.listed()
         if self.take("for"):

@@ -83,7 +83,7 @@ def test_the_command_says_why_it_stopped():
     [
         ("where = divisors 1 2 bare skip:0", 512, "`where` gives at most 512 values"),
         ("^ 2 ^ 2 n bare skip:0", 17, "a product or power has more than"),
-        ("+ back:1 back:2 bare skip:1 term:1", 1, "it needs a term before a(0)"),
+        ("+ back:1 back:2 bare skip:1 term:1", 1, "it needs a term before the first"),
         ("div 6 - 3 n bare skip:0", 3, "it is undefined there"),
         ("^ 2 - 3 n bare skip:0", 4, "it is undefined there"),
         ("div 1 ^ 2 ^ 2 n bare skip:0", 17, "a product or power has more than"),
@@ -92,7 +92,8 @@ def test_the_command_says_why_it_stopped():
 def test_run_says_why_a_formula_has_no_value(program, count, reason):
     result = algoprob.run(program, "recurrence", length=600)
     assert (len(result.output), result.status) == (count, "needs_more_program")
-    assert result.program.listing[-1].startswith(f"the formula has no value for a({count}): {reason}")
+    first = "the first term is a(1)" in result.program.listing
+    assert result.program.listing[-1].startswith(f"the formula has no value for a({count + first}): {reason}")
 
 
 @pytest.mark.parametrize("model", ["universal", "solomonoff"])

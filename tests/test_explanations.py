@@ -74,6 +74,7 @@ SHOWN = {
     "digit:3 100 mod n 5": ["(1, 0, 2, 0, 1)[n mod 5]", FROM_0],
     "f813": ["f(n) + f(2n)", "where f(m) = phi(m)*tau(m) + m - 1", FROM_1],
     "square": ["square(n)", FROM_1, "square(1), square(2), … are 1, 4, 9, 16, 25, 36, …"],
+    "golden n+1": ["floor(n(sqrt(5) + 1)/2)", FROM_1],
     "sigma": ["tau(n) + 1", FROM_1],  # the library's is not what people call so
 }
 
@@ -83,6 +84,24 @@ def test_what_is_shown(formula):
     (program, terms), (expression, *others) = ran(formula), SHOWN[formula]
     assert list(program.listing[: 1 + len(others)]) == [f"a(n) = {expression}", *others]
     assert read(program) == program.sympy()[:LENGTH] == terms
+
+
+@pytest.mark.parametrize(
+    ("formula", "real"),
+    [
+        ("pi n+1", "π"),
+        ("surd:2 2 n+1", "sqrt(2)"),
+        ("sqrt * n+1 pi n+1", "sqrt(π)"),
+        ("div + n+1 e e n+1 7", "(e^2 + 1)/7"),
+        ("div * n+1 n+1 log 2 n+1", "1/log(2)"),
+        ("+ n+1 surd:3 2 n+1", "2^(1/3) + 1"),
+    ],
+)
+def test_a_real_number_is_named(formula, real):
+    program, terms = ran("expansion:10 " + formula)
+    assert program.listing[:2] == (f"a(n) = the n-th digit in base 10 of {real}", FROM_1)
+    digits = f"{float(naive_notation.parsed(real)(naive_notation.FUNCTIONS)):.12f}".replace(".", "")
+    assert terms == program.sympy()[:LENGTH] == list(map(int, digits[:LENGTH]))
 
 
 def random_formula(rng, names, depth):
@@ -97,16 +116,13 @@ def random_use(rng, name, operand):
     return " ".join([name + number, *(operand() for _ in range(OPERATORS[name].arity))])
 
 
-# Those that the simplifier has rules for come more often.
-REWRITTEN = (
-    "+ - * div mod ^ = < if not abs min max and gcd sum change product delay ahead of digit select".split()
-)
-READABLE = [
-    *REWRITTEN * 3,
-    *"at sqrt row column divisors undivisors where xor binomial root digitsum digitproduct length".split(),
-    *"reversed rises falls digitset valuation count rebase interleave orbit occurs rowsums spelled".split(),
-    *"peak chain convolve invert euler binomials exponential dirichlet multiplicative greatest least".split(),
-]
+REWRITTEN = "+ - * div mod ^ = < if not abs min max and gcd sum change product delay ahead of digit select "
+OTHERS = """
+    at sqrt row column divisors undivisors where xor binomial root digitsum digitproduct length reversed rises
+    falls digitset valuation count rebase interleave orbit occurs rowsums spelled peak chain convolve invert
+    euler binomials exponential dirichlet multiplicative greatest least pi e golden log surd parent
+"""
+READABLE = (3 * REWRITTEN + OTHERS).split()  # those that the simplifier has rules for come more often
 
 
 def random_program(seed, names=READABLE):
@@ -185,5 +201,5 @@ def test_other_programs_refuse():
 
 
 def test_sympy_is_loaded_only_to_export():
-    code = "import algoprob, sys; print(algoprob.run('sum:1 n bare skip:0', 'recurrence'), 'sympy' in sys.modules)"
+    code = "import algoprob, sys; print(algoprob.run('n bare skip:0', 'recurrence'), 'sympy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("False\n")

@@ -28,6 +28,7 @@ def test_each_extra_brings_its_package():
         ("pyarrow.parquet", "tables", lambda: algoprob.load_table(PARQUET)),
         ("pandas", "tables", lambda: algoprob.load_table(PARQUET.with_suffix(".csv")).to_pandas()),
         ("distributed", "cluster", lambda: algoprob.complexity("0110100110010110", "echo", scheduler="none")),
+        ("sympy", "sympy", lambda: algoprob.run("n bare skip:0", "recurrence").program.latex()),
         ("gymnasium", "gym", lambda: importlib.import_module("algoprob.curiosity.gym")),
     ],
 )

@@ -30,7 +30,7 @@ def flipped(bits, places):
 def test_fibonacci_says_13_and_why():
     result = algoprob.predict("1,1,2,3,5,8")
     assert result.continuation[:2] == [13, 21]
-    assert result.explanation.listing[0] in ("a(n) = a(n-1) + a(n-2)", "a(n) = a(n-2) + a(n-1)")
+    assert result.explanation.listing[0] == "a(n) = a(n-1) + a(n-2)"
     assert 0 < result.probabilities["other"] < result.probabilities["13"]
     assert math.isclose(sum(result.probabilities.values()), 1)
 

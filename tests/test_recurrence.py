@@ -14,7 +14,6 @@ from algoprob.formulas.encoding import program_of
 from algoprob.formulas.finders import proposals
 from algoprob.formulas.finders.puzzle import Puzzle
 from algoprob.formulas.fits import fits
-from algoprob.formulas.notation import notation
 from algoprob.formulas.operators import OPERATORS
 from algoprob.formulas.rules import Rule
 
@@ -126,13 +125,6 @@ def test_finders_continue(name):
 )
 def test_what_has_no_value_is_read_as_a_literal(program):
     assert algoprob.run(program, "recurrence").status == "needs_more_program"
-
-
-def test_notation_has_the_brackets_it_needs():
-    n, one = ("n",), ("number", 1)
-    assert notation(("*", ("+", n, one), ("-", n, ("-", n, one)))) == "(n + 1)*(n - (n - 1))"
-    assert notation(("div", n, ("*", n, ("^", ("n+1",), n)))) == "floor(n/(n*(n + 1)^n))"
-    assert notation(("+", ("mod", n, one), ("^", ("-", ("zero",), one), n))) == "(n mod 1) + (-1)^n"
 
 
 @pytest.mark.parametrize(

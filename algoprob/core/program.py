@@ -1,5 +1,6 @@
 """A program as results show it."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -52,6 +53,10 @@ class Program:
     def lines(self) -> list[str]:
         """Its heading and its listing, as reports print them. A formula comes before its heading."""
         return [self.heading(), *("  " + line for line in self.listing)]
+
+    def brief(self) -> list[str]:
+        """Its lines but for the numbered steps, which only spell out its text."""
+        return [line for line in self.lines() if not re.match(r" +\d+:", line)]
 
     def sympy(self) -> Any:
         """Its formula as a sympy sequence. `[:10]` has the first ten terms, and `.formula` is in `n`.

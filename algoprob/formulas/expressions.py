@@ -4,7 +4,8 @@ An expression is a whole number, or a tuple of a kind and its parts. The kind is
 notation is a string, or one of these:
 
     variable                             its serial number, the letters that suit it, and its least value
-    +  *  /                              the division leaves no remainder
+    +  *  /                              outside a floor, the division leaves no remainder
+    floor  √  log  π  e                  real numbers, which stand only in a floor; √ has its degree too
     a  named  defined                    a term; a well-known function, by name; any other, by `Definition`
     ↦                                    a function: its variable and its body
     Σ  Π  peak                           a function, and the ends of a range
@@ -169,6 +170,14 @@ class Place(NamedTuple):
 
     def term(self, place: Term) -> Term:
         return Expression("a", place + self.first)
+
+
+def floor(real: Term) -> Expression:
+    return Expression("floor", real)
+
+
+def root(term: Term, degree: int = 2) -> Expression:
+    return Expression("√", term, degree)
 
 
 def holds(term: Term) -> Expression:

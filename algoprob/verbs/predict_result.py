@@ -1,6 +1,5 @@
 """What `predict` returns."""
 
-import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
@@ -28,7 +27,6 @@ from algoprob.verbs.predict_plot import draw_fan, draw_next, draw_sequence
 MOST_NUMBERS, LEAST_NUMBER_CHANCE = 5, 1e-3  # of those that a result lists
 MOST_LINES = 10  # of a report's lists
 LONGEST_RIVAL = 60  # characters of what it prints next
-RIVAL_LINES = 3  # of its program
 CLOSING_ADVICE = "If no new symbol can come, list them all in --alphabet."
 
 Continuation = list[Any]  # symbols, numbers, or terms of the type that the question had
@@ -166,9 +164,7 @@ class Prediction(Tabular, Plotted, kw_only=True):
     def _rival_lines(self, rival: Rival) -> list[str]:
         terms = shortened(self._joined(rival.continuation), LONGEST_RIVAL)
         said = f"{terms}  ({shown_probability(rival.probability)})"
-        # Numbered steps only spell out the text. What is left is a formula, or where the input differs.
-        lines = [line for line in rival.program.lines() if not re.match(r" +\d+:", line)]
-        return [said, *("  " + line for line in lines[:RIVAL_LINES])]
+        return [said, *("  " + line for line in rival.program.brief())]
 
     def _joined(self, items: Continuation) -> str:
         separator = self.separator or (" " if self.other in items else "")  # a word among single characters

@@ -45,7 +45,7 @@ def _bounds(term: Term) -> Bounds:
             return min(lows), max(highs)
         case ("nth", *_) | ("named", "prime" | "tau" | "sigma" | "phi", _):
             return 1, math.inf
-        case ("abs" | "sqrt" | "gcd" | "row" | "column", *_):
+        case ("abs" | "gcd" | "row" | "column", *_) | ("floor", ("√", *_)):
             return 0, math.inf
     return -math.inf, math.inf
 

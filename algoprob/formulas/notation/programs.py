@@ -69,6 +69,11 @@ class FormulaProgram(Program):
     def lines(self) -> list[str]:
         return [*self.listing, self.heading()]
 
+    def brief(self) -> list[str]:
+        """With no glosses."""
+        left_out = glosses(self.statement.translated()[0].expression)
+        return [line for line in self.lines() if line not in left_out]
+
     def sympy(self) -> Any:
         return _exporting().sequence_of(self.statement)
 

@@ -78,8 +78,10 @@ def _rewritten(term: Expression) -> Term | None:
             return top // bottom
         case ("^", int(base), int(power)) if power >= 0 and base.bit_length() * power <= WORKED_OUT_BITS:
             return base**power
-        case ("^", 1, _):
+        case ("^" | "√", 1, _):
             return 1
+        case ("/" | "√", own, 1) | ("floor", int(own)) | ("nth", (_, _, ("all",)), own):
+            return own
         case ("abs", own) if bounds(own)[0] >= 0:
             return own
         case ("digit", int(digits), place, base) if digits >= 0 and base > 1:

@@ -68,6 +68,9 @@ def value_of(expression: Any, at: Symbols) -> Any:
         return value_of(expression.args[1 if value_of(expression.args[0], at) else 2], at)
     if isinstance(expression, Exact):
         return sympy.Integer(expression.compute(*(_argument(part, at) for part in expression.args)))
+    if isinstance(expression, sympy.floor) and _is_root(power := expression.args[0]):
+        # sympy's floor goes by decimals, and gives up just above a large power.
+        return sympy.Integer(sympy.integer_nthroot(whole(power.base, at), power.exp.q)[0])
     if isinstance(expression, sympy.And | sympy.Or):
         return _decided(expression, at)
     if isinstance(expression, sympy.Sum | sympy.Product):
@@ -77,6 +80,10 @@ def value_of(expression: Any, at: Symbols) -> Any:
         parts = [value_of(body, at | {index: sympy.Integer(place)}) for place in places]
         return sympy.Add(*parts) if isinstance(expression, sympy.Sum) else sympy.Mul(*parts)
     return expression.func(*[value_of(part, at) for part in expression.args])
+
+
+def _is_root(expression: Any) -> bool:
+    return bool(expression.is_Pow and expression.exp.is_Rational and expression.exp.p == 1)
 
 
 def whole(expression: Any, at: Symbols) -> int:

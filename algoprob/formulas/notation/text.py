@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterable
 from itertools import chain, count
 
-from algoprob.formulas.expressions import Definition, Expression, M, Term, joined, parts_of, within
+from algoprob.formulas.expressions import Definition, Expression, M, Term, applied, joined, parts_of, within
 from algoprob.formulas.notation.conditions import is_negative
 from algoprob.formulas.notation.known import WELL_KNOWN, first_values
-from algoprob.formulas.notation.translating import Translation, definitions_in, has_index
+from algoprob.formulas.notation.limits import limit_of
+from algoprob.formulas.notation.simplifying import simplified
+from algoprob.formulas.notation.translating import Translation, counts_from_one, definitions_in, has_index
 from algoprob.formulas.operators import OPERATORS, Precedence
 from algoprob.sequences.numerals import name_of
 
-ANY, MOD, SUM, PRODUCT, POWER, ATOM = Precedence
-WORDS = 0  # a phrase holds together less than any symbols do
+WORDS, ANY, MOD, SUM, PRODUCT, POWER, ATOM = Precedence
 
 LETTERS = "fghuvw"  # of definitions
 SHOWN_VALUES = 6  # of a subprogram that is shown by its name
@@ -91,6 +92,12 @@ class _Writer:
                 return self._product(factors), PRODUCT
             case ("/", top, bottom):
                 return f"{self.text(top, PRODUCT)}/{self.text(bottom, POWER)}", PRODUCT
+            case ("π" | "e" as name,):
+                return name, ATOM
+            case ("floor" | "log" as name, inner) | ("√" as name, inner, 2):
+                return f"{'sqrt' if name == '√' else name}({self.text(inner, WORDS)})", ATOM
+            case ("√", inner, degree):
+                return f"{self.text(inner, ATOM)}^(1/{degree})", POWER
             case ("a", index):
                 return f"a({_closed_up(self.text(index, WORDS))})", ATOM
             case ("named", "factorial", argument):
@@ -104,8 +111,8 @@ class _Writer:
             ):
                 return text.partition("(")[0], ATOM
             case ("↦", _, body):
-                letter, inner = self._inside(term)
-                return f"{letter} ↦ {inner.text(body)}", ANY
+                letter, writer = self._inside(term)
+                return f"{letter} ↦ {writer.text(body)}", ANY
             case ("[]", condition):
                 return f"[{self._condition(condition)}]", ATOM
             case ("table", index, *values):
@@ -116,8 +123,8 @@ class _Writer:
             case ("nth", function, number):
                 return self._search(function, number), WORDS
             case (kind, function, *parts) if kind in BINDERS:
-                (letter, inner), (form, precedence) = self._inside(function), BINDERS[kind]
-                body = inner._condition(function[2]) if precedence == WORDS else inner.text(function[2])
+                (letter, writer), (form, precedence) = self._inside(function), BINDERS[kind]
+                body = writer._condition(function[2]) if precedence == WORDS else writer.text(function[2])
                 return form.format(*map(self.text, parts), i=letter, body=body), precedence
         return self._operator(term)
 
@@ -151,13 +158,25 @@ class _Writer:
 
     def _operator(self, term: Expression) -> Text:
         operator, parts = OPERATORS[term[0]], list(term[1:])
-        assert isinstance(operator.notation, str)
-        is_argument = re.search(r"(\(|, )\{[nm]\}[,)]", operator.notation)
-        index = self.text(parts.pop(), ANY if is_argument else ATOM) if has_index(operator) else ""
-        number = name_of(parts.pop()) if operator.numbered else ""
-        operands = map(self.text, parts, operator.operands)
-        text = operator.notation.format(*operands, k=number, n=index, m=index, i="i")
-        return text, operator.precedence
+        form, fields = str(operator.notation), {}
+        if has_index(operator):
+            index, is_argument = parts.pop(), re.search(r"(\(|, )\{[nm]\}[,)]", form)
+            fields["n"] = fields["m"] = self.text(index, ANY if is_argument else ATOM)
+        if operator.numbered:
+            fields["k"] = name_of(parts.pop())
+        if "{here}" in form:
+            fields["here"] = self.text(simplified(applied(parts[-1], index + 1 - counts_from_one(operator))))
+        if "{shape}" in form:
+            fields["shape"] = "triangle" if parts[0][1] == parts[0][2] else self.text(parts[0])
+        if "{real}" in form:
+            fields["real"] = self._real(parts[0])
+        return form.format(*map(self.text, parts, operator.operands), **fields), operator.precedence
+
+    def _real(self, function: Expression) -> str:
+        if (limit := limit_of(function)) is not None:
+            return self.text(limit)
+        letter, inner = self._inside(function)
+        return f"the limit of {inner.text(function[2], PRODUCT)}/{letter} for {letter} → ∞"
 
     def _search(self, function: Expression, number: Term) -> str:
         (letter, inner), (_, own, condition) = self._inside(function), function

@@ -10,7 +10,7 @@ import numpy as np
 from flint import fmpz_poly
 
 from algoprob.core.arrays import Counts
-from algoprob.formulas.operators.defining import ANY, Reach, define, define_numbered
+from algoprob.formulas.operators.defining import ANY, WORDS, Reach, define, define_numbered
 from algoprob.formulas.values import LONGEST_LIST, OUT_OF_STEPS, UNDEFINED, Values, Window
 
 # These are part of what a program means. They are choices, not tuned.
@@ -34,11 +34,21 @@ def _cyclotomic(window: Window, k: int, inverse: bool = False) -> Values:
     return window.known(_coefficients(k, inverse)[powers.astype(np.int64)])
 
 
-define("cyclotomic", "([x^{n}] cyclotomic({k}, x))", _cyclotomic, numbered=True)
+_GLOSS = "cyclotomic(k, x) is the k-th cyclotomic polynomial"
+define(
+    "cyclotomic",
+    "the coefficient of x^{n} in cyclotomic({k}, x)",
+    _cyclotomic,
+    precedence=WORDS,
+    gloss=_GLOSS,
+    numbered=True,
+)
 define(
     "uncyclotomic",
-    "([x^{n}] 1/cyclotomic({k}, x))",
+    "the coefficient of x^{n} in 1/cyclotomic({k}, x)",
     functools.partial(_cyclotomic, inverse=True),
+    precedence=WORDS,
+    gloss=_GLOSS,
     numbered=True,
 )
 
@@ -54,7 +64,14 @@ def _fermat(base: int, modulus: int, k: int) -> int | None:
     return value
 
 
-define_numbered("fermat", "fermat({}, {}, {k})", _fermat, ANY, ANY)
+define_numbered(
+    "fermat",
+    "fermat({}, {}, {k})",
+    _fermat,
+    ANY,
+    ANY,
+    gloss="fermat(x, m, k) is x^((m - 1)/gcd(k, m - 1)) mod m: for a prime m, 1 if x is a k-th power",
+)
 
 
 def _sums(window: Window, k: int, operand: Values) -> Values:
@@ -73,5 +90,12 @@ def _sums(window: Window, k: int, operand: Values) -> Values:
 
 
 define(
-    "sums", "(number {n} among the sums of {k} values of {})", _sums, ANY, numbered=True, reach=Reach.SO_FAR
+    "sums",
+    "the {m}-th number that is a sum of {k} values of {}",
+    _sums,
+    ANY,
+    precedence=WORDS,
+    gloss="those are the values at 1, 2, 3, …, and each may be taken more than once",
+    numbered=True,
+    reach=Reach.SO_FAR,
 )

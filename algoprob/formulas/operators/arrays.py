@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from algoprob.core.arrays import Counts
+from algoprob.formulas.expressions import Expression, Place, Term
 from algoprob.formulas.operators.defining import ANY, Operand, Reach, define
 from algoprob.formulas.operators.functions import define_search
 from algoprob.formulas.values import (
@@ -43,8 +44,9 @@ def _column_in(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int,
     return count
 
 
-define_search("rowin", "(the row of entry {n}, where row {i} has {} entries)", _row_in)
-define_search("columnin", "(the column of entry {n}, where row {i} has {} entries)", _column_in)
+_PLACING = "row(x, f) and column(x, f) place entry x in rows of f(1), f(2), … entries; all count from 0"
+define_search("rowin", "row({n}, {shape})", _row_in, gloss=_PLACING)
+define_search("columnin", "column({n}, {shape})", _column_in, gloss=_PLACING)
 
 
 class _Earlier(NamedTuple):
@@ -107,11 +109,38 @@ def _parent(window: Window, k: int, numbers: Values) -> Values:
     return np.where(flags < UNDEFINED, terms * k + own % k, 0), flags
 
 
+def _parent_notation(at: Place, k: int, number: Term) -> Term:
+    return k * at.term(at.n - number + Expression("div", number, k)) + Expression("mod", number, k)
+
+
 _READS_ROWS: dict[str, Any] = {"numbered": True, "reach": Reach.ELSEWHERE, "stands_alone": False}
-define("above", "above({k}, {1}, rows of {0})", _above, ANY, ANY, **_READS_ROWS)
-define("neighbours", "neighbours({k}, rows of {})", _neighbours, ANY, **_READS_ROWS)
-define("ring", "neighbours({k}, rings of {})", functools.partial(_neighbours, wraps=True), ANY, **_READS_ROWS)
-define("parent", "parent({}, {k})", _parent, ANY, numbered=True, stands_alone=False)
+define(
+    "above",
+    "above({n}, {k}, {here}, {shape})",
+    _above,
+    ANY,
+    ANY,
+    gloss="above(x, u, l, f) is u rows up and l left of term x (from 0), or 0, in rows of f(1), f(2), …",
+    **_READS_ROWS,
+)
+_NEIGHBOURS = "reads the 3 terms over term x (from 0) in base b, in {} of f(1), f(2), … terms"
+define(
+    "neighbours",
+    "neighbours({n}, {k}, {shape})",
+    _neighbours,
+    ANY,
+    gloss="neighbours(x, b, f) " + _NEIGHBOURS.format("centred rows"),
+    **_READS_ROWS,
+)
+define(
+    "ring",
+    "ring({n}, {k}, {shape})",
+    functools.partial(_neighbours, wraps=True),
+    ANY,
+    gloss="ring(x, b, f) " + _NEIGHBOURS.format("rings"),
+    **_READS_ROWS,
+)
+define("parent", _parent_notation, _parent, ANY, numbered=True, stands_alone=False)
 
 
 def _automaton(window: Window, k: int) -> Values:
@@ -128,4 +157,11 @@ def _automaton(window: Window, k: int) -> Values:
     return window.known(np.concatenate(rows)[: window.stop])
 
 
-define("automaton", "(cell {n} of the rows of rule {k})", _automaton, numbered=True, reach=Reach.AHEAD)
+define(
+    "automaton",
+    "automaton({k}, {n})",
+    _automaton,
+    gloss="automaton(r, x) is cell x (from 0) of Wolfram's rule r from one 1, in rows of 1, 3, 5, …",
+    numbered=True,
+    reach=Reach.AHEAD,
+)

@@ -15,10 +15,12 @@ from algoprob.formulas.expressions import (
     Function,
     Place,
     Term,
+    floor,
     from_on,
     holds,
     nth,
     over_divisors,
+    root,
     total,
     truth,
 )
@@ -154,7 +156,7 @@ def _at_row(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, va
 define("at", Place.term, _at, ANY, stands_alone=False, row_form=_at_row)
 define(
     "sqrt",
-    "floor(sqrt({}))",
+    lambda at, x: floor(root(x)),
     pointwise(lambda x: math.isqrt(x) if x >= 0 else None, 1),
     ANY,
     row_form=row_of_singles(lambda x: int(math.sqrt(x)) if x >= 0 else None),  # may be 1 too high past 2^52

@@ -12,6 +12,8 @@ Formula = tuple[Any, ...]
 
 # How it is shown. Its operands come as functions of the numbers from 1 on, unless its reach is HERE.
 # - In a string, {} is an operand, {k} the number, {n} the place, or else {m} is n + 1.
+#   The first operand may be {real}, the number that it stands for, or {shape}, the lengths of rows.
+#   The last may be {here}, its value at n.
 # - A function takes a `Place`, any number and the operands, and says the same in simpler `expressions`.
 Notation = str | Callable[..., Any]
 
@@ -23,6 +25,7 @@ LITERAL = ("?",)  # never has a value, so each term is read from the program
 class Precedence(IntEnum):
     """How tightly a notation holds together. It gets brackets where a tighter one is needed."""
 
+    WORDS = auto()
     ANY = auto()
     MOD = auto()
     SUM = auto()
@@ -31,7 +34,7 @@ class Precedence(IntEnum):
     ATOM = auto()
 
 
-ANY, MOD, SUM, PRODUCT, POWER, ATOM = Precedence
+WORDS, ANY, MOD, SUM, PRODUCT, POWER, ATOM = Precedence
 
 
 class Reach(Enum):

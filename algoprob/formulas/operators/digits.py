@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from flint import fmpz
 
-from algoprob.formulas.expressions import truth
-from algoprob.formulas.operators.defining import ANY, ATOM, define, define_numbered, define_pair
+from algoprob.formulas.expressions import floor, root, truth
+from algoprob.formulas.operators.defining import ANY, define, define_numbered, define_pair
 from algoprob.formulas.rows import (
     ROW_LIMIT,
     is_small,
@@ -97,9 +97,9 @@ def _root_in_row(x: int, k: int) -> int | None:
 
 define(
     "root",
-    "floor({}^(1/{k}))",
+    lambda at, k, x: floor(root(x, k)),
     _root,
-    ATOM,
+    ANY,
     numbered=True,
     row_form=row_of_numbered(_root_in_row, 1),
     numbers=(3,),

@@ -14,7 +14,8 @@ import numpy as np
 from flint import arb, ctx, fmpz
 from numpy.typing import NDArray
 
-from algoprob.formulas.operators.defining import ANY, PRODUCT, Operand, Reach, define
+from algoprob.formulas.expressions import Expression, Term, floor, root
+from algoprob.formulas.operators.defining import ANY, WORDS, Operand, Reach, define
 from algoprob.formulas.rows import ROW_LIMIT, row_of_numbered, row_of_pairs, row_of_singles
 from algoprob.formulas.values import (
     KNOWN,
@@ -42,20 +43,20 @@ def _floor_of_multiple(x: int, constant: Callable[..., arb], *arguments: int) ->
     bits = 1 << (x.bit_length() + GUARD_BITS).bit_length()
     while True:
         below = _leading_bits(bits, constant, *arguments)
-        if (floor := x * below >> bits) == x * (below + 1) >> bits:
-            return floor
+        if (whole := x * below >> bits) == x * (below + 1) >> bits:
+            return whole
         bits *= 2
 
 
 @functools.lru_cache(maxsize=256)
 def _leading_bits(bits: int, constant: Callable[..., arb], *arguments: int) -> int:
     """floor(2^bits × constant). Arb's intervals prove it."""
-    precision, floor = bits, None
-    while floor is None:
+    precision, whole = bits, None
+    while whole is None:
         precision += GUARD_BITS
         with ctx.workprec(precision):
-            floor = (constant(*arguments) * fmpz(1 << bits)).floor().unique_fmpz()
-    return int(floor)
+            whole = (constant(*arguments) * fmpz(1 << bits)).floor().unique_fmpz()
+    return int(whole)
 
 
 def _natural_log(y: int) -> arb:
@@ -104,34 +105,38 @@ def _golden_in_row(x: int) -> int:
     return math.floor(x * GOLDEN_RATIO) if abs(x) < EXACT_IN_FLOAT else ROW_LIMIT
 
 
-def define_multiple(name: str, notation: str, constant: Callable[[], arb], **rest: Any) -> None:
+def define_multiple(name: str, shown: Term, constant: Callable[[], arb], **rest: Any) -> None:
     def multiple(x: int, _: int, bits: int) -> int | None:
         return _floor_of_multiple(x, constant) if x.bit_length() <= bits else None
 
     define(
-        name, notation, lambda window, operand: bounded(multiple)(window, operand, operand), PRODUCT, **rest
+        name,
+        lambda at, x: floor(shown * x),
+        lambda window, operand: bounded(multiple)(window, operand, operand),
+        ANY,
+        **rest,
     )
 
 
-define_multiple("pi", "floor(π*{})", arb.pi)
-define_multiple("e", "floor(e*{})", arb.const_e)
+define_multiple("pi", Expression("π"), arb.pi)
+define_multiple("e", Expression("e"), arb.const_e)
 define_multiple(
-    "golden", "floor(φ*{})", lambda: (1 + arb(5).sqrt()) / 2, row_form=row_of_singles(_golden_in_row)
+    "golden", (root(5) + 1) / 2, lambda: (1 + arb(5).sqrt()) / 2, row_form=row_of_singles(_golden_in_row)
 )
 define(
     "log",
-    "floor({1}*log({0}))",
+    lambda at, y, x: floor(x * Expression("log", y)),
     functools.partial(_within, _log, 1),
     ANY,
-    PRODUCT,
+    ANY,
     row_form=row_of_pairs(_log_in_row),
 )
 define(
     "surd",
-    "floor({1}*root({0}, {k}))",
+    lambda at, k, y, x: floor(x * root(y, k)),
     lambda window, k, *both: _within(functools.partial(_surd, k=k), 0, window, *both),
     ANY,
-    PRODUCT,
+    ANY,
     numbered=True,
     row_form=row_of_numbered(_surd_in_row),
     numbers=(2,),
@@ -195,8 +200,14 @@ def define_reading(name: str, notation: str, read: Callable[..., list[int] | Non
         values[: len(found)], flags[: len(found)] = found, KNOWN
         return values, flags
 
-    define(name, notation, meaning, PRODUCT, reach=Reach.AHEAD, **rest)
+    define(name, notation, meaning, ANY, precedence=WORDS, reach=Reach.AHEAD, **rest)
 
 
-define_reading("expansion", "(digit {n} in base {k} of lim {}/({i} + 1))", _digits, numbered=True)
-define_reading("quotients", "(partial quotient {n} of lim {}/({i} + 1))", _quotients)
+define_reading(
+    "expansion",
+    "the {m}-th digit in base {k} of {real}",
+    _digits,
+    numbered=True,
+    gloss="below 1, the digits start after the point",
+)
+define_reading("quotients", "the {m}-th term of the continued fraction of {real}", _quotients)
