@@ -176,5 +176,7 @@ class _Export:
     def _defined(self, definition: Definition) -> Any:
         if definition not in self._functions:
             closure = Closure(self.of(Expression("↦", M, body_of(definition)), {}))
-            self._functions[definition] = exact(definition.name or self.letters.get(definition, "f"), closure)
+            self._functions[definition] = exact(
+                definition.name or self.letters.get(definition, "f"), closure.__call__
+            )
         return self._functions[definition]

@@ -30,7 +30,7 @@ def _growth(term: Term, m: Expression) -> tuple[Term, Fraction]:
         case ("+" | "*" as kind, *parts):
             factors, degrees = zip(*(_growth(part, m) for part in parts), strict=True)
             if kind == "*":
-                return joined("*", *factors), sum(degrees)
+                return joined("*", *factors), sum(degrees, Fraction(0))
             leading = (own for own, degree in zip(factors, degrees, strict=True) if degree == max(degrees))
             if (factor := simplified(joined("+", *leading))) != 0:
                 return factor, max(degrees)

@@ -147,7 +147,7 @@ class _Writer:
 
     def _product(self, factors: list[Term]) -> str:
         """As in 2n(n + 1)*a(n-1): the sign is left out only before a variable or a sum."""
-        text, last = "", None
+        text = last = ""
         for factor in factors:
             base = factor[1] if isinstance(factor, Expression) and factor[0] == "^" else factor
             own, kind = self.text(factor, POWER), base[0] if isinstance(base, Expression) else "number"
