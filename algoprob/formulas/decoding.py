@@ -12,9 +12,8 @@ from algoprob.formulas.grammar import ANYWHERE, ELSE, START, Grammar, contexts_o
 from algoprob.formulas.operators import CALL, OPERATORS, Formula
 from algoprob.formulas.rules import Rule
 from algoprob.formulas.values import Integers
-from algoprob.formulas.words import head_in
+from algoprob.formulas.words import MOST_OPERATORS, head_in
 
-MOST_OPERATORS = 400  # each may nest two calls, and Python allows 1,000
 MOST_RUN_TERMS = 2000  # a sum starts afresh for each term, so time can grow as the square of this
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from algoprob.core.errors import InputError
 from algoprob.formulas.operators import CALL, OPERATORS, Formula, Reach, head_of, operands_of
 from algoprob.formulas.values import (
     LONGEST_LIST,
@@ -18,7 +19,8 @@ from algoprob.formulas.values import (
 )
 
 # None of these changes a result.
-PAGE = 256  # a sum or a sieve starts again from n = 0 at each call. Asked term by term, it computes so many.
+# A sum or a sieve starts again from n = 0 at each call. So asked term by term, it computes a page of them.
+SHORTEST_PAGE, PAGE = 32, 256
 SHORT_LIST = 512  # up to here a list is kept, even if its values could be had one by one
 SHORTEST_LIST = 12
 
@@ -31,7 +33,10 @@ def evaluate(formula: Formula, terms: Integers, start: int, stop: int) -> Values
     >>> values.tolist()
     [6, 9, 14]
     """
-    return _values(formula, Window(terms, np.arange(start, stop)))
+    try:
+        return _values(formula, Window(terms, np.arange(start, stop)))
+    except RecursionError:
+        raise InputError("the formula's operators and subprograms nest too deeply to run") from None
 
 
 def _values(formula: Formula, window: Window) -> Values:
@@ -41,9 +46,10 @@ def _values(formula: Formula, window: Window) -> Values:
     if reach is Reach.AHEAD or window.listed:
         return _Operand(formula).at(window.n)
     start, stop = window.start, window.stop
-    if stop == start + 1 > PAGE and stands_alone(formula):
-        number_of_page, place = divmod(start, PAGE)
-        values, flags = _page(formula, number_of_page)
+    if stop == start + 1 > SHORTEST_PAGE and stands_alone(formula):
+        size = min(1 << start.bit_length() - 1, PAGE)
+        place = start % size
+        values, flags = _page(formula, start - place, size)
         return values[place : place + 1].copy(), flags[place : place + 1].copy()
     values, flags = _applied(formula, Window(window.terms, np.arange(stop)))
     return values[start:], flags[start:]
@@ -54,13 +60,15 @@ def _applied(formula: Formula, window: Window) -> Values:
     if formula[0] == CALL:
         return operator.meaning(window, _Operand(formula[2]))
     is_eager = operator.reach in (Reach.HERE, Reach.SO_FAR)
-    inputs = [_values(part, window) if is_eager else _Operand(part) for part in operands_of(formula)]
+    inputs: list[Values | _Operand] = []
+    for part in operands_of(formula):  # a comprehension would take a third call for each operator
+        inputs.append(_values(part, window) if is_eager else _Operand(part))
     return operator.meaning(window, *head_of(formula)[1:], *inputs)
 
 
 @functools.lru_cache(maxsize=64)  # more than the rules that a model follows
-def _page(formula: Formula, number: int) -> Values:
-    values, flags = evaluate(formula, NO_TERMS, number * PAGE, (number + 1) * PAGE)
+def _page(formula: Formula, start: int, size: int) -> Values:
+    values, flags = evaluate(formula, NO_TERMS, start, start + size)
     return values.copy(), flags.copy()  # a view would keep all earlier values alive
 
 

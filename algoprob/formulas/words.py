@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterator
 
-from algoprob.core.errors import InputError
+from algoprob.core.errors import InputError, require_range
 from algoprob.formulas.operators import CALL, OPERATORS, Formula, head_of, operands_of
+from algoprob.sequences.numerals import name_of, number_of
+
+MOST_OPERATORS = 400  # each may nest two calls, and Python allows 1,000
 
 
 def word_of(head: Formula) -> str:
     """A number and a subprogram's name stand alone."""
-    return str(head[1]) if head[0] in ("number", CALL) else ":".join(map(str, head))
+    return name_of(head[1]) if head[0] in ("number", CALL) else ":".join(map(name_of, head))
 
 
 def head_in(word: str) -> Formula | None:
@@ -17,7 +20,7 @@ def head_in(word: str) -> Formula | None:
     if name not in OPERATORS:
         return (CALL, name) if name.isidentifier() and not colon else None
     if OPERATORS[name].numbered:
-        return (name, int(number)) if number.isdecimal() and int(number) else None
+        return (name, k) if number.isdecimal() and (k := number_of(number)) else None
     return None if number or name == CALL else (name,)
 
 
@@ -31,6 +34,7 @@ def text_of(formula: Formula) -> str:
 
 def formula_of(text: str, call: Callable[[str], Formula]) -> Formula:
     """This undoes `text_of`. `call` gives the formula that calls the subprogram of a name."""
+    require_range("the number of operators in a formula", len(text.split()), 0, MOST_OPERATORS)
     words = iter(text.split())
     formula = _read(words, call)
     if (word := next(words, None)) is not None:
