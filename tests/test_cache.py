@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
+import numpy as np
 import pytest
 
 from algoprob.core import caching
@@ -100,6 +101,83 @@ def test_a_full_disk(cache, monkeypatch):
 def test_a_file_in_the_way(cache):
     cache.write_text("mine")
     assert compiles() and compiles() and cache.read_text() == "mine"
+
+
+ARRAYS = [np.arange(15).reshape(3, 5), np.arange(3, dtype=np.int32), np.zeros((0, 4)), np.arange(2000)[::-2]]
+
+
+def makes_arrays(key="ours"):
+    """Whether they had to be made again. They must be right either way."""
+    made = []
+    arrays = caching.cached_arrays(key, lambda: made.append(key) or ARRAYS)
+    for array, expected in zip(arrays, ARRAYS, strict=True):
+        np.testing.assert_array_equal(array, expected, strict=True)
+    return bool(made)
+
+
+def test_arrays_are_made_once_for_each_key():
+    assert makes_arrays() and makes_arrays("others") and not makes_arrays()
+
+
+def test_a_change_to_mapped_arrays_is_not_stored():
+    assert makes_arrays()
+    caching.cached_arrays("ours", list)[0][:] = 7
+    assert not makes_arrays()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[:-1],
+        lambda data: data[:-8],
+        lambda data: data[:4096] + data[4104:],  # a word that is 0, so the sum stays the same
+        lambda data: data[:4096] + data[8192:12288] + data[4096:8192] + data[12288:],
+        lambda data: bytes(len(data)),
+        lambda data: flipped(data, 3),
+        lambda data: flipped(data, 5000),
+    ],
+)
+def test_damaged_arrays_are_made_again(cache, damage):
+    assert makes_arrays()
+    (file,) = cache.glob("*/*")
+    file.write_bytes(damage(file.read_bytes()))
+    assert makes_arrays() and not makes_arrays()
+
+
+def test_another_keys_arrays_are_not_used(cache):
+    assert makes_arrays()
+    (file,) = cache.glob("*/*")
+    caching.cached_arrays("others", lambda: [np.arange(4)])
+    shutil.copy(*set(cache.glob("*/*")) - {file}, file)
+    assert makes_arrays()
+
+
+def test_arrays_that_cannot_be_stored(cache, monkeypatch):
+    def sync(file):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    cache.write_text("mine")
+    assert makes_arrays() and makes_arrays() and cache.read_text() == "mine"
+    cache.unlink()
+    monkeypatch.setattr(os, "fsync", sync)
+    assert makes_arrays() and makes_arrays() and not list(cache.glob("*/*"))
+
+
+def test_a_caller_from_the_cache_finds_its_shared_kernel(tmp_path):
+    (tmp_path / "linked.py").write_text(
+        "from numba import int64\n"
+        "from algoprob.core.compiling import kernel\n"
+        "from algoprob.core.linking import shared_kernel, switch\n"
+        "pick = switch({0: lambda x: x + 1, 3: lambda x: x * x}, int64(int64))\n"
+        "@shared_kernel(int64(int64, int64))\n"
+        "def shared(which, x): return pick(which, x)\n"
+        "@kernel\n"
+        "def caller(x): return shared(3, shared(0, x))\n"
+        "print(caller(4), shared(3, 2), len(caller.stats.cache_hits))"
+    )
+    for expected in ("25 4 0", "25 4 1"):
+        assert subprocess.check_output([sys.executable, tmp_path / "linked.py"], text=True).strip() == expected
 
 
 def test_four_threads_leave_numbas_settings_alone(cache):

@@ -36,9 +36,7 @@ KEPT_FOLDERS = 8  # enough for the installs and branches that one person goes be
 IN_USE_SECONDS = 24 * 60 * 60  # a run loads its kernels early, and from then on holds them in memory
 CHECKSUM_BYTES = 32
 
-# A file of arrays is too large to hash at each start. Its last word makes all of them add up to this.
-ARRAYS_TOTAL = 0x616C676F70726F62
-WORD, HEADER_BYTES = 8, 4096
+PAGE_BYTES = 4096  # a file of arrays is too large to hash at each start, so the sums of its pages are hashed
 
 # By the symbol of each shared kernel, what makes it known to the linker. Its callers need that to load.
 PUBLISHERS: dict[str, Callable[[], None]] = {}
@@ -111,22 +109,29 @@ def cached_arrays(key: object, make: Callable[[], Sequence[NDArray[Any]]]) -> li
         return _mapped(path)
     arrays = list(make())
     with suppress(OSError, InputError), _new_file(path) as file:
-        blocks = [array.tobytes() + bytes(-array.nbytes % WORD) for array in arrays]
-        header = json.dumps([(array.dtype.str, array.shape) for array in arrays]).encode().ljust(HEADER_BYTES)
-        total = sum(int(np.frombuffer(block, np.uint64).sum()) for block in (header, *blocks))
-        file.writelines([header, *blocks, ((ARRAYS_TOTAL - total) % (1 << 64)).to_bytes(WORD, sys.byteorder)])
+        header = json.dumps([(array.dtype.str, array.shape) for array in arrays]).encode().ljust(PAGE_BYTES)
+        sums = b""
+        for array in [np.frombuffer(header, np.uint8), *arrays]:
+            file.write(pages := array.tobytes() + bytes(-array.nbytes % PAGE_BYTES))
+            sums += _page_sums(np.frombuffer(pages, np.uint8))
+        file.write(_checksum(path, sums))
     return arrays
 
 
 def _mapped(path: Path) -> list[NDArray[Any]]:
-    words = np.asarray(np.memmap(path, np.uint64, "c"))
-    if words.sum() != ARRAYS_TOTAL:
+    stored = np.asarray(np.memmap(path, np.uint8, "c"))
+    pages, checksum = stored[:-CHECKSUM_BYTES], stored[-CHECKSUM_BYTES:].tobytes()
+    if checksum != _checksum(path, _page_sums(pages)):
         raise ValueError("the file is damaged")
-    arrays, start = [], HEADER_BYTES
-    for dtype, shape in json.loads(words[: HEADER_BYTES // WORD].tobytes()):
-        arrays.append(np.ndarray(shape, dtype, words, start))
-        start += arrays[-1].nbytes + -arrays[-1].nbytes % WORD
+    arrays, start = [], PAGE_BYTES
+    for dtype, shape in json.loads(pages[:PAGE_BYTES].tobytes()):
+        arrays.append(np.ndarray(shape, dtype, pages, start))
+        start += arrays[-1].nbytes + -arrays[-1].nbytes % PAGE_BYTES
     return arrays
+
+
+def _page_sums(pages: NDArray[np.uint8]) -> bytes:
+    return bytes(pages.reshape(-1, PAGE_BYTES).view(np.uint64).sum(axis=1).tobytes())
 
 
 def _checksum(path: Path, packed: bytes) -> bytes:
