@@ -177,7 +177,9 @@ def test_a_caller_from_the_cache_finds_its_shared_kernel(tmp_path):
         "print(caller(4), shared(3, 2), len(caller.stats.cache_hits))"
     )
     for expected in ("25 4 0", "25 4 1"):
-        assert subprocess.check_output([sys.executable, tmp_path / "linked.py"], text=True).strip() == expected
+        assert (
+            subprocess.check_output([sys.executable, tmp_path / "linked.py"], text=True).strip() == expected
+        )
 
 
 def test_four_threads_leave_numbas_settings_alone(cache):

@@ -40,7 +40,9 @@ def kraft_sum(codes):
 
 
 def random_formula(rng, depth):
-    name = rng.choice([name for name in naive.ARITY if name in GRAMMAR.codewords and (depth or not naive.ARITY[name])])
+    name = rng.choice(
+        [name for name in naive.ARITY if name in GRAMMAR.codewords and (depth or not naive.ARITY[name])]
+    )
     if name == CALL:
         return GRAMMAR.library.call(rng.choice(list(GRAMMAR.library.places)))
     numbers = [rng.choice([1, 2, 3, 10, 1000])] if name in naive.NUMBERED else []
@@ -80,7 +82,9 @@ def test_a_program_is_decoded_and_no_start_of_it_is_refused():
         formula = random_formula(rng, 2)
         code = code_of(formula) + "01"
         assert output_of(GRAMMAR, code, 0, None)[0].formula == formula
-        assert {output_of(GRAMMAR, code[:end], 0, None)[2] for end in range(len(code))} == {"needs_more_program"}
+        assert {output_of(GRAMMAR, code[:end], 0, None)[2] for end in range(len(code))} == {
+            "needs_more_program"
+        }
 
 
 @pytest.mark.parametrize("modulus", [None, 3])

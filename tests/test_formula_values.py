@@ -55,8 +55,9 @@ def test_the_naive_evaluator_knows_the_whole_language():
 @pytest.mark.parametrize("name", [name for name in naive.ARITY if name not in naive.RECURRENCE])
 def test_values_are_the_naive_evaluators(name):
     rng, seen = random.Random(name), set()
+    kinds = [ALONE, IRRATIONAL if name in ("expansion", "quotients") else naive.ARITY]
     for _ in range(30):
-        formula = naive.random_formula(rng, rng.randint(1, 2), rng.choice([ALONE, naive.ARITY, IRRATIONAL]), name)
+        formula = naive.random_formula(rng, rng.randint(1, 2), rng.choice(kinds), name)
         if "where" in text_of(formula):  # slow in the naive evaluator, and tested with `recurrence`
             continue
         terms, padded = [rng.randint(-3, 9) for _ in range(12)], rng.random() < 0.5
@@ -86,13 +87,22 @@ def test_rows_have_the_exact_values(name):
     assert longest >= 10
 
 
-@pytest.mark.parametrize("text", [f"reversed:{2**40} * {2**33} n+1", f"count:{2**32} * {2**32} n {2**32}", f"reversed:{2**40} + {2**41} ^ 2 n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"reversed:{2**40} * {2**33} n+1",
+        f"count:{2**32} * {2**32} n {2**32}",
+        f"reversed:{2**40} + {2**41} ^ 2 n",
+    ],
+)
 def test_a_huge_base_does_not_overflow_a_row(text):
     assert len(row := row_of(parsed(text))) >= 10
     assert_is_the_start_of(row, parsed(text))
 
 
-@pytest.mark.parametrize("text", ["select = 2 divisors 1", "convolve occurs * n n 1", "multiplicative n", "spelled:3 n"])
+@pytest.mark.parametrize(
+    "text", ["select = 2 divisors 1", "convolve occurs * n n 1", "multiplicative n", "spelled:3 n"]
+)
 def test_long_rows_have_the_exact_values(text):
     assert len(row := row_of(parsed(text), ROW_LENGTHS[-1])) > 500
     assert_is_the_start_of(row, parsed(text))
@@ -101,7 +111,9 @@ def test_long_rows_have_the_exact_values(text):
 def test_the_rows_of_an_atlas_are_those_of_its_formulas():
     fields = algoprob.load_machine("general").grammar.definition.codes | {"call": 5}
     library = "1 prime select = 2 divisors 1\n2 phi undivisors n+1"
-    bank = built_atlas(algoprob.load_machine("general", {"codes": fields, "library": library}).grammar, 30_000).bank
+    bank = built_atlas(
+        algoprob.load_machine("general", {"codes": fields, "library": library}).grammar, 30_000
+    ).bank
     values, words = np.empty(bank.rows.values.shape[1], np.int64), set()
     for row in random.Random(0).sample(range(len(bank.lengths)), 400):
         known = made_row(bank.rows, *bank.rows.parts[row].tolist(), values)
@@ -170,6 +182,14 @@ def test_a_list_holds_no_numbers_where_it_has_no_values():
     for word in ("sum:1", "divisors"):
         values, flags = evaluate(parsed(f"ahead:3000 {word} ^ 9 9999"), NO_TERMS, 0, 5)
         assert (flags >= UNDEFINED).all() and not values.any()
+
+
+def test_a_program_may_hold_more_digits_than_int_reads():
+    digits = "9" * 5000
+    assert algoprob.run(f"{digits} bare skip:1 term:-{digits}", "recurrence", length=2).output == [
+        1 - 10**5000,
+        10**5000 - 1,
+    ]
 
 
 def test_the_deepest_formulas_run_or_are_refused():

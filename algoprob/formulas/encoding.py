@@ -11,7 +11,7 @@ from algoprob.formulas.operators import CALL, LITERAL
 from algoprob.formulas.rules import Rule, literal_code
 from algoprob.formulas.values import Integers
 from algoprob.formulas.words import head_in
-from algoprob.sequences.numerals import name_of
+from algoprob.sequences.numerals import name_of, number_of
 
 PADDING_CODES = {"bare": "0", "padded": "1"}
 
@@ -86,4 +86,4 @@ def _after_formula(place: int, name: str, modulus: int | None) -> tuple[str | No
 def _split(name: str) -> tuple[str, int | None]:
     """`term:2` as its key and its number."""
     key, _, argument = name.lower().partition(":")
-    return key, int(argument) if argument.removeprefix("-").isdecimal() else None
+    return key, int(number_of(argument) or 0) if argument.removeprefix("-").isdecimal() else None

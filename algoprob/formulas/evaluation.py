@@ -45,13 +45,13 @@ def _values(formula: Formula, window: Window) -> Values:
         return _applied(formula, window)
     if reach is Reach.AHEAD or window.listed:
         return _Operand(formula).at(window.n)
-    start, stop = window.start, window.stop
-    if stop == start + 1 > SHORTEST_PAGE and stands_alone(formula):
+    start, stop, is_alone = window.start, window.stop, stands_alone(formula)
+    if stop == start + 1 > SHORTEST_PAGE and is_alone:
         size = min(1 << start.bit_length() - 1, PAGE)
         place = start % size
         values, flags = _page(formula, start - place, size)
         return values[place : place + 1].copy(), flags[place : place + 1].copy()
-    values, flags = _applied(formula, Window(window.terms, np.arange(stop)))
+    values, flags = _applied(formula, Window(window.terms, np.arange(stop), reads_terms=not is_alone))
     return values[start:], flags[start:]
 
 
@@ -60,10 +60,22 @@ def _applied(formula: Formula, window: Window) -> Values:
     if formula[0] == CALL:
         return operator.meaning(window, _Operand(formula[2]))
     is_eager = operator.reach in (Reach.HERE, Reach.SO_FAR)
-    inputs: list[Values | _Operand] = []
+    inputs: list[Any] = []
     for part in operands_of(formula):  # a comprehension would take a third call for each operator
         inputs.append(_values(part, window) if is_eager else _Operand(part))
+    if window.listed and operator.reach is Reach.SO_FAR:
+        return _while_valued(formula, window, inputs)
     return operator.meaning(window, *head_of(formula)[1:], *inputs)
+
+
+def _while_valued(formula: Formula, window: Window, inputs: list[Values]) -> Values:
+    """Past its operand's last value, a sum would only carry huge numbers to the end of a long list."""
+    values, flags = window.constant(0)[0], inputs[0][1].copy()
+    stop = int(np.flatnonzero(flags < UNDEFINED).max(initial=0)) + 1
+    starts = [(own[:stop], own_flags[:stop]) for own, own_flags in inputs]
+    meaning = OPERATORS[formula[0]].meaning
+    values[:stop], flags[:stop] = meaning(window._replace(n=window.n[:stop]), *head_of(formula)[1:], *starts)
+    return values, flags
 
 
 @functools.lru_cache(maxsize=64)  # more than the rules that a model follows

@@ -20,9 +20,13 @@ MOST_FOUND = 512  # values of one `where`
 TRIES_EACH = 64  # numbers that `where` may try for each value that it finds
 LONGEST_LIST = 1 << 16  # values of an operand that a search, a composition or a call may run through
 LONGEST_CONVOLUTION = 512  # terms of one sum, where each value is a sum over the earlier ones
-SMALL_BITS = 1 << 13  # of a value that is worked through digit by digit, or that such a sum is made of
+CONVOLUTION_STEPS = 1 << 20  # n times the terms of that sum, where zeros let it go further
+SUMS_OVER_TERMS = 128  # values of such a sum that reads earlier terms, and so starts afresh for each
+SMALL_BITS = 1 << 13  # of a value that such a sum is made of
 # In such a list, a product or power at n may have 1 / (n + 1) of these bits, and at least that many.
 LIST_BITS, LEAST_BITS = 1 << 26, 1 << 10
+# Of a value that is worked through digit by digit; and in a list, likewise.
+DIGIT_BITS, LIST_DIGIT_BITS, LEAST_DIGIT_BITS = 1 << 10, 1 << 18, 64
 
 REASONS = {
     PADDED: "it needs a term before the first",
@@ -43,6 +47,7 @@ class Window(NamedTuple):
     terms: Integers
     n: NDArray[Any]  # consecutive, unless the formula is `listed`
     listed: bool = False  # whether another formula looks its values up
+    reads_terms: bool = False  # whether a formula that works from n = 0 does
 
     @property
     def start(self) -> int:
@@ -58,6 +63,12 @@ class Window(NamedTuple):
         if not self.listed:
             return np.full(len(self.n), LARGEST_BITS)
         return np.asarray(LIST_BITS // (self.n + 1)).clip(LEAST_BITS, LARGEST_BITS)
+
+    @property
+    def digit_bits(self) -> NDArray[Any]:
+        """Of a value that is worked through digit by digit, at each n. Past a list's end, few are wanted."""
+        shares = np.asarray(LIST_DIGIT_BITS // (self.n + 1)).clip(LEAST_DIGIT_BITS, DIGIT_BITS)
+        return np.where(self.listed & (self.n < LONGEST_LIST), shares, DIGIT_BITS)
 
     def constant(self, value: int, flag: int = KNOWN) -> Values:
         return np.full(len(self.n), value, object), np.full(len(self.n), flag, np.int8)
@@ -80,6 +91,22 @@ def pointwise(function: Callable[..., int | None], arity: int) -> Callable[..., 
     def meaning(window: Window, *operands: Values) -> Values:
         values, flags = zip(*operands, strict=True)
         return flag_gaps(at_each(*values), np.maximum(flags[0], flags[-1]), UNDEFINED)
+
+    return meaning
+
+
+_bits_of = np.frompyfunc(int.bit_length, 1, 1)
+
+
+def stepwise(function: Callable[..., int | None], arity: int) -> Callable[..., Values]:
+    """Likewise, for a function that takes a step for each digit. Any k is its last argument."""
+
+    def meaning(window: Window, *arguments: Any) -> Values:
+        number, operands, most = arguments[:-arity], [], window.digit_bits
+        for values, flags in arguments[-arity:]:
+            too_long = _bits_of(values) > most
+            operands.append((np.where(too_long, 0, values), np.where(too_long, OUT_OF_STEPS, flags)))
+        return pointwise(lambda *values: function(*values, *number), arity)(window, *operands)
 
     return meaning
 

@@ -6,7 +6,7 @@ from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple, Protocol
 
 from algoprob.formulas.rows import Pointwise, RowForm, row_of_numbered, row_of_pairs
-from algoprob.formulas.values import Integers, Values, Window, pointwise
+from algoprob.formulas.values import Integers, Values, Window, pointwise, stepwise
 
 Formula = tuple[Any, ...]
 
@@ -107,12 +107,8 @@ def define_pair(
 def define_numbered(
     name: str, notation: Notation, function: Callable[..., int | None], *operands: Precedence, **rest: Any
 ) -> None:
-    """Likewise, for a function of one or two operands and then k."""
-
-    def meaning(window: Window, k: int, *inputs: Values) -> Values:
-        return pointwise(lambda *values: function(*values, k), len(inputs))(window, *inputs)
-
-    row_form = row_of_numbered(function, len(operands))
+    """Likewise, for a function of one or two operands and then k, which works digit by digit."""
+    meaning, row_form = stepwise(function, len(operands)), row_of_numbered(function, len(operands))
     define(name, notation, meaning, *operands, numbered=True, row_form=row_form, **rest)
 
 

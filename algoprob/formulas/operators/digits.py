@@ -17,7 +17,16 @@ from algoprob.formulas.rows import (
     row_of_singles,
     times,
 )
-from algoprob.formulas.values import SMALL_BITS, Values, Window, pointwise
+from algoprob.formulas.values import (
+    SMALL_BITS,
+    UNDEFINED,
+    Values,
+    Window,
+    bounded,
+    flag_gaps,
+    pointwise,
+    stepwise,
+)
 
 BASES = range(2, 17)
 
@@ -34,10 +43,17 @@ define_pair("xor", "xor({}, {})", operator.xor, ANY, ANY, commutes=True, gloss="
 define_pair("and", "bitand({}, {})", operator.and_, ANY, ANY, commutes=True)
 
 
-def _binomial(top: int, chosen: int) -> int | None:
+def _bounded_binomial(top: int, chosen: int, bits: int) -> int | None:
     if not 0 <= chosen <= top:
-        return None if top < 0 else 0
-    return math.comb(top, chosen) if min(chosen, top - chosen) * top.bit_length() <= 2 * SMALL_BITS else None
+        return 0
+    is_quick = min(chosen, top - chosen) * top.bit_length() <= min(bits, 2 * SMALL_BITS)
+    return math.comb(top, chosen) if is_quick else None
+
+
+def _binomial(window: Window, tops: Values, chosen: Values) -> Values:
+    values, flags = bounded(_bounded_binomial)(window, tops, chosen)
+    values[tops[0] < 0] = None
+    return flag_gaps(values, flags, UNDEFINED)
 
 
 def _binomial_in_row(top: int, chosen: int) -> int | None:
@@ -52,14 +68,12 @@ def _binomial_in_row(top: int, chosen: int) -> int | None:
     return value
 
 
-define(
-    "binomial", "binomial({}, {})", pointwise(_binomial, 2), ANY, ANY, row_form=row_of_pairs(_binomial_in_row)
-)
+define("binomial", "binomial({}, {})", _binomial, ANY, ANY, row_form=row_of_pairs(_binomial_in_row))
 
 
 def _kronecker(top: int, bottom: int) -> int | None:
     """By quadratic reciprocity, as in Euclid's algorithm."""
-    if bottom < 0 or not (is_small(top) and is_small(bottom)):
+    if bottom < 0:
         return None
     if bottom == 0 or (top | bottom) & 1 == 0:
         return int(abs(top) == 1)
@@ -74,13 +88,14 @@ def _kronecker(top: int, bottom: int) -> int | None:
     return sign if bottom == 1 else 0
 
 
-define_pair(
+define(
     "kronecker",
     "kronecker({}, {})",
-    _kronecker,
+    stepwise(_kronecker, 2),
     ANY,
     ANY,
-    gloss="kronecker(x, y) is the Kronecker symbol (x/y), and 0 for y = 0",
+    row_form=row_of_pairs(_kronecker),
+    gloss="kronecker(x, y) is the Kronecker symbol (x/y)",
 )
 
 
@@ -119,7 +134,7 @@ def define_fold(name: str, gloss: str, step: Callable[[int, int, int, int], int]
 
     def fold_with(step: Callable[[int, int, int, int], int]) -> Callable[[int, int], int | None]:
         def fold(x: int, k: int) -> int | None:
-            if x < 0 or k < 2 or not is_small(x):
+            if x < 0 or k < 2:
                 return None
             total, later = empty, -1
             while x > 0 or later < 0:
@@ -129,11 +144,10 @@ def define_fold(name: str, gloss: str, step: Callable[[int, int, int, int], int]
 
         return fold
 
-    exact = fold_with(step)
     define(
         name,
         name + "({}, {k})",
-        lambda window, k, operand: pointwise(lambda x: exact(x, k), 1)(window, operand),
+        stepwise(fold_with(step), 1),
         ANY,
         numbered=True,
         row_form=row_of_numbered(fold_with(pasted(step)), 1),
@@ -147,7 +161,7 @@ define_fold(
     "digitproduct", "is the product of the digits of x", lambda total, digit, later, k: total * digit, empty=1
 )
 define_fold("length", "counts the digits of x", lambda total, digit, later, k: total + 1)
-define_fold("reversed", "is x read backwards", lambda total, digit, later, k: total * k + digit)
+define_fold("reversed", "is x read backwards", lambda total, digit, later, k: times(total, k) + digit)
 define_fold(
     "rises",
     "counts the digits that a larger one follows, in x",
@@ -167,7 +181,7 @@ define_fold(
 
 
 def _valuation(x: int, k: int) -> int | None:
-    if x == 0 or k < 2 or not is_small(x):
+    if x == 0 or k < 2:
         return None
     zeros = 0
     while x % k == 0:
@@ -177,11 +191,11 @@ def _valuation(x: int, k: int) -> int | None:
 
 def _count(x: int, block: int, k: int) -> int | None:
     """How often the digits of `block` stand together among those of x."""
-    if x < 0 or block < 0 or k < 2 or not (is_small(x) and is_small(block)):
+    if x < 0 or block < 0 or k < 2:
         return None
     width, count = k, int(x == block == 0)
     while width <= block:
-        width *= k
+        width = times(width, k)
     while x > 0:
         x, count = x // k, count + int(x % width == block)
     return count
@@ -189,7 +203,7 @@ def _count(x: int, block: int, k: int) -> int | None:
 
 def _digit(x: int, place: int, k: int) -> int | None:
     """That of k^place. With a number for x, this is a table."""
-    if x < 0 or place < 0 or k < 2 or not is_small(x):
+    if x < 0 or place < 0 or k < 2:
         return None
     while place > 0 and x > 0:
         x, place = x // k, place - 1
@@ -198,7 +212,7 @@ def _digit(x: int, place: int, k: int) -> int | None:
 
 def _rebase(x: int, base: int, k: int) -> int | None:
     """The digits of x, read in another base."""
-    if x < 0 or k < 2 or not is_small(x):
+    if x < 0 or k < 2:
         return None
     total, unit = 0, 1
     while x > 0:

@@ -11,7 +11,15 @@ from algoprob.core.arrays import Counts
 from algoprob.formulas.expressions import Expression, holds, over_divisors, total
 from algoprob.formulas.operators.defining import ANY, Notation, Reach, define
 from algoprob.formulas.rows import RowForm, is_small, times
-from algoprob.formulas.values import LONGEST_CONVOLUTION, OUT_OF_STEPS, UNDEFINED, Values, Window
+from algoprob.formulas.values import (
+    CONVOLUTION_STEPS,
+    LONGEST_CONVOLUTION,
+    OUT_OF_STEPS,
+    SUMS_OVER_TERMS,
+    UNDEFINED,
+    Values,
+    Window,
+)
 
 
 def define_transform(name: str, notation: Notation, fill: RowForm, arity: int = 1, **rest: Any) -> None:
@@ -19,8 +27,8 @@ def define_transform(name: str, notation: Notation, fill: RowForm, arity: int = 
 
     def meaning(window: Window, *operands: Values) -> Values:
         flags = np.maximum.accumulate(np.maximum(operands[0][1], operands[-1][1]))
-        values: Any = [0] * int((flags < UNDEFINED).sum())
-        usable = len(values)
+        usable = int((flags < UNDEFINED).sum())
+        values: Any = [0] * (min(usable, SUMS_OVER_TERMS) if window.reads_terms else usable)
         count = fill(1, operands[0][0].tolist(), operands[-1][0].tolist(), window.terms, 0, values)  # type: ignore[arg-type]
         flags[count:usable] = OUT_OF_STEPS
         return np.array(values[:count] + [0] * (len(flags) - count), object), flags
@@ -57,14 +65,14 @@ define_transform(
 
 def _convolve(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
     """The product of two series. Zeros of the first cost nothing, so a sparse one goes far."""
-    count, used = len(values), 0
-    for n in range(count):
-        values[n] = 0
-    for i in range(len(values)):
+    count, used = 0, 0
+    while count < len(values):
+        used += int(lefts[count] != 0)
+        if used > LONGEST_CONVOLUTION or used * count > CONVOLUTION_STEPS:
+            break
+        values[count], count = 0, count + 1
+    for i in range(count):
         if lefts[i] != 0:
-            used += 1
-            if used > LONGEST_CONVOLUTION:
-                return min(count, i)
             for n in range(i, count):
                 part = times(lefts[i], rights[n - i])
                 values[n] += part
@@ -89,21 +97,22 @@ def _invert(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, va
 
 
 def _euler(k: int, lefts: Counts, rights: Counts, terms: Counts, first: int, values: Counts) -> int:
-    """Π (1 - x^m)^-f(m): likewise, where the order does not count. Each factor is multiplied in in turn."""
+    """Π (1 - x^m)^-f(m): likewise, where the order does not count.
+
+    Its logarithm's derivative gives n a(n) = Σ m f(m) (a(n - m) + a(n - 2m) + …).
+    """
     count = min(len(values), LONGEST_CONVOLUTION)
     for n in range(count):
-        values[n] = int(n == 0)
-    for m in range(1, count):
-        for n in range(count - 1, m - 1, -1):
-            ways, parts = 1, 1  # the coefficient of x^(m parts) in the factor
-            while parts * m <= n and ways != 0:
-                scaled = times(ways, lefts[m - 1] + parts - 1)
-                ways = scaled // parts
-                part = times(ways, values[n - parts * m])
-                values[n], parts = values[n] + part, parts + 1
-                if not (is_small(scaled) and is_small(part) and is_small(values[n])):
-                    count = n
-                    break
+        total = 0
+        for m in range(1, n + 1):
+            earlier = 0
+            for place in range(n - m, -1, -m):
+                earlier += values[place]
+            part = times(times(m, lefts[m - 1]), earlier)
+            total += part
+            if not (is_small(part) and is_small(total)):
+                return n
+        values[n] = total // n if n else 1
     return count
 
 
