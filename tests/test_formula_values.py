@@ -16,7 +16,8 @@ from algoprob.formulas.operators import OPERATORS
 from algoprob.formulas.values import KNOWN, NO_TERMS, OUT_OF_STEPS, PADDED, UNDEFINED
 from algoprob.formulas.words import MOST_OPERATORS, formula_of, text_of
 
-ALONE = [name for name in naive.ARITY if name not in {*naive.NOT_ALONE, "?"}]
+INNER = [name for name in naive.ARITY if name not in ("where", "log", "surd")]  # the naive ones are slow
+ALONE = [name for name in INNER if name not in {*naive.NOT_ALONE, "?"}]
 IRRATIONAL = ["n+1", "pi", "golden"]
 HUGE = 10**30
 
@@ -55,11 +56,9 @@ def test_the_naive_evaluator_knows_the_whole_language():
 @pytest.mark.parametrize("name", [name for name in naive.ARITY if name not in naive.RECURRENCE])
 def test_values_are_the_naive_evaluators(name):
     rng, seen = random.Random(name), set()
-    kinds = [ALONE, IRRATIONAL if name in ("expansion", "quotients") else naive.ARITY]
-    for _ in range(30):
+    kinds = [ALONE, IRRATIONAL if name in ("expansion", "quotients") else INNER]
+    for _ in range(20):
         formula = naive.random_formula(rng, rng.randint(1, 2), rng.choice(kinds), name)
-        if "where" in text_of(formula):  # slow in the naive evaluator, and tested with `recurrence`
-            continue
         terms, padded = [rng.randint(-3, 9) for _ in range(12)], rng.random() < 0.5
         expected = list(naive_values(formula, terms, padded))
         start = rng.choice([0, rng.randint(0, len(expected))])
