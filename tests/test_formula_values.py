@@ -16,7 +16,8 @@ from algoprob.formulas.operators import OPERATORS
 from algoprob.formulas.values import KNOWN, NO_TERMS, OUT_OF_STEPS, PADDED, UNDEFINED
 from algoprob.formulas.words import MOST_OPERATORS, formula_of, text_of
 
-INNER = [name for name in naive.ARITY if name not in ("where", "log", "surd")]  # the naive ones are slow
+SLOW = ("where", "log", "surd", "cyclotomic", "uncyclotomic")  # in the naive evaluator, over many places
+INNER = [name for name in naive.ARITY if name not in SLOW]
 ALONE = [name for name in INNER if name not in {*naive.NOT_ALONE, "?"}]
 IRRATIONAL = ["n+1", "pi", "golden"]
 HUGE = 10**30
