@@ -63,6 +63,8 @@ SHOWN = {
     "div sum:1 sum:1 f7 2": ["n(n + 1)(n + 2)/6", FROM_1],
     "- * n n * n * n n": ["n^2*(1 - n)", FROM_0],
     "+ ^ n 5 1": ["n^5 + 1", FROM_0],
+    "divisors n": ["sigma(n) - tau(n)", FROM_1],
+    "undivisors n": ["phi(n)", "given a(1) = 0"],
     "product n+1": ["n!", FROM_1],
     "+ back:2 + back:1 back:1": ["2*a(n-1) + a(n-2)", "given a(0) = 2, a(1) = 3"],
     "change:1 prime": ["prime(n + 1) - prime(n)", "given a(0) = 2"],
@@ -149,10 +151,33 @@ def test_each_operator_is_exported(name):
     assert "{" not in program.listing[0]
 
 
+def is_squarefree(x):
+    return max(sympy.factorint(x).values(), default=1) == 1
+
+
+BY_SYMPY = {
+    "isprime": sympy.isprime,
+    "iscomposite": lambda x: sympy.divisor_count(x) > 2,
+    "issquarefree": is_squarefree,
+    "issquare": lambda x: sympy.sqrt(x).is_Integer,
+    "prime": sympy.prime,
+    "composite": sympy.composite,
+    "squarefree": lambda x: naive_notation.nth(is_squarefree, x),
+    "tau": sympy.divisor_count,
+    "radical": lambda x: sympy.prod(sympy.primefactors(x)),
+    "leastprime": lambda x: (sympy.primefactors(x) or [1])[0],
+    "largestprime": lambda x: (sympy.primefactors(x) or [1])[-1],
+}
+
+
 @pytest.mark.parametrize("name", WELL_KNOWN)
 def test_well_known_functions_are_those_of_sympy(name):
     known = WELL_KNOWN[name]
-    assert all(known.value(x) == int(getattr(sympy, known.in_sympy)(x)) for x in range(known.least, 30))
+    function = BY_SYMPY.get(name) or getattr(sympy, known.in_sympy)
+    assert all(
+        known.value(x) == int(bool(function(x)) if name[:2] == "is" else function(x))
+        for x in range(known.least, 30)
+    )
 
 
 def test_an_exported_formula_is_an_ordinary_expression():

@@ -4,12 +4,15 @@ import itertools
 import json
 import math
 import random
+from types import SimpleNamespace
 
 import pytest
 
 import algoprob
 from algoprob import InputError
+from algoprob.core.program import Explanation
 from algoprob.models import reviewed
+from algoprob.verbs.predict_rivals import dissenting, explaining
 
 
 @pytest.mark.parametrize("model", ["kt", "ctw", "universal"])
@@ -111,3 +114,22 @@ def test_time_keeps_to_a_named_length_and_costs_at_most_a_bit(ticking, monkeypat
 def test_time_is_refused_where_it_means_nothing(options):
     with pytest.raises(InputError, match="time"):
         algoprob.predict("0101", **options)
+
+
+def test_a_formula_that_does_not_lead_is_still_a_rival():
+    followed = Explanation(10, None, lambda count: [7] * count)
+    unlikely, listing = (followed._replace(bits=bits, is_followed=False) for bits in (55, 61))
+    answer = SimpleNamespace(symbols=[300], chances=[0.1], forecasts=[{7: 0.01}.get])
+    assert [own.chance for own in dissenting([unlikely], answer, 52, data_bits=60)] == [0.01]
+    assert not list(dissenting([listing], answer, 52, data_bits=60))
+    assert explaining([unlikely], SimpleNamespace(symbols=[7], chances=[0.1])) is None
+
+
+def test_rival_formulas_fit_and_have_the_chance_of_their_next_term():
+    result = algoprob.predict([1, 2, 3], machine="recurrence")
+    others = [rival for rival in result.rivals if rival.continuation[0] != 4]
+    assert len(others) > 1
+    for rival in others:
+        assert rival.program.sympy()[:4] == [1, 2, 3, rival.continuation[0]]
+        assert rival.probability == pytest.approx(result.probabilities[str(rival.continuation[0])])
+        assert rival.program.listing[0] in str(result)

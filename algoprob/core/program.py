@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from algoprob.core.errors import InputError
 from algoprob.core.report import LONGEST_LINE
 
+RIVAL_BITS = 10  # by which a rival may be longer than the model's code: about one chance in a thousand
 SHOWN_START = 60  # characters kept of a text that is too long for a line; a choice, not tuned
 
 
@@ -94,3 +95,4 @@ class Explanation(NamedTuple):
     program: Callable[[Sequence[str]], Program]  # lists it for an alphabet, which takes a run
     following: Callable[[int], list[int]]  # up to so many symbols that it prints next, without reading on
     data_bits: float | None = None  # of the data written out, if it takes numbers as symbols
+    is_followed: bool = True  # by the prediction; otherwise it can only be a rival

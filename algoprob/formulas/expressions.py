@@ -12,7 +12,8 @@ notation is a string, or one of these:
     Σ|  Π|  greatest  least              a function, and a number whose divisors it runs through
     nth                                  a condition on a number, and which of those that meet it
     cases  []  table                     a choice by a condition; 1 if it holds, or 0; an index and values
-    =  ≠  <  ≤  in  not in  prime  not prime  all  any       conditions
+    =  ≠  <  ≤  in  not in  all  any     conditions
+    is  is not                           those too: a property, such as "prime", and a number
 """
 
 import itertools

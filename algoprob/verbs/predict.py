@@ -189,7 +189,7 @@ def _predicted(
         rivals=[
             Rival(answer.written(following), chance, own.program(data.alphabet))
             for own, following, chance in sorted(
-                dissenting(found, made, -log_mass), key=lambda one: -one.chance
+                dissenting(found, made, -log_mass, data_bits), key=lambda one: -one.chance
             )
         ],
         note=answer.note or _note(data, found, best, searches),
@@ -292,7 +292,7 @@ def _listing_bits(data: ScoredInput) -> float:
 def _note(data: ScoredInput, found: list[Explanation], best: Explanation | None, searches: bool) -> str:
     if best:
         return f"The program counts in steps of {data.name(1)}." if data.places else ""
-    if found:
+    if any(own.is_followed for own in found):
         return OUTVOTED
     if not searches:
         return ""

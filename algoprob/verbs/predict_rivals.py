@@ -6,13 +6,12 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from algoprob.core.predictor import Predictor
-from algoprob.core.program import Explanation
+from algoprob.core.program import RIVAL_BITS, Explanation
 from algoprob.models.continuing import COMPARED, Continued, likely_length
 
 # These are choices, not tuned.
 MOST_CANDIDATES = 48
 MOST_RIVALS = 3
-RIVAL_BITS = 8  # by which a rival may be longer than the model's code for the input
 LARGEST_TERM = 10**1000  # of a rival; a formula may explode, and readers of JSON refuse 4,300 digits
 
 
@@ -29,15 +28,23 @@ def candidates(predictor: Predictor) -> list[Explanation]:
 
 def explaining(found: list[Explanation], answer: Continued) -> Explanation | None:
     """The best program that prints the answer's next symbol, if it has one, and nothing against the rest."""
-    agreeing = (own for own in found if _first_difference(own, answer) is None)
+    agreeing = (own for own in found if own.is_followed and _first_difference(own, answer) is None)
     return next((own for own in agreeing if not answer.symbols or own.following(1)), None)
 
 
-def dissenting(found: list[Explanation], answer: Continued, bits: float) -> Iterator[Dissent]:
-    """The best program for each way to leave the answer, if it is the best of all or not far above `bits`."""
+def dissenting(
+    found: list[Explanation], answer: Continued, bits: float, data_bits: float
+) -> Iterator[Dissent]:
+    """The best program for each way to leave the answer, if it is the best of all or not far above `bits`.
+
+    One that the prediction does not follow must be shorter than the data too. Others mostly list the terms.
+    """
     ways: set[tuple[int, int]] = set()
     for own in found:
-        place = _first_difference(own, answer) if own.bits <= max(found[0].bits, bits + RIVAL_BITS) else None
+        longest = (
+            max(found[0].bits, bits + RIVAL_BITS) if own.is_followed else min(data_bits, bits + RIVAL_BITS)
+        )
+        place = _first_difference(own, answer) if own.bits <= longest else None
         if place is None or len(ways) == MOST_RIVALS:
             continue
         printed = own.following(min(len(answer.symbols), COMPARED))

@@ -8,7 +8,7 @@ from algoprob.formulas.notation.polynomials import tidied
 
 TRUE, FALSE = Expression("all"), Expression("any")
 COMPARISONS = "=", "≠", "<", "≤"
-OPPOSITES = {"=": "≠", "in": "not in", "prime": "not prime", "all": "any"}
+OPPOSITES = {"=": "≠", "in": "not in", "is": "is not", "all": "any"}
 OPPOSITES |= {opposite: kind for kind, opposite in OPPOSITES.items()}
 LARGEST_BOUND = 1 << 53  # larger ones count as none, since they could not be mixed with the float infinity
 
@@ -118,9 +118,13 @@ def _equal(left: Term, right: Term) -> Expression:
         case ("[]", condition), 0 | 1:
             return condition if right else negated(condition)
         case ("named", "tau", number), 2:
-            return Expression("prime", number)
+            return Expression("is", "prime", number)
         case ("mod", ("+", *_, int()), int(modulus)), int() if modulus > 0:
             return among(left, [right])
+        case ("named", "mu", number), 0:
+            return Expression("is not", "squarefree", number)
+        case ("named", "bigomega", number), 1:
+            return Expression("is", "prime", number)
         case ("table", index, *values), int():
             return among(index, [place for place, value in enumerate(values) if value == right])
         case ("*", *factors), 0:

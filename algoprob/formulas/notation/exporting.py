@@ -8,16 +8,15 @@ import numpy as np
 import sympy
 
 from algoprob.formulas.expressions import Definition, Expression, M, Term
-from algoprob.formulas.notation.known import WELL_KNOWN
 from algoprob.formulas.notation.programs import Statement
 from algoprob.formulas.notation.sympy_functions import (
-    FOR_NUMBERS,
     FUNCTIONS,
     Closure,
     NoValue,
     cases,
     exact,
     function_of,
+    known_function,
     whole,
 )
 from algoprob.formulas.notation.text import letters_of
@@ -66,8 +65,6 @@ NATIVE: dict[str, Callable[..., Any]] = {
     "any": sympy.Or,
     "in": lambda own, *values: sympy.Or(*(sympy.Eq(own, value, evaluate=False) for value in values)),
     "not in": lambda own, *values: sympy.And(*(sympy.Ne(own, value, evaluate=False) for value in values)),
-    "prime": lambda own: sympy.Eq(FOR_NUMBERS["isprime"](own, evaluate=False), 1, evaluate=False),
-    "not prime": lambda own: sympy.Eq(FOR_NUMBERS["isprime"](own, evaluate=False), 0, evaluate=False),
 }
 
 
@@ -152,9 +149,10 @@ class _Export:
             case ("table", index, *values):
                 return FUNCTIONS["table"](sympy.Tuple(*values), self.of(index, names), evaluate=False)
             case ("named", name, argument):
-                name = WELL_KNOWN[name].in_sympy
-                function = FOR_NUMBERS[name] if name in FOR_NUMBERS else getattr(sympy, name)
-                return function(self.of(argument, names), evaluate=False)
+                return known_function(name)(self.of(argument, names), evaluate=False)
+            case ("is" | "is not" as kind, name, number):
+                test = self.of(Expression("named", "is" + name, number), names)
+                return sympy.Eq(test, int(kind == "is"), evaluate=False)
             case ("defined", own, argument):
                 return self._defined(own)(self.of(argument, names), evaluate=False)
         kind, parts = term[0], [self.of(part, names) for part in term[1:]]

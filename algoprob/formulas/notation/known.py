@@ -1,6 +1,8 @@
 """Functions that everybody knows by name. A subprogram is shown as one only if it has its values."""
 
 import functools
+import math
+from bisect import bisect
 from collections.abc import Callable
 from itertools import count, islice
 from typing import Any, NamedTuple
@@ -17,40 +19,70 @@ SHIFTS = 0, -1, 1, -2, 2  # a subprogram may start so far from the function's va
 
 class Known(NamedTuple):
     value: Callable[[int], Any]
-    in_sympy: str
+    in_sympy: str = ""  # the name of sympy's function, if it has one that takes symbols
     gloss: str = ""
     least: int = 1  # of its arguments
 
 
+def _is_prime(x: int) -> bool:
+    return bool(fmpz(x).is_prime())
+
+
+# A formula says "x is prime" for isprime(x), and so on.
+PROPERTIES: dict[str, Callable[[int], bool]] = {
+    "prime": _is_prime,
+    "composite": lambda x: x > 1 and not _is_prime(x),
+    "squarefree": lambda x: bool(fmpz(x).moebius_mu()),
+    "square": lambda x: bool(fmpz(x).is_square()),
+}
+
+
 @functools.cache
-def _primes() -> list[int]:
-    return list(islice(filter(lambda x: fmpz(x).is_prime(), count(2)), CHECKED + max(SHIFTS)))
+def _first_having(name: str, how_many: int) -> list[int]:
+    return list(islice(filter(PROPERTIES[name], count(1)), how_many))
+
+
+def _having(name: str, least_count: int) -> list[int]:
+    return _first_having(name, 1 << least_count.bit_length())
+
+
+def _nth(name: str, x: int) -> int:
+    return _having(name, x)[x - 1]
+
+
+def _primes_of(x: int) -> list[int]:
+    return [int(prime) for prime, _ in fmpz(x).factor()]
 
 
 WELL_KNOWN = {
-    "prime": Known(lambda x: _primes()[x - 1], "prime"),
-    "isprime": Known(lambda x: fmpz(x).is_prime(), "isprime"),
-    "primepi": Known(lambda x: sum(own <= x for own in _primes()), "primepi", "counts the primes up to x"),
+    **{f"is{name}": Known(test) for name, test in PROPERTIES.items()},
+    **{name: Known(functools.partial(_nth, name)) for name in ("prime", "composite", "squarefree")},
+    "primepi": Known(lambda x: bisect(_having("prime", x), x), "primepi", "counts the primes up to x"),
     "phi": Known(
         lambda x: fmpz(x).euler_phi(), "totient", "counts the numbers up to x that are coprime to x"
     ),
-    "sigma": Known(lambda x: fmpz(x).divisor_sigma(1), "divisor_sigma", "is the sum of the divisors of x"),
-    "tau": Known(lambda x: fmpz(x).divisor_sigma(0), "divisor_count", "counts the divisors of x"),
     "mu": Known(lambda x: fmpz(x).moebius_mu(), "mobius", "is the Möbius function"),
-    "omega": Known(lambda x: len(fmpz(x).factor()), "primenu", "counts the different prime factors of x"),
+    "tau": Known(lambda x: fmpz(x).divisor_sigma(0), gloss="counts the divisors of x"),
+    "sigma": Known(lambda x: fmpz(x).divisor_sigma(1), "divisor_sigma", "is the sum of the divisors of x"),
+    "omega": Known(lambda x: len(_primes_of(x)), "primenu", "counts the different prime factors of x"),
     "bigomega": Known(
         lambda x: sum(power for _, power in fmpz(x).factor()),
         "primeomega",
         "counts the prime factors of x, with repeats",
     ),
+    "radical": Known(lambda x: math.prod(_primes_of(x)), gloss="is the product of the primes that divide x"),
+    "leastprime": Known(lambda x: min(_primes_of(x), default=1), gloss="is the least prime in x, or else 1"),
+    "largestprime": Known(
+        lambda x: max(_primes_of(x), default=1), gloss="is the largest prime in x, or else 1"
+    ),
+    "factorial": Known(fmpz.fac_ui, "factorial", least=0),
     "fibonacci": Known(fmpz.fib_ui, "fibonacci", least=0),
     "lucas": Known(lambda x: 2 * fmpz.fib_ui(x + 1) - fmpz.fib_ui(x), "lucas", least=0),
-    "factorial": Known(fmpz.fac_ui, "factorial", least=0),
     "catalan": Known(lambda x: fmpz.bin_uiui(2 * x, x) // (x + 1), "catalan", least=0),
-    "bell": Known(fmpz.bell_number, "bell", "counts the ways to split a set of x", 0),
     "partitions": Known(
-        lambda x: fmpz(x).partitions_p(), "partition", "counts the ways to write x as a sum, in any order", 0
+        lambda x: fmpz(x).partitions_p(), "partition", "counts the ways to write x as an unordered sum", 0
     ),
+    "bell": Known(fmpz.bell_number, "bell", "counts the ways to split a set of x", 0),
 }
 
 

@@ -1,5 +1,6 @@
 """A program whose listing is a formula that people can read, and which sympy can take over."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from algoprob.core.errors import optional
@@ -30,12 +31,8 @@ class Statement(NamedTuple):
     def translated(self) -> tuple[Translation, dict[int, int]]:
         """The expression for a(n), and the terms that it does not hold for, by their index."""
         own = translation_of(self.formula)
-        ends = [
-            part[1][2] - own.first
-            for part in within(own.expression)
-            if part[0] == "cases" and part[1][:2] == ("<", own.n) and isinstance(part[1][2], int)
-        ]
-        apart = max((end for end in ends if end <= len(self.opening)), default=0)
+        ends = (index - own.first for index in _thresholds(own))
+        apart = max((end for end in ends if 0 < end <= len(self.opening)), default=0)
         given = dict(enumerate(self.opening[:apart])) | self.literals
         if apart:
             own = own.from_index(own.first + apart)
@@ -59,6 +56,18 @@ class Statement(NamedTuple):
             symbols = enumerate(self.alphabet[:MOST_EXPLAINED_SYMBOLS])
             lines.append("where " + ", ".join(f"{place} is {symbol}" for place, symbol in symbols))
         return lines + glosses(own.expression)
+
+
+def _thresholds(translation: Translation) -> Iterator[int]:
+    """The indices from which a comparison of n with a number stays as it is."""
+    for part in within(translation.expression):
+        match part:
+            case ("<", n, int(index)) | ("≤", int(index), n) if n == translation.n:
+                yield index
+            case ("≤", n, int(index)) | ("<", int(index), n) if n == translation.n:
+                yield index + 1
+            case ("=" | "≠", n, translation.first) if n == translation.n:
+                yield translation.first + 1
 
 
 class FormulaProgram(Program):

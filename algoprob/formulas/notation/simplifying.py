@@ -10,6 +10,7 @@ from algoprob.formulas.expressions import (
     parts_of,
     replaced,
     size_of,
+    truth,
     variable,
 )
 from algoprob.formulas.notation.conditions import (
@@ -21,7 +22,15 @@ from algoprob.formulas.notation.conditions import (
     compared,
     connected,
 )
-from algoprob.formulas.notation.polynomials import is_in_variables, is_multiple, operands_in, summed, tidied
+from algoprob.formulas.notation.known import WELL_KNOWN
+from algoprob.formulas.notation.polynomials import (
+    is_in_variables,
+    is_multiple,
+    operands_in,
+    summed,
+    tidied,
+    unknowns_in,
+)
 
 # Choices, not tuned.
 LONGEST_TABLE = 32  # values that are listed
@@ -90,8 +99,8 @@ def _rewritten(term: Expression) -> Term | None:
             return _range(term[0], function, low, high)
         case ("Σ|", function, number):
             return _divisor_sum(function, number)
-        case ("nth", (_, k, ("prime", own)), number) if own == k:
-            return Expression("named", "prime", number)
+        case ("nth", (_, k, ("is", name, own)), number) if own == k and name in WELL_KNOWN:
+            return Expression("named", name, number)
         case ("named", "prime", ("nth", (_, k, condition), number)):
             return _among_primes(k, condition, number)
     return None
@@ -156,13 +165,19 @@ def _range(kind: str, function: Expression, low: int, high: Term) -> Term | None
 
 
 def _divisor_sum(function: Expression, number: Term) -> Term | None:
+    """Of b d + c over the divisors d, with or without Möbius's signs."""
     _, divisor, body = function
     moebius = Expression("named", "mu", Expression("/", number, divisor))
-    if not depends(body, divisor):
-        return body * Expression("named", "tau", number)
-    if body == divisor:
-        return Expression("named", "sigma", number)
-    return Expression("named", "phi", number) if body == divisor * moebius else None
+    unsigned = replaced(body, divisor, {moebius: 1})
+    if any(own != divisor and depends(own, divisor) for own in unknowns_in(unsigned)):
+        return None
+    constant, at_one = (replaced(unsigned, divisor, {divisor: value}) for value in (0, 1))
+    slope = at_one - constant
+    if simplified(body - (slope * divisor + constant)) == 0:
+        return slope * Expression("named", "sigma", number) + constant * Expression("named", "tau", number)
+    if simplified(body - (slope * divisor + constant) * moebius) == 0:
+        return slope * Expression("named", "phi", number) + constant * truth("<", number, 2)
+    return None
 
 
 def _among_primes(k: Expression, condition: Expression, number: Term) -> Term | None:
@@ -172,5 +187,5 @@ def _among_primes(k: Expression, condition: Expression, number: Term) -> Term | 
     if depends(own, k):
         return None
     return Expression(
-        "nth", Expression("↦", prime, Expression("all", Expression("prime", prime), own)), number
+        "nth", Expression("↦", prime, Expression("all", Expression("is", "prime", prime), own)), number
     )

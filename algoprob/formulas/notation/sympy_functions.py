@@ -8,6 +8,7 @@ import numpy as np
 import sympy
 
 from algoprob.core.errors import InputError
+from algoprob.formulas.notation.known import WELL_KNOWN
 from algoprob.formulas.notation.translating import counts_from_one, has_index
 from algoprob.formulas.operators import Operator, Reach
 from algoprob.formulas.values import LONGEST_LIST, NO_TERMS, PADDED, UNDEFINED, Integers, Values, Window
@@ -186,8 +187,14 @@ FUNCTIONS = {
     "greatest": exact("greatest_divisor", lambda f, number: max(filter(f, _divisors(number)), default=0)),
     "least": exact("least_divisor", lambda f, number: min(filter(f, _divisors(number)), default=0)),
 }
-# sympy has these, but only for numbers.
-FOR_NUMBERS = {name: exact(name, getattr(sympy, name)) for name in ("prime", "isprime", "divisor_count")}
+
+
+@functools.cache
+def known_function(name: str) -> Any:
+    known = WELL_KNOWN[name]
+    if known.in_sympy:
+        return getattr(sympy, known.in_sympy)
+    return exact(name, lambda x: int(known.value(x)) if x >= known.least else _give_up())
 
 
 def function_of(operator: Operator, terms_before: Callable[[int], Integers]) -> Any:

@@ -180,7 +180,7 @@ class _Writer:
 
     def _search(self, function: Expression, number: Term) -> str:
         (letter, inner), (_, own, condition) = self._inside(function), function
-        tests = [test for test in parts_of("all", condition) if test != ("prime", own)]
+        tests = [test for test in parts_of("all", condition) if test != ("is", "prime", own)]
         what = f"{letter} ≥ 1"
         if len(tests) < len(parts_of("all", condition)):
             letter, inner = self._inside(Expression("↦", ("variable", None, "pqr"), 0))
@@ -197,8 +197,8 @@ class _Writer:
                 return (" and " if kind == "all" else " or ").join(texts) or f"0 = {int(kind == 'any')}"
             case ("=" | "≠" as kind, ("mod", number, 2), 0 | 1 as rest):
                 return f"{self.text(number)} is {'even' if (kind == '=') != rest else 'odd'}"
-            case ("prime" | "not prime" as kind, number):
-                return f"{self.text(number)} is {kind}"
+            case ("is" | "is not" as kind, name, number):
+                return f"{self.text(number)} {kind} {name}"
             case ("in" | "not in" as kind, number, *values):
                 *most, last = map(name_of, values)
                 return f"{self.text(number)} is {kind.removesuffix('in')}{', '.join(most)} or {last}"

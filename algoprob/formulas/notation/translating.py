@@ -135,7 +135,9 @@ class _Translator:
         if name not in WELL_KNOWN:
             return Expression("defined", Definition(None, name, body), M)
         argument = M + shift_of(name, body)
-        return truth("prime", argument) if name == "isprime" else Expression("named", name, argument)
+        if name.startswith("is"):
+            return truth("is", name.removeprefix("is"), argument)
+        return Expression("named", name, argument)
 
 
 def body_of(definition: Definition) -> Term:

@@ -16,7 +16,7 @@ from algoprob.core.arrays import Symbols
 from algoprob.core.finder import Look
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import ENDLESS, Found
-from algoprob.core.program import Explanation
+from algoprob.core.program import RIVAL_BITS, Explanation
 from algoprob.families.search import Search
 from algoprob.formulas.explaining import most_readable
 from algoprob.formulas.operators import LITERAL
@@ -103,12 +103,18 @@ class ReviewedNumbers(Reviewed):
     def _formulas(self) -> Iterator[Explanation]:
         """One for each way to go on, the likeliest first."""
         ranked = sorted(_formulas_in(self), key=lambda own: -own.log_mass)
-        if math.fsum(2.0**own.log_mass for own in ranked) >= FAIR_SHARE:
-            ways = defaultdict(list)
-            for own in ranked[:MOST_COMPARED]:
+        is_followed = math.fsum(2.0**own.log_mass for own in ranked) >= FAIR_SHARE
+        ways, next_terms = defaultdict(list), set()
+        for place, own in enumerate(ranked):
+            # Many formulas may agree with the best, and must not hide one that has another next term.
+            if place < MOST_COMPARED or (
+                own.log_mass > -RIVAL_BITS and own.predictor.value() not in next_terms
+            ):
                 ways[*own.predictor.following(TERMS_COMPARED)].append(own)
-            for alike in list(ways.values())[:MOST_EXPLANATIONS]:
-                yield from most_readable(alike).predictor.explanations()
+                next_terms.add(own.predictor.value())
+        for alike in list(ways.values())[:MOST_EXPLANATIONS]:
+            for explanation in most_readable(alike).predictor.explanations():
+                yield explanation._replace(is_followed=is_followed)
 
 
 @dataclass
