@@ -16,7 +16,7 @@ from algoprob.formulas.grammar import Grammar
 from algoprob.formulas.notation.known import WELL_KNOWN
 from algoprob.formulas.operators import CALL, OPERATORS
 from algoprob.formulas.rules import Rule
-from algoprob.formulas.words import formula_of, text_of
+from algoprob.formulas.words import formula_of
 
 sympy = pytest.importorskip("sympy")
 
@@ -65,6 +65,8 @@ SHOWN = {
     "+ ^ n 5 1": ["n^5 + 1", FROM_0],
     "divisors n": ["sigma(n) - tau(n)", FROM_1],
     "undivisors n": ["phi(n)", "given a(1) = 0"],
+    "+ 5 * n + 7 * n + 3 * n 2": ["2n^3 + 3n^2 + 7n + 5", FROM_0],
+    "+ ^ + n 2 4 1": ["(n + 1)^4 + 1", FROM_1],
     "product n+1": ["n!", FROM_1],
     "+ back:2 + back:1 back:1": ["2*a(n-1) + a(n-2)", "given a(0) = 2, a(1) = 3"],
     "change:1 prime": ["prime(n + 1) - prime(n)", "given a(0) = 2"],
@@ -192,16 +194,30 @@ def test_an_exported_formula_is_an_ordinary_expression():
     assert ran("* 2 back:1")[0].latex() == r"a(n) = 2 a\left(n - 1\right) \quad (n \geq 1),\quad a(0) = 2"
 
 
+@pytest.mark.parametrize("formula", ["pi ^ 10 * 50 n", "surd:3 2 ^ 10 * 50 n", "sqrt + 1 ^ 100 * 50 n"])
+def test_floors_of_large_numbers_are_exported_exactly(formula):
+    program, terms = ran(formula)
+    assert program.sympy()[:LENGTH] == terms
+
+
+def test_a_long_period_is_exported():
+    terms = 2 * random.Random(0).choices(range(9), k=300)
+    exported = program_of(Rule(GRAMMAR, ("back", 300)), np.array(terms, object), None).sympy()
+    assert exported[280:320] == terms[280:320] and len(exported.formula.args) == 2
+
+
 def test_numbers_that_were_read_as_symbols_are_exported_as_numbers():
     program = algoprob.run("* n n bare skip:0", "recurrence", length=6, alphabet=["-4", "7", "30"]).program
     assert program.listing[0] == "a(n) = n^2 mod 3" and program.sympy()[:6] == [-4, 7, 7, -4, 7, 7]
 
 
-def test_a_deep_formula_is_shown():
-    for formula in ["change:1 " * 150 + "prime", "sqrt + n " * 130 + "n", "of * n+1 + n+1 tau " * 3 + "n+1"]:
-        program, terms = ran(formula)
-        assert len("".join(program.listing)) < 20 * len(formula)
-        assert text_of(program.statement.formula) == formula.strip() and len(terms) == LENGTH
+@pytest.mark.parametrize(
+    "formula", ["change:1 " * 40 + "n", "sqrt + n " * 40 + "n", "of * n+1 n+1 " * 30 + "1"]
+)
+def test_a_deep_formula_is_shown_in_proportion(formula):
+    program, terms = ran(formula)
+    assert len("".join(program.listing)) < 20 * len(formula)
+    assert program.sympy()[:LENGTH] == terms
 
 
 def test_a_program_stays_a_plain_value():

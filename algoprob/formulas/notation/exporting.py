@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 
 from algoprob.formulas.expressions import Definition, Expression, M, Term
-from algoprob.formulas.notation.programs import Statement
+from algoprob.formulas.notation.programs import MOST_LISTED_LITERALS, Statement
 from algoprob.formulas.notation.sympy_functions import (
     FUNCTIONS,
     Closure,
@@ -80,7 +80,10 @@ class Terms(sympy.SeqFormula):  # type: ignore[misc]
 
 def sequence_of(statement: Statement) -> Terms:
     export = _Export(statement)
-    pieces = [(term, sympy.Eq(N, n)) for n, term in export.given.items()]
+    pieces = [(term, sympy.Eq(N, n, evaluate=False)) for n, term in export.given.items()]
+    if (start := export.start) - export.first > MOST_LISTED_LITERALS:  # a long period, for example
+        table = sympy.Tuple(*(export.given[n] for n in range(export.first, start)))
+        pieces[: len(table)] = [(FUNCTIONS["table"](table, N - export.first), start > N)]
     formula = export.formula
     if pieces:
         formula = sympy.Piecewise(*pieces, (formula, True), evaluate=False)
@@ -98,8 +101,7 @@ def latex_of(statement: Statement) -> str:
     parts += [f"a({n}) = {sympy.latex(sympy.Integer(term))}" for n, term in export.given.items()]
     if statement.padded:
         parts.append(rf"a(n) = 0 \text{{ for }} n < {export.first}")
-    start = next(n for n in count(export.first) if n not in export.given)
-    return r",\quad ".join([rf"{parts[0]} \quad (n \geq {start})", *parts[1:]])
+    return r",\quad ".join([rf"{parts[0]} \quad (n \geq {export.start})", *parts[1:]])
 
 
 class _Export:
@@ -108,6 +110,7 @@ class _Export:
     def __init__(self, statement: Statement) -> None:
         translation, self.given = statement.translated()
         self.first, self.letters = translation.first, letters_of(definitions_in(translation.expression))
+        self.start = next(n for n in count(self.first) if n not in self.given)  # of the formula
         self._terms: list[int] = []
         self._is_adding = False
         self._functions: dict[Definition | str, Any] = {"a": exact("a", self._term)}

@@ -14,6 +14,8 @@ HIGHEST_DEGREE = 24
 MOST_MONOMIALS = 512
 MOST_FACTORED_UNKNOWNS = 6
 
+MUCH_SHORTER = 2 / 3  # Horner's form, which finders build and nobody can read, saves up to a third
+
 
 class _TooLarge(Exception):
     pass
@@ -128,20 +130,20 @@ def is_in_variables(term: Term) -> bool:
 
 
 def tidied(term: Term) -> Term:
-    """The shortest of its factored form, its collected form, and its own with each operand tidied."""
+    """Factored or collected, unless its own form is much shorter once each operand is tidied."""
     if not (operands := operands_in(term)):
         return term
     try:
         ring = _Ring(term)
         polynomial = ring.polynomial(term)
-        forms = [ring.shortest(polynomial)]
+        usual = ring.shortest(polynomial)
         if polynomial.total_degree() <= 1:
-            return forms[0]
+            return usual
     except _TooLarge:
-        forms = []
+        usual = None
     kind, parts = term[0], [tidied(operand) for operand in operands]
-    forms.append(joined(kind, *parts) if kind in ("+", "*") else Expression(kind, *parts, term[2]))
-    return min(forms, key=size_of)
+    own = joined(kind, *parts) if kind in ("+", "*") else Expression(kind, *parts, term[2])
+    return own if usual is None or size_of(own) < MUCH_SHORTER * size_of(usual) else usual
 
 
 def summed(summand: Term, index: Expression, low: Term, high: Term) -> Term | None:

@@ -16,6 +16,7 @@ from algoprob.formulas.values import LONGEST_LIST, NO_TERMS, PADDED, UNDEFINED, 
 Symbols = dict[Any, Any]  # their values
 
 FURTHEST_SEARCH = 1 << 20  # past the last prime that a machine's search reaches, the LONGEST_LIST-th
+SPARE_DIGITS = 30
 REFUSALS = ValueError, TypeError, ZeroDivisionError  # how sympy's functions answer an argument out of range
 
 
@@ -69,9 +70,8 @@ def value_of(expression: Any, at: Symbols) -> Any:
         return value_of(expression.args[1 if value_of(expression.args[0], at) else 2], at)
     if isinstance(expression, Exact):
         return sympy.Integer(expression.compute(*(_argument(part, at) for part in expression.args)))
-    if isinstance(expression, sympy.floor) and _is_root(power := expression.args[0]):
-        # sympy's floor goes by decimals, and gives up just above a large power.
-        return sympy.Integer(sympy.integer_nthroot(whole(power.base, at), power.exp.q)[0])
+    if isinstance(expression, sympy.floor):
+        return _floor(expression.args[0], at)
     if isinstance(expression, sympy.And | sympy.Or):
         return _decided(expression, at)
     if isinstance(expression, sympy.Sum | sympy.Product):
@@ -83,8 +83,15 @@ def value_of(expression: Any, at: Symbols) -> Any:
     return expression.func(*[value_of(part, at) for part in expression.args])
 
 
-def _is_root(expression: Any) -> bool:
-    return bool(expression.is_Pow and expression.exp.is_Rational and expression.exp.p == 1)
+def _floor(expression: Any, at: Symbols) -> Any:
+    """sympy's own gives up past about a hundred digits."""
+    if expression.is_Pow and expression.exp.is_Rational and expression.exp.p == 1:
+        return sympy.Integer(sympy.integer_nthroot(whole(expression.base, at), expression.exp.q)[0])
+    real = value_of(expression, at)
+    if real.is_Rational:
+        return sympy.floor(real)
+    # A digit for each bit is plenty: even the multiples of √2 that come closest to whole numbers need fewer.
+    return sympy.floor(real.evalf(int(real.evalf()).bit_length() + SPARE_DIGITS))
 
 
 def whole(expression: Any, at: Symbols) -> int:

@@ -21,6 +21,7 @@ from algoprob.formulas.expressions import (
     variable,
     within,
 )
+from algoprob.formulas.notation.conditions import is_negative
 from algoprob.formulas.notation.known import WELL_KNOWN, shift_of
 from algoprob.formulas.notation.simplifying import simplified
 from algoprob.formulas.operators import CALL, OPERATORS, Formula, Operator, Reach, head_of, operands_of
@@ -55,13 +56,14 @@ def translation_of(formula: Formula) -> Translation:
     for first, expression in enumerate([from_zero, from_one]):
         n = variable("n", first)
         ways.append(Translation(simplified(replaced(expression, M, {M: n + (1 - first)})), n, first))
-    return min(ways, key=lambda way: (size_of(way.expression), _offsets(way.expression)))
+    return min(ways, key=lambda way: _awkwardness(way.expression))
 
 
-def _offsets(expression: Term) -> int:
-    """So that phi(n + 2) is preferred to phi(n + 3)."""
-    sums = (part for part in within(expression) if part[0] == "+")
-    return sum(abs(part[-1]) for part in sums if isinstance(part[-1], int))
+def _awkwardness(expression: Term) -> tuple[int, int, int]:
+    """Its size, its minus signs, and the numbers that it adds: phi(n + 2) is better than phi(n + 3)."""
+    summands = [own for part in within(expression) if part[0] == "+" for own in part[1:]]
+    added = sum(abs(own) for own in summands if isinstance(own, int))
+    return size_of(expression), sum(map(is_negative, summands)), added
 
 
 def definitions_in(expression: Term) -> list[Definition]:
