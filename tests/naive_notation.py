@@ -72,6 +72,12 @@ def euler(f, n):
     return sum(weights) // n if n else 1
 
 
+def coefficient(n, series):
+    """At a tiny x, the coefficients are the digits of the value."""
+    unit = 2**200
+    return (round(Fraction(series(Fraction(1, unit))) * unit ** whole(n)) + unit // 2) % unit - unit // 2
+
+
 FUNCTIONS = {
     "floor": math.floor,
     "sqrt": lambda x: power(x, Fraction(1, 2)),
@@ -157,6 +163,8 @@ class Parser:
             own, pick = self.need("for which", self.value()), min if end == "least" else max
             test = self.need(", or else 0", bound(letter, self.condition()))
             return lifted(lambda test, x: pick(filter(test, divisors(x)), default=0), test, own)
+        if self.take("the coefficient of x ^"):
+            return lifted(coefficient, self.need("in", self.atom()), bound("x", self.value()))
         if self.take("the"):
             place, of_primes = self.need("-th", self.atom()), self.take("prime")
             letter = self.need("for which" if of_primes else "≥ 1 for which", self.words.pop(0))
@@ -240,7 +248,7 @@ class Parser:
                 lambda x, *values: values[x], self.need("[") or self.need("]", self.value()), *parts
             )
         assert word.isidentifier()
-        if re.fullmatch(r"[cdeijklmnpqrπ]\d*", word) or not self.take("("):
+        if re.fullmatch(r"[cdeijklmnpqrxπ]\d*", word) or not self.take("("):
             return lambda at: at[word]
         parts = self.listed()
         if self.take("for"):
@@ -270,6 +278,8 @@ def terms_of(listing, length, names=()):
     for line in listing[1:]:
         if found := re.fullmatch(r"where (\w+)\(m\) = (.*)", line):
             scope[found[1]] = bound("m", parsed(found[2]))(scope)
+        elif found := re.fullmatch(r"given a\((\d+)\) to a\(\d+\) = (.*)", line):
+            given = dict(enumerate(map(int, found[2].split(", ")), int(found[1])))
         elif line.startswith("given"):
             given = {int(n): int(term) for n, term in re.findall(r"a\((\d+)\) = (-?\d+)", line)}
         elif found := re.fullmatch(r"the first term is a\((\d)\)", line):

@@ -67,6 +67,11 @@ SHOWN = {
     "undivisors n": ["phi(n)", "given a(1) = 0"],
     "+ 5 * n + 7 * n + 3 * n 2": ["2n^3 + 3n^2 + 7n + 5", FROM_0],
     "+ ^ + n 2 4 1": ["(n + 1)^4 + 1", FROM_1],
+    "sum:7 sum:2 sum:1 < n 1": ["the coefficient of x^n in 1/((1 - x)(1 - x^2)(1 - x^7))", FROM_0],
+    "sum:2 change:3 sum:2 n": ["the coefficient of x^n in x(1 - x^3)/((1 - x)^2*(1 - x^2)^2)", FROM_0],
+    "euler digit:2 10 n": ["the coefficient of x^n in 1/((1 - x^2)(1 - x^4))", FROM_0],
+    "+ back:1 n": ["(n^2 + n + 4)/2", FROM_0],
+    "+ back:5 8": ["a(n-5) + 8", "given a(0) to a(4) = 2, 3, 1, 5, 4"],
     "product n+1": ["n!", FROM_1],
     "+ back:2 + back:1 back:1": ["2*a(n-1) + a(n-2)", "given a(0) = 2, a(1) = 3"],
     "change:1 prime": ["prime(n + 1) - prime(n)", "given a(0) = 2"],
@@ -206,9 +211,22 @@ def test_a_long_period_is_exported():
     assert exported[280:320] == terms[280:320] and len(exported.formula.args) == 2
 
 
-def test_numbers_that_were_read_as_symbols_are_exported_as_numbers():
-    program = algoprob.run("* n n bare skip:0", "recurrence", length=6, alphabet=["-4", "7", "30"]).program
-    assert program.listing[0] == "a(n) = n^2 mod 3" and program.sympy()[:6] == [-4, 7, 7, -4, 7, 7]
+@pytest.mark.parametrize(
+    ("program", "lines"),
+    [
+        ("* n n bare skip:0", ("a(n) = (-4, 7, 30)[n^2 mod 3]",)),
+        ("1 bare skip:1 term:2", ("a(n) = 7", "given a(0) = 30")),
+        ("back:2 bare skip:0 term:2 term:0", ("a(n) = a(n-2)", "given a(0) = 30, a(1) = -4")),
+        (
+            "* 2 back:1 bare skip:0 term:1",
+            ("a(n) = 2*a(n-1) mod 3", "given a(0) = 1", "where 0 is -4, 1 is 7, 2 is 30"),
+        ),
+    ],
+)
+def test_numbers_that_were_read_as_symbols_are_numbers_again(program, lines):
+    result = algoprob.run(program, "recurrence", length=9, alphabet=["-4", "7", "30"])
+    assert result.program.listing[: len(lines)] == lines
+    assert result.program.sympy()[:9] == list(map(int, result.output))
 
 
 @pytest.mark.parametrize(
@@ -221,9 +239,9 @@ def test_a_deep_formula_is_shown_in_proportion(formula):
 
 
 def test_a_program_stays_a_plain_value():
-    result = algoprob.run("+ back:1 n bare skip:0 term:5", "recurrence", length=4)
+    result = algoprob.run("* back:1 n bare skip:0 term:5", "recurrence", length=4)
     twin = pickle.loads(pickle.dumps(result))
-    assert twin == result and twin.program.sympy()[:4] == result.output == [5, 6, 8, 11]
+    assert twin == result and twin.program.sympy()[:4] == result.output == [5, 5, 10, 30]
     assert set(json.loads(result.to_json())["program"]) == {
         "text",
         "code",
@@ -232,7 +250,7 @@ def test_a_program_stays_a_plain_value():
         "listing",
         "machine",
     }
-    assert str(result).index("a(n) = a(n-1) + n") < str(result).index("+ back:1 n")
+    assert str(result).index("a(n) = n*a(n-1)") < str(result).index("* back:1 n")
 
 
 def test_other_programs_refuse():

@@ -1,6 +1,6 @@
 """Writing a program down: from a rule to its text, bits and listing, and from its text to its bits."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from algoprob.core.codes import gamma
 from algoprob.core.errors import InputError
@@ -21,9 +21,9 @@ def program_of(
     terms: Integers,
     modulus: int | None,
     alphabet: Sequence[str] = (),
-    remarks: Sequence[str] = (),
+    typos: Mapping[int, int] | None = None,
 ) -> Program:
-    """The whole program for `terms`, which `rule` must fit. Its listing ends with the `remarks`."""
+    """The whole program for `terms`, which `rule` must fit. Its listing ends with the input's `typos`."""
     literals = rule.literals(terms, modulus)
     padding = "padded" if rule.padded else "bare"
     names, codewords = zip(
@@ -35,12 +35,13 @@ def program_of(
     )
     opening = tuple(terms[:MOST_EXCEPTIONS])
     statement = Statement(rule.formula, rule.padded, literals, opening, modulus, tuple(alphabet))
-    lines = statement.listing()
+    lines = statement.listing({n: (term, terms[n]) for n, term in (typos or {}).items()})
     if rule.formula != LITERAL and len(terms) >= rule.skip and (why := rule.obstacle(terms, len(terms))):
         lines.append(why)
     code = "".join(codewords)
-    listing, machine = (*lines, *remarks), rule.grammar.machine_name
-    program = FormulaProgram(" ".join(names), code, len(code), len(code), listing, machine)
+    program = FormulaProgram(
+        " ".join(names), code, len(code), len(code), tuple(lines), rule.grammar.machine_name
+    )
     program.statement = statement
     return program
 

@@ -4,12 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Protocol, TypeVar
 
-from algoprob.core.program import Program
-from algoprob.formulas.encoding import program_of
 from algoprob.formulas.operators import Formula, operands_of
 from algoprob.formulas.rules import Rule, literal_code
 from algoprob.formulas.values import Integers
-from algoprob.sequences.numerals import name_of
 
 READABLE_BITS = 5  # what an easier formula may cost beyond the best: about one operator. A choice, not tuned.
 
@@ -37,11 +34,3 @@ def bits_with_corrections(rule: Rule, own: Integers, typos: Mapping[int, int]) -
     literals = [*rule.literals(own, None).values(), *typos.values()]
     places = sum(math.log2(len(own)) for _ in typos)
     return rule.length + sum(len(literal_code(term, None)) for term in literals) + places
-
-
-def with_corrections(rule: Rule, own: Integers, typos: Mapping[int, int]) -> Program:
-    lines = [
-        f"but {rule.name_of_term(n)} is {name_of(term)}, where this gives {name_of(own[n])}"
-        for n, term in typos.items()
-    ]
-    return program_of(rule, own, None, remarks=lines)

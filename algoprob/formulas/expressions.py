@@ -10,6 +10,7 @@ notation is a string, or one of these:
     ↦                                    a function: its variable and its body
     Σ  Π  peak                           a function, and the ends of a range
     Σ|  Π|  greatest  least              a function, and a number whose divisors it runs through
+    coefficient                          a rational function, and a power in its series
     nth                                  a condition on a number, and which of those that meet it
     cases  []  table                     a choice by a condition; 1 if it holds, or 0; an index and values
     =  ≠  <  ≤  in  not in  all  any     conditions

@@ -48,10 +48,6 @@ class Rule(NamedTuple):
         _, prints = self.apply(terms, 0, len(terms), modulus)
         return {n: terms[n] for n in np.flatnonzero(~prints).tolist()}
 
-    def name_of_term(self, n: int) -> str:
-        """Its formula may be shown with a(1) as the first."""
-        return f"a({n + translation_of(self.formula).first})"
-
     def following(self, terms: Integers, modulus: int | None, count: int) -> list[int]:
         """The next `count` terms that it prints, or as many as come before it reads a literal."""
         start = len(terms)
@@ -67,7 +63,8 @@ class Rule(NamedTuple):
         _, flags = evaluate(self.formula, terms, n, n + 1)
         if _has_value(flags, self.padded)[0]:
             return ""
-        return f"the formula has no value for {self.name_of_term(n)}: {REASONS[int(flags[0])]}"
+        index = n + translation_of(self.formula).first  # as its formula is shown
+        return f"the formula has no value for a({index}): {REASONS[int(flags[0])]}"
 
 
 def _has_value(flags: Flags, padded: bool) -> Mask:

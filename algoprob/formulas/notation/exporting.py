@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 
 from algoprob.formulas.expressions import Definition, Expression, M, Term
-from algoprob.formulas.notation.programs import MOST_LISTED_LITERALS, Statement
+from algoprob.formulas.notation.programs import MOST_LISTED_LITERALS, Statement, numbers_in
 from algoprob.formulas.notation.sympy_functions import (
     FUNCTIONS,
     Closure,
@@ -23,7 +23,6 @@ from algoprob.formulas.notation.text import letters_of
 from algoprob.formulas.notation.translating import body_of, definitions_in
 from algoprob.formulas.operators import OPERATORS
 from algoprob.formulas.values import Integers
-from algoprob.sequences.numerals import number_of
 
 N = sympy.Symbol("n")  # with no assumptions, so that a user's own n is the same
 
@@ -87,8 +86,7 @@ def sequence_of(statement: Statement) -> Terms:
     formula = export.formula
     if pieces:
         formula = sympy.Piecewise(*pieces, (formula, True), evaluate=False)
-    numbers = list(map(number_of, statement.alphabet))
-    if all(isinstance(number, int) for number in numbers) and numbers != list(range(len(numbers))):
+    if numbers := numbers_in(export.legend):
         formula = FUNCTIONS["table"](sympy.Tuple(*numbers), formula, evaluate=False)
     return Terms(formula, (N, export.first, sympy.oo))
 
@@ -108,7 +106,7 @@ class _Export:
     """One program's formula, with the functions that it defines: `a` for its own terms, and any others."""
 
     def __init__(self, statement: Statement) -> None:
-        translation, self.given = statement.translated()
+        translation, self.given, self.legend = statement.shown()
         self.first, self.letters = translation.first, letters_of(definitions_in(translation.expression))
         self.start = next(n for n in count(self.first) if n not in self.given)  # of the formula
         self._terms: list[int] = []

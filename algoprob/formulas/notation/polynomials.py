@@ -129,6 +129,14 @@ def is_in_variables(term: Term) -> bool:
     return all(unknown[0] == "variable" for unknown in unknowns_in(term))
 
 
+def degree_of(term: Term) -> int | None:
+    """None unless it is a polynomial in variables alone."""
+    try:
+        return max(int(_Ring(term).polynomial(term).total_degree()), 0) if is_in_variables(term) else None
+    except _TooLarge:
+        return None
+
+
 def tidied(term: Term) -> Term:
     """Factored or collected, unless its own form is much shorter once each operand is tidied."""
     if not (operands := operands_in(term)):

@@ -91,6 +91,8 @@ def _rewritten(term: Expression) -> Term | None:
             return 1
         case ("/" | "√", own, 1) | ("floor", int(own)) | ("nth", (_, _, ("all",)), own):
             return own
+        case ("table", int(index), *values):
+            return values[index]
         case ("abs", own) if bounds(own)[0] >= 0:
             return own
         case ("digit", int(digits), place, base) if digits >= 0 and base > 1:

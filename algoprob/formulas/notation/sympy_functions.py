@@ -183,10 +183,21 @@ def _multiplicative(factor: Closure, number: int) -> Any:
     return sympy.prod(factor(prime**power) for prime, power in sympy.factorint(number).items())
 
 
+def _coefficient(series: Closure, power: int) -> int:
+    (x,), fraction = series.function.variables, series.function.expr
+    top, bottom = (sympy.Poly(own, x).all_coeffs()[::-1] for own in sympy.fraction(fraction))
+    found = [*map(int, top), *[0] * power]
+    steps = [(lag, int(own)) for lag, own in enumerate(bottom) if lag and own]
+    for n in range(power + 1):  # long division; the bottom starts with 1 or -1
+        found[n] = int(bottom[0]) * (found[n] - sum(own * found[n - lag] for lag, own in steps if lag <= n))
+    return found[power] if power >= 0 else 0
+
+
 # By the kind of an expression.
 FUNCTIONS = {
     "[]": exact("iverson", int),
     "table": exact("entry", lambda values, index: values[index]),
+    "coefficient": exact("coefficient", _coefficient),
     "nth": exact("nth", _nth),
     "peak": exact("maximum", lambda f, low, high: max(map(f, range(low, high + 1)))),
     "Σ|": exact("divisor_sum", lambda f, number: sum(map(f, _divisors(number)))),

@@ -120,6 +120,9 @@ class _Writer:
             case ("cases", condition, yes, no):
                 rest = self.text(no, WORDS)
                 return f"{self.text(yes)} if {self._condition(condition)}, else {rest}", WORDS
+            case ("coefficient", (_, x, fraction), power):
+                series = _Writer({}, {x: "x"}).text(fraction)
+                return f"the coefficient of x^{self.text(power, ATOM)} in {series}", WORDS
             case ("nth", function, number):
                 return self._search(function, number), WORDS
             case (kind, function, *parts) if kind in BINDERS:

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from algoprob.formulas.evaluation import stands_alone
 from algoprob.formulas.expressions import (
@@ -17,16 +17,20 @@ from algoprob.formulas.expressions import (
     binding,
     replaced,
     size_of,
+    total,
     truth,
     variable,
     within,
 )
 from algoprob.formulas.notation.conditions import is_negative
 from algoprob.formulas.notation.known import WELL_KNOWN, shift_of
+from algoprob.formulas.notation.polynomials import is_in_variables
+from algoprob.formulas.notation.series import as_coefficient
 from algoprob.formulas.notation.simplifying import simplified
 from algoprob.formulas.operators import CALL, OPERATORS, Formula, Operator, Reach, head_of, operands_of
 
 NAMELESS = re.compile(r"f\d+|.")  # a serial number says nothing, and one letter could be taken for a variable
+SERIES = "sum", "change", "convolve", "euler", "invert"  # these may be shown as one on a power series
 DEEPEST = 32  # brackets inside one another; a deeper part is defined apart, which spares Python's stack too
 
 
@@ -42,6 +46,15 @@ class Translation(NamedTuple):
         n = variable("n", least)
         return Translation(simplified(replaced(self.expression, self.n, {self.n: n})), n, self.first)
 
+    def solved(self, place: int, term: int) -> "Translation | None":
+        """If each term after this one adds a polynomial to the one before, their closed form."""
+        step = simplified(self.expression - Expression("a", self.n - 1))
+        if not is_in_variables(step):
+            return None
+        added = total(lambda i: replaced(step, self.n, {self.n: i + self.first}), place + 1, M - 1)
+        closed = simplified(added + term)
+        return _shorter(closed, closed) if is_in_variables(closed) else None
+
 
 @functools.lru_cache(maxsize=256)
 def translation_of(formula: Formula) -> Translation:
@@ -52,6 +65,11 @@ def translation_of(formula: Formula) -> Translation:
     """
     from_one = _Translator(formula, 1).expression(formula)
     from_zero = from_one if stands_alone(formula) else _Translator(formula, 0).expression(formula)
+    return _shorter(from_zero, from_one)
+
+
+def _shorter(from_zero: Term, from_one: Term) -> Translation:
+    """Of two expressions in M, whose terms count from a(0) and from a(1)."""
     ways = []
     for first, expression in enumerate([from_zero, from_one]):
         n = variable("n", first)
@@ -89,6 +107,11 @@ def counts_from_one(operator: Operator) -> bool:
     return "{m}" in str(operator.notation)
 
 
+def _has_series(expression: Term) -> bool:
+    """Whether a sum is left in it that has no closed form."""
+    return any(part[0] in ("Σ", "coefficient", "defined", *SERIES) for part in within(expression))
+
+
 def _is_shown_by_name(call: Formula) -> bool:
     """A well-known name on other values would mislead."""
     _, name, body = call
@@ -100,7 +123,7 @@ class _Translator:
 
     def __init__(self, formula: Formula, first: int) -> None:
         self._place, self._uses = Place(first), Counter[str]()
-        self._subprograms: dict[str, Term] = {}
+        self._expressions: dict[int | str, Term] = {}  # by name or `id`, since a hash would take long
         waiting = [formula]
         while waiting:
             own = waiting.pop()
@@ -111,10 +134,14 @@ class _Translator:
                     waiting.append(own[2])
 
     def expression(self, formula: Formula) -> Term:
-        if formula[0] == CALL:
-            if formula[1] not in self._subprograms:
-                self._subprograms[formula[1]] = self._subprogram(formula)
-            return self._subprograms[formula[1]]
+        key, translate = (
+            (formula[1], self._subprogram) if formula[0] == CALL else (id(formula), self._operation)
+        )
+        if key not in self._expressions:
+            self._expressions[key] = translate(formula)
+        return self._expressions[key]
+
+    def _operation(self, formula: Formula) -> Term:
         operator, operands = OPERATORS[formula[0]], []
         for operand in operands_of(formula):
             own = self.expression(operand)
@@ -122,6 +149,12 @@ class _Translator:
                 own = Function(simplified(own)).called(M)
             operands.append(own if operator.reach is Reach.HERE else Function(simplified(own)))
         number = head_of(formula)[1:]
+        own = self._applied(operator, number, operands)
+        if operator.name in SERIES and _has_series(own := simplified(own)):
+            return as_coefficient(formula, lambda part: simplified(self.expression(part))) or own
+        return own
+
+    def _applied(self, operator: Operator, number: Formula, operands: list[Any]) -> Term:
         if callable(operator.notation):
             return operator.notation(self._place, *number, *operands)
         if operator.reach is not Reach.HERE:

@@ -14,8 +14,9 @@ from algoprob.core.outlook import GUESSING, Outlook
 from algoprob.core.past import Past
 from algoprob.core.predictor import Scores
 from algoprob.core.program import Explanation
+from algoprob.formulas.encoding import program_of
 from algoprob.formulas.evaluation import stands_alone
-from algoprob.formulas.explaining import bits_with_corrections, with_corrections
+from algoprob.formulas.explaining import bits_with_corrections
 from algoprob.formulas.operators import LITERAL
 from algoprob.formulas.rules import Rule
 from algoprob.formulas.values import Integers
@@ -74,7 +75,7 @@ class ExactRule(NumberPredictor):
             return iter(())
         rule, own, typos = self.rule, self._own.symbols.copy(), dict(self.typos)
         bits, following = bits_with_corrections(rule, own, typos), partial(rule.following, own, None)
-        return iter([Explanation(bits, lambda _: with_corrections(rule, own, typos), following)])
+        return iter([Explanation(bits, lambda _: program_of(rule, own, None, typos=typos), following)])
 
 
 class RuleWithTypos(ExactRule):
