@@ -15,7 +15,7 @@ from .runner import show
 @click.option(
     "--out", type=FILE, required=True, help="The machine's TOML file. A stopped run goes on beside it."
 )
-@click.option("--rounds", default=7, show_default=True, help="Of wake and sleep.")
+@click.option("--rounds", default=6, show_default=True, help="Of wake and sleep.")
 @click.option("--machine", default="general", show_default=True, metavar="NAME|FILE", help="To start from.")
 @click.option("--indexed", default=4_000_000, show_default=True, help="Formulas that each wake enumerates.")
 @click.option("--sample", default=200, show_default=True, help="Sequences that get every finder in a round.")

@@ -1,5 +1,6 @@
 """From proposed formulas to programs. No finder is trusted: each formula is run on the whole sequence."""
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -26,18 +27,30 @@ class Fit(NamedTuple):
     length: int  # of the rule and its literals
 
 
-def fits(formulas: Iterable[Formula], terms: Integers, modulus: int | None, grammar: Grammar) -> list[Fit]:
-    """The distinct programs with these formulas, and the one that is all literals, shortest first."""
+def fits(
+    formulas: Iterable[Formula],
+    terms: Integers,
+    modulus: int | None,
+    grammar: Grammar,
+    margin: float = math.inf,
+) -> list[Fit]:
+    """The distinct programs with these formulas, and the one that is all literals, shortest first.
+
+    A formula that is longer than the best program by more than `margin` bits is not run.
+    """
     lengths = {term: len(literal_code(term, modulus)) for term in set(terms)}
     costs = np.array([lengths[term] for term in terms], np.int64)
     promising = _promising(grammar.shortest_first(set(formulas) - {LITERAL}), terms, modulus, grammar)
     affordable = max(MOST_EVALUATED // max(len(terms), 1), FEWEST_FORMULAS)
-    found = [
-        Fit(rule, rule.length + int(costs[is_literal].sum()))
-        for formula in [LITERAL, *islice(promising, affordable)]
-        for rule, is_literal in fitted(grammar, formula, terms, modulus)
-        if formula == LITERAL or not is_literal.all()
-    ]
+    found: list[Fit] = []
+    shortest = math.inf
+    for formula in [LITERAL, *islice(promising, affordable)]:
+        if grammar.length_of(formula) > shortest + margin:
+            break
+        for rule, is_literal in fitted(grammar, formula, terms, modulus):
+            if formula == LITERAL or not is_literal.all():
+                found.append(Fit(rule, rule.length + int(costs[is_literal].sum())))
+                shortest = min(shortest, found[-1].length)
     return sorted(found, key=lambda fit: fit.length)
 
 

@@ -67,7 +67,7 @@ class Grammar:
     ) -> None:
         self.definition = Definition(dict(codes), dict(contexts or {}), library, number_code)
         self.machine_name, self.library = machine_name, Library(library)
-        self._tables = {ANYWHERE: self._checked("codes", codes, set(OPERATORS))}
+        self._tables = {ANYWHERE: self._checked("codes", self.definition.codes, set(OPERATORS))}
         self.codewords = self._tables[ANYWHERE]
         if LITERAL[0] not in codes:
             raise InputError("codes: a recurrence machine needs `?`, which gives every sequence a program")
@@ -99,7 +99,10 @@ class Grammar:
             head = head_in(key)
             if not head or word_of(head) != key or head[0] not in self.definition.codes:
                 raise InputError(f"{title}: no operator is called {key!r}; there are {', '.join(OPERATORS)}")
-        return prefix_code(codes)
+        try:
+            return prefix_code(codes)
+        except InputError as fault:
+            raise fault if codes is self.definition.codes else InputError(f"{title}: {fault}") from None
 
     def table(self, context: str) -> dict[str, str]:
         """The codewords of a context. One that has none of its own goes to the general ones for nothing."""

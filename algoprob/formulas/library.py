@@ -7,6 +7,7 @@ formula is in n alone, and may call any other that does not call it. It is read 
 
 import functools
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,15 @@ from algoprob.formulas.evaluation import stands_alone
 from algoprob.formulas.operators import CALL, OPERATORS, Formula
 from algoprob.formulas.words import formula_of, text_of
 
+RESERVED = {*OPERATORS, "else"}
+MOST_WORDS = 2000  # of a subprogram with its calls spelled out, which is what running it takes
 DEEPEST_CALL = 24  # calls inside one another; Python's stack must hold them
+
+
+class _Read(NamedTuple):
+    call: Formula
+    height: int  # how deep its calls go
+    words: int
 
 
 class Library:
@@ -29,7 +38,7 @@ class Library:
 
     def __init__(self, text: str = "") -> None:
         self._text = text
-        self._calls: dict[str, tuple[Formula, int]] = {}  # each with how deep its calls go
+        self._calls: dict[str, _Read] = {}
 
     def __bool__(self) -> bool:
         return bool(self._text) and not self._text.isspace()
@@ -38,7 +47,7 @@ class Library:
     def _lines(self) -> list[list[str]]:
         lines = [line.split(None, 2) for line in self._text.lower().splitlines() if line.strip()]
         for line in lines:
-            if len(line) < 3 or not (line[0].isdecimal() and line[1].isidentifier()) or line[1] in OPERATORS:
+            if len(line) < 3 or not (line[0].isdecimal() and line[1].isidentifier()) or line[1] in RESERVED:
                 raise InputError(f"library: {' '.join(line)!r} must be bits, a new name and a formula")
         return lines
 
@@ -83,28 +92,39 @@ class Library:
         return self._lines[place][1] if place < len(self._lines) else None
 
     def call(self, name: str) -> Formula:
-        return self._read(name, 0)[0]
+        return self._read(name, 0).call
 
-    def _read(self, name: str, depth: int) -> tuple[Formula, int]:
+    def _read(self, name: str, depth: int) -> _Read:
         if name not in self._calls:
             if name not in self.places:
                 raise InputError(f"library: no subprogram is called {name!r}")
-            heights = [0]
+            too_deep = InputError(
+                f"library: calls nest more than {DEEPEST_CALL} deep; does {name} call itself?"
+            )
+            if depth >= DEEPEST_CALL:
+                raise too_deep
+            called: list[_Read] = []
 
             def inner_call(inner: str) -> Formula:
-                formula, height = self._read(inner, depth + 1)
-                heights.append(height)
-                return formula
+                called.append(self._read(inner, depth + 1))
+                return called[-1].call
 
             text = self._lines[self.places[name]][2]
-            body = formula_of(text, inner_call) if depth < DEEPEST_CALL else None
-            if body is None or max(heights) >= DEEPEST_CALL:
-                raise InputError(
-                    f"library: calls nest more than {DEEPEST_CALL} deep; does {name} call itself?"
-                )
+            try:
+                body = formula_of(text, inner_call)
+            except InputError as fault:
+                raise (
+                    fault if str(fault).startswith("library") else InputError(f"library: {name}: {fault}")
+                ) from None
+            height = 1 + max((own.height for own in called), default=0)
+            words = len(text.split()) + sum(own.words for own in called)
+            if height > DEEPEST_CALL:
+                raise too_deep
+            if words > MOST_WORDS:
+                raise InputError(f"library: with its calls spelled out, {name} has over {MOST_WORDS:,} words")
             if not stands_alone(body):
                 raise InputError(f"library: {name} must be a formula in n alone, with no `where`")
-            self._calls[name] = (CALL, name, body), max(heights) + 1
+            self._calls[name] = _Read((CALL, name, body), height, words)
         return self._calls[name]
 
 

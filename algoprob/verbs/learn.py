@@ -115,7 +115,7 @@ def learn(
     corpus: Collection,
     out: str | Path | None = None,
     *,
-    rounds: int = 7,
+    rounds: int = 6,
     machine: MachineLike = "general",
     indexed: int = 4_000_000,
     sample: int = 200,

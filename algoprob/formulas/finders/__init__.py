@@ -90,7 +90,7 @@ def fitting(puzzle: Puzzle, known: set[Formula], thorough: bool, bits: float | N
     puzzle = replace(puzzle, longest=int(min(best + BANK_MARGIN, puzzle.longest)))
     more = proposals(puzzle, [one for one in asked if one.banked]) - known
     if more := {formula for formula in more if puzzle.grammar.length_of(formula) <= best + MATCH_MARGIN}:
-        found += [fit for fit in fits(more, *data) if fit.rule.formula != LITERAL]
+        found += [fit for fit in fits(more, *data, MATCH_MARGIN) if fit.rule.formula != LITERAL]
     return sorted(found, key=lambda fit: fit.length)
 
 

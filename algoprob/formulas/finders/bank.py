@@ -125,6 +125,8 @@ def made_row(rows: Rows, head: int, left: int, right: int, values: Counts) -> in
     elif rows.parts[left, 0] == IS_SEED and seeds.long_places[seed] >= 0:
         place = seeds.long_places[seed]
         lefts = seeds.long_values[place][: seeds.long_known[place]]
+    elif len(rows.terms):  # the operand may read terms, and then cannot be looked along
+        return 0
     return fill_row(
         rows.forms[head, 0], rows.forms[head, 1], lefts, rights, rows.terms, rows.first, values[:count]
     )

@@ -47,7 +47,10 @@ class Plan:
         self.grammar = grammar
 
         def is_usable(name: str) -> bool:
-            return name in grammar.codewords and (reads_terms or OPERATORS[name].stands_alone)
+            """Where operands may read terms, there is only one way to look along them: a subprogram `of` one.
+            """
+            is_near = name == "of" or not takes_whole_rows(name)
+            return name in grammar.codewords and (is_near if reads_terms else OPERATORS[name].stands_alone)
 
         numbered = [word for word in grammar.own_words if word[0] != CALL and word[1] < ROW_LIMIT]
         seeds = [seed for operator in OPERATORS.values() for seed in operator.seeds]

@@ -16,6 +16,7 @@ from algoprob.formulas.values import Mask
 
 # These trade programs for time. They are choices, not tuned.
 LARGEST_LISTED = 62  # value in a set of values, which must fit the bits of one word
+RECURRING = 0.7  # with more values than this share of the members, such a set only lists them
 MOST_EQUAL = 3  # features with the same values, that are compared
 LINES = np.array([(a, b) for a in range(1, 17) for b in (range(-64, 1025) if a == 1 else range(-32, 33))])
 FEWEST_IN_REACH = 6  # members at which a test on a line can be tried
@@ -94,9 +95,11 @@ def _on_one_feature(
     yield kind(~is_constant, least - 1, np.greater, lambda f, c: ("<", number(c), f))
     yield kind(odd == inside.shape[1], None, lambda x, _: x & 1 == 1, lambda f, _: ("mod", f, number(2)), 2)
     yield kind(odd == 0, None, lambda x, _: x & 1 == 0, lambda f, _: ("not", ("mod", f, number(2))), 3)
+    seen = np.bitwise_or.reduce(1 << (inside & 63), axis=1)
+    recurs = np.bitwise_count(seen) < RECURRING * inside.shape[1]
     yield kind(
-        ~is_constant & (least >= 0) & (most < LARGEST_LISTED),
-        np.bitwise_or.reduce(1 << (inside & 63), axis=1),
+        ~is_constant & (least >= 0) & (most < LARGEST_LISTED) & recurs,
+        seen,
         lambda x, listed: (listed >> x.clip(0, LARGEST_LISTED) & 1 == 1) & (x >= 0),
         lambda f, listed: ("digit", 2, number(listed), f),
     )
@@ -148,7 +151,7 @@ def _on_lines(features: Features, members: Counts, others: Counts) -> Iterator[_
                 places < len(marks), (marks[places.clip(0, len(marks) - 1)] == 1) & (places >= 0), unknown
             )
 
-        lines = LINES[at(LINES, members[:FEWEST_IN_REACH], False).all(axis=1)]
+        lines = LINES[at(LINES, members[:FEWEST_IN_REACH][-1:], False)[:, 0]]
         lines = lines[at(lines, members, True).all(axis=1)]
         numbers = _number_bits(lines[:, 0]) * (lines[:, 0] > 1) + _number_bits(lines[:, 1]) * (
             lines[:, 1] != 0

@@ -22,6 +22,7 @@ from algoprob.formulas.operators import Formula
 
 # These trade programs for time. They are choices, not tuned.
 FEWEST_MEMBERS, MOST_MEMBERS = 4, 40
+FEWEST_IN_REACH = 12  # of more terms than this; the others lie past the features' rows
 SAMPLE = 40  # other numbers at first, and as many more after each failure
 MOST_ROUNDS = 4
 MOST_FIRST_TESTS = 96  # of a pair
@@ -41,6 +42,8 @@ def as_set(terms: Counts, atlas: Atlas, longest: int, effort: Effort) -> Iterato
     features = features_of(atlas, effort.features)
     if (terms[1:] > terms[:-1]).all():
         members = terms[(terms > 0) & (terms < LONG_ROW)]
+        if len(members) < min(len(terms) - 1, FEWEST_IN_REACH):
+            return
         tests = _tests_for(members, members.max(initial=0), features, longest)
         yield from filter(None, (aligned(("select", test), terms) for test in tests))
     elif len(np.unique(terms)) == 2:

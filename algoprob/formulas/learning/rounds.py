@@ -17,9 +17,8 @@ from algoprob.formulas.operators import LITERAL, OPERATORS, Formula
 from algoprob.formulas.rules import Rule
 from algoprob.formulas.words import formula_of, text_of
 
-FIRST_SEQUENCES = (
-    5000  # in the first round. Each later one takes twice as many, so poor machines waste little.
-)
+# The first round takes so many sequences, and each later one more, so that poor machines waste little time.
+FIRST_SEQUENCES, GROWTH = 2000, 3
 MOST_SUBPROGRAMS = 48_000  # which keeps a machine's file under 2 MB
 HEAVIEST_SAMPLE = 20  # sequences that one of the sample may stand for; more would make the codes noisy
 
@@ -70,7 +69,7 @@ def next_round(
     kept, sampled = dict(before.kept), list(before.sampled)
     bits = _program_bits(corpus, grammar, kept)
     seen = random.Random(settings.seed).sample(range(len(corpus)), len(corpus))[
-        : FIRST_SEQUENCES << len(before.rounds) - 1
+        : FIRST_SEQUENCES * GROWTH ** (len(before.rounds) - 1)
     ]
     tick(0)
     with Waking.on(grammar, settings.indexed) as waking:

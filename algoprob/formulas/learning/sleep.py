@@ -7,12 +7,14 @@ new sequences are often one step away from a known one.
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from algoprob.formulas.compiled import row_of
+from algoprob.formulas.evaluation import stands_alone
 from algoprob.formulas.grammar import ANYWHERE, Grammar, contexts_of
 from algoprob.formulas.learning.naming import name_for
+from algoprob.formulas.learning.respelling import respelled
 from algoprob.formulas.library import DEEPEST_CALL
 from algoprob.formulas.operators import CALL, OPERATORS, Formula, head_of, operands_of
 
@@ -36,7 +38,8 @@ class _Node(NamedTuple):
 class _Graph:
     """A node's operands come before it."""
 
-    def __init__(self) -> None:
+    def __init__(self, grammar: Grammar) -> None:
+        self._grammar = grammar
         self.nodes: list[_Node] = []
         self.uses = Counter[int]()  # by other nodes, and as solutions
         self._places: dict[_Node | str, int] = {}
@@ -47,11 +50,20 @@ class _Graph:
                 self._places[formula[1]] = self.add(formula[2])
             return self._places[formula[1]]
         node = _Node(head_of(formula), tuple(map(self.add, operands_of(formula))))
-        if node not in self._places:
+        if node in self._places:
+            return self._places[node]
+        if node.operands and stands_alone(formula) and (plain := respelled(formula, self._grammar)):
+            self._places[node] = self.add(plain)
+        else:
             self._places[node] = len(self.nodes)
             self.nodes.append(node)
-            self.uses.update(set(node.operands))
         return self._places[node]
+
+    def count_uses(self, roots: list[int]) -> None:
+        self.uses.update(roots)
+        for place in reversed(range(len(self.nodes))):
+            if place in self.uses:  # what was respelled has left its operands behind
+                self.uses.update(set(self.nodes[place].operands))
 
     def is_wrapper(self, node: _Node, named: dict[int, Formula]) -> bool:
         """Whether it is a subprogram on a line or after a shift."""
@@ -72,11 +84,11 @@ def with_subprograms(
     solved: Sequence[Solved], grammar: Grammar, most: int
 ) -> tuple[list[Formula], list[Formula]]:
     """The solutions again, calling up to `most` new subprograms; and a call of each of those."""
-    graph = _Graph()
+    graph = _Graph(grammar)
     roots = [graph.add(one.formula) for one in solved]
-    graph.uses.update(roots)
+    graph.count_uses(roots)
     settled = {root for root, one in zip(roots, solved, strict=True) if one.is_settled}
-    spellings, named = _spelled(graph, grammar, settled, allowed=range(len(graph.nodes)))
+    spellings, named = _spelled(graph, grammar, settled, allowed=graph.uses)
     if len(named) > most:
         ranked = sorted(named, key=lambda place: (-graph.uses[place], spellings[place].words))
         spellings, named = _spelled(graph, grammar, settled, allowed=set(ranked[:most]))
@@ -84,7 +96,7 @@ def with_subprograms(
 
 
 def _spelled(
-    graph: _Graph, grammar: Grammar, settled: set[int], allowed: Iterable[int]
+    graph: _Graph, grammar: Grammar, settled: set[int], allowed: Container[int]
 ) -> tuple[list[_Spelling], dict[int, Formula]]:
     spellings: list[_Spelling] = []
     named: dict[int, Formula] = {}

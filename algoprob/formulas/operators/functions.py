@@ -14,7 +14,9 @@ from algoprob.formulas.operators.defining import ANY, CALL, Notation, Operand, R
 from algoprob.formulas.rows import RowForm, is_small
 from algoprob.formulas.values import KNOWN, LONGEST_CONVOLUTION, LONGEST_LIST, OUT_OF_STEPS, Values, Window
 
-FIRST_SCAN = 64  # values of an operand that a search starts with. It changes no result.
+# A search runs along 64 values of its operand, then along 128, and so on. From PATIENCE values on, it gives
+# up when two such doublings have found nothing. These are part of what a program means.
+FIRST_SCAN, PATIENCE = 64, 2048
 
 define(CALL, "", lambda window, body: body.at(window.n), reach=Reach.ELSEWHERE)
 
@@ -137,12 +139,14 @@ def define_search(name: str, notation: Notation, fill: RowForm, **rest: Any) -> 
     def meaning(window: Window, *arguments: Any) -> Values:
         *number, operand = arguments
         values: Any = [0] * window.stop
-        scanned = max(FIRST_SCAN, 1 << window.stop.bit_length())
+        scanned, counts = FIRST_SCAN, []
         while True:
-            inputs, flags = operand.first(min(scanned, LONGEST_LIST))
+            inputs, flags = operand.first(scanned)
             usable = inputs[np.maximum.accumulate(flags) == KNOWN].tolist()
             count = fill(number[0] if number else 1, usable, usable, window.terms, 0, values)  # type: ignore[arg-type]
-            if count == window.stop or len(usable) < scanned or scanned >= LONGEST_LIST:
+            counts.append(count)
+            is_stuck = scanned >= PATIENCE and count == counts[-3]
+            if count == window.stop or len(usable) < scanned or scanned == LONGEST_LIST or is_stuck:
                 break
             scanned *= 2
         found, found_flags = window.constant(
