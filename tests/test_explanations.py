@@ -72,6 +72,7 @@ SHOWN = {
     "euler digit:2 10 n": ["the coefficient of x^n in 1/((1 - x^2)(1 - x^4))", FROM_0],
     "+ back:1 n": ["(n^2 + n + 4)/2", FROM_0],
     "+ back:5 8": ["a(n-5) + 8", "given a(0) to a(4) = 2, 3, 1, 5, 4"],
+    "+ sum:1 n+1 back:3": ["a(n-3) + n(n + 1)/2", "given a(1) = 2, a(2) = 3, a(3) = 1"],
     "product n+1": ["n!", FROM_1],
     "+ back:2 + back:1 back:1": ["2*a(n-1) + a(n-2)", "given a(0) = 2, a(1) = 3"],
     "change:1 prime": ["prime(n + 1) - prime(n)", "given a(0) = 2"],

@@ -47,8 +47,7 @@ class Plan:
         self.grammar = grammar
 
         def is_usable(name: str) -> bool:
-            """Where operands may read terms, there is only one way to look along them: a subprogram `of` one.
-            """
+            """Where operands may read terms, there is only one way to look along them: a subprogram `of` one."""
             is_near = name == "of" or not takes_whole_rows(name)
             return name in grammar.codewords and (is_near if reads_terms else OPERATORS[name].stands_alone)
 

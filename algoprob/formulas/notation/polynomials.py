@@ -74,8 +74,19 @@ class _Ring:
         return product
 
     def shortest(self, polynomial: Any) -> Term:
-        """Factored, or else collected. A denominator comes out in front of either."""
+        """Factored, or else collected. Only what is not whole stands over a denominator."""
         bottom = math.lcm(*(int(own.q) for own in polynomial.coeffs()))
+        apart = {
+            powers: own
+            for powers, own in polynomial.terms()
+            if bottom > 1
+            and own.q == 1
+            and sum(powers) == 1
+            and self.unknowns[powers.index(1)][0] != "variable"
+        }
+        if apart:  # as in a(n-3) + n(n + 1)/2
+            linear = self.context.from_dict(apart)
+            return self._collected(linear) + self.shortest(polynomial - linear)
         whole = polynomial * bottom
         forms = [self._collected(whole)]
         if whole.total_degree() > 1 and sum(map(bool, whole.degrees())) <= MOST_FACTORED_UNKNOWNS:

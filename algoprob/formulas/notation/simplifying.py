@@ -21,6 +21,7 @@ from algoprob.formulas.notation.conditions import (
     bounds,
     compared,
     connected,
+    negated,
 )
 from algoprob.formulas.notation.known import WELL_KNOWN
 from algoprob.formulas.notation.polynomials import (
@@ -116,7 +117,7 @@ def _cases(condition: Expression, yes: Term, no: Term) -> Term | None:
             differences = (replaced(yes - no, own, {own: value}) for value in range(least, start))
             if is_in_variables(no) and all(simplified(difference) == 0 for difference in differences):
                 return no
-    return Expression("[]", condition) if (yes, no) == (1, 0) else None
+    return Expression("[]", condition if yes else negated(condition)) if {yes, no} == {0, 1} else None
 
 
 def _quotient(top: Term, bottom: int) -> Term | None:

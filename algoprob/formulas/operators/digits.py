@@ -164,12 +164,12 @@ define_fold("length", "counts the digits of x", lambda total, digit, later, k: t
 define_fold("reversed", "is x read backwards", lambda total, digit, later, k: times(total, k) + digit)
 define_fold(
     "rises",
-    "counts the digits that a larger one follows, in x",
+    "counts the steps up from one digit of x to the next,",
     lambda total, digit, later, k: total + int(digit < later),
 )
 define_fold(
     "falls",
-    "counts the digits that a smaller one follows, in x",
+    "counts the steps down from one digit of x to the next,",
     lambda total, digit, later, k: total + int(digit > later >= 0),
 )
 # Digits from 32 on count as 32, so that the set of them fits in a row.
