@@ -171,8 +171,10 @@ def _look_up(
                 first = _first_from(entries, ends[stretch - 1] if stretch else 0, end, entry)
                 for place in range(first, min(first + MOST_COMPARED * (1 if stretch else 8), end)):
                     row = entries[place] - entry
-                    if not 0 <= row < len(lengths) or spent + lengths[row] > longest:
+                    if not 0 <= row < len(lengths):
                         break
+                    if spent + lengths[row] > longest:
+                        continue
                     known = made_row(rows, rows.parts[row, 0], rows.parts[row, 1], rows.parts[row, 2], values)
                     low, high = line_through(terms, values[:known], shift)
                     if high < 0:

@@ -9,6 +9,7 @@ dropped if it lies on a line with an earlier one, and its values are computed ag
 
 import math
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from algoprob.core.arrays import Cells, Counts
 from algoprob.core.compiling import inline, kernel, outline, unsigned
 from algoprob.formulas.compiled import fill_row
 from algoprob.formulas.finders.plan import ALONE, IS_SEED, Plan, Seeds, Turn
+from algoprob.formulas.finders.sweeping import MOST_SWEPT, sweeps
+from algoprob.formulas.grammar import ANYWHERE
 from algoprob.formulas.operators import OPERATORS, Formula
 
 SALTS = np.random.default_rng(0).integers(0, 1 << 62, 256) * 2 + 1  # odd numbers, one for each n of a hash
@@ -57,25 +60,49 @@ class FormulaBank(NamedTuple):
 def filled_bank(
     plan: Plan, seeds: Seeds, size: int, longest: int, *, terms: Counts, first: int, fewest: int, stored: int
 ) -> FormulaBank:
-    """Up to `size` formulas of up to `longest` bits, each with `fewest` values or more."""
-    columns, stored = seeds.values.shape[1], min(stored, size)
+    """Up to `size` formulas of up to `longest` bits, each with `fewest` values or more.
+
+    If not all are `stored`, the last are those of `sweeps`, which may be longer.
+    """
+    columns, stored, is_large = seeds.values.shape[1], min(stored, size), stored < size
     values, known = np.empty((stored, columns), np.int64), np.empty(stored, np.int64)
     rows = Rows(values, known, np.empty((size, 3), np.int32), plan.forms, seeds, terms, first)
-    seen = np.zeros(1 << (3 * (size + stored * (stored < size)) // 2).bit_length(), np.int64)  # never full
+    seen = np.zeros(1 << (3 * (size + stored * is_large) // 2).bit_length(), np.int64)  # never full
     filling = Filling(seen, np.zeros(1, np.int64), fewest, np.empty(columns, np.int64))
     lengths = np.empty(size, np.int32)
 
-    def add(turn: Turn) -> range:
+    def add(turn: Turn, most: int = size) -> range:
         start = int(filling.size[0])
-        _add_rows(rows, filling, turn.head, turn.operands)
+        _add_rows(rows, filling, turn.head, turn.operands, most)
         stop = int(filling.size[0])
         lengths[start:stop] = turn.length
-        if stop == size:
+        if stop == most:
             raise _Full
         return range(min(start, stored), min(stop, stored))
 
     with suppress(_Full):
-        plan.take_turns(add, longest, len(seeds.known))
+        for seed in plan.large_numbers if is_large else ():
+            add(
+                Turn(
+                    IS_SEED,
+                    plan.grammar.length_of(plan.seed(seed), ANYWHERE),
+                    np.array([[seed, seed + 1, 0, 1]]),
+                )
+            )
+        most = size - min(size // 5, MOST_SWEPT) * is_large
+        plan.take_turns(partial(add, most=most), longest, len(seeds.known))
+    if is_large and (swept := int(filling.size[0])) > stored:
+        with suppress(_Full):
+            for head, pairs in sweeps(plan, values, known, size):
+                add(
+                    Turn(
+                        head,
+                        plan.grammar.bits_of(plan.heads[head], ANYWHERE),
+                        pairs.repeat(2, axis=1) + [0, 1, 0, 1],
+                    )
+                )
+        _, lefts, rights = rows.parts[swept : filling.size[0]].T
+        lengths[swept : filling.size[0]] += lengths[lefts] + np.where(rights == ALONE, 0, lengths[rights])
     count = int(filling.size[0])
     rows = rows._replace(values=values[:count], known=known[:count], parts=rows.parts[:count])
     return FormulaBank(rows, lengths[:count], plan)
@@ -86,13 +113,13 @@ class _Full(Exception):
 
 
 @kernel
-def _add_rows(rows: Rows, filling: Filling, head: int, operands: Counts) -> None:
+def _add_rows(rows: Rows, filling: Filling, head: int, operands: Counts, most: int) -> None:
     """Apply a head to each pair of rows, and keep what is new. A line of `operands` has two ranges."""
     for ranges in operands:
         for left in range(ranges[0], ranges[1]):
             for right in range(ranges[2], ranges[3]):
                 row = filling.size[0]
-                if row == len(rows.parts):
+                if row == most:
                     return
                 is_stored = row < len(rows.values)
                 values = rows.values[row] if is_stored else filling.spare

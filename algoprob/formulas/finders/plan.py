@@ -22,6 +22,7 @@ from algoprob.formulas.words import word_of
 
 IS_SEED = -1  # stands in place of a head
 ALONE = -1  # and this in place of a second operand
+LARGEST_NUMBER = 256  # that is a seed; a choice, not tuned
 
 
 class Seeds(NamedTuple):
@@ -47,7 +48,7 @@ class Plan:
         self.grammar = grammar
 
         def is_usable(name: str) -> bool:
-            """Where operands may read terms, there is only one way to look along them: a subprogram `of` one."""
+            """What reads terms cannot be looked along, but a subprogram can be taken `of` it."""
             is_near = name == "of" or not takes_whole_rows(name)
             return name in grammar.codewords and (is_near if reads_terms else OPERATORS[name].stands_alone)
 
@@ -59,6 +60,12 @@ class Plan:
             for seed in dict.fromkeys(seeds)
             if grammar.allows(seed) and (reads_terms or stands_alone(seed))
         ]
+        count = len(self.simple)
+        if not reads_terms and "number" in grammar.codewords:
+            self.simple += [
+                own for k in range(1, LARGEST_NUMBER + 1) if (own := ("number", k)) not in self.simple
+            ]
+        self.large_numbers = range(count, len(self.simple))  # seeds that take no turn, and are for `sweeps`
         self.heads: list[Formula] = []
         for operator in (operator for operator in COMPILED if is_usable(operator.name)):
             own = [word[1] for word in numbered if word[0] == operator.name]
@@ -85,7 +92,7 @@ class Plan:
 
     def _seed_groups(self) -> Iterator[tuple[Formula, int, range]]:
         """Runs of seeds that cost the same in every context: the first one's head and length, and the run."""
-        for place, seed in enumerate(self.simple):
+        for place, seed in enumerate(self.simple[: self.large_numbers.start]):
             yield head_of(seed), self.grammar.length_of(seed, ANYWHERE), range(place, place + 1)
         own = {word[1] for word in self.grammar.own_words if word[0] == CALL}
         kinds = (
