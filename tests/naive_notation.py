@@ -35,8 +35,8 @@ def number(own, base):
     return functools.reduce(lambda total, digit: total * base + digit, own)
 
 
-def nth(test, place):
-    return next(islice(filter(test, count(1)), whole(place) - 1, None))
+def nth(test, place, start=1):
+    return next(islice(filter(test, count(start)), whole(place) - 1, None))
 
 
 def whole(x):
@@ -167,9 +167,12 @@ class Parser:
             return lifted(coefficient, self.need("in", self.atom()), bound("x", self.value()))
         if self.take("the"):
             place, of_primes = self.need("-th", self.atom()), self.take("prime")
-            letter = self.need("for which" if of_primes else "≥ 1 for which", self.words.pop(0))
+            letter = self.words.pop(0)
+            start = self.need("for which", 1 if of_primes else self.need("≥") or self.value()({}))
             test = bound(letter, self.condition())
-            return lifted(lambda f, x: nth(lambda k: (not of_primes or is_prime(k)) and f(k), x), test, place)
+            return lifted(
+                lambda f, x: nth(lambda k: (not of_primes or is_prime(k)) and f(k), x, start), test, place
+            )
         if self.words[1] == "↦":
             return bound(self.need("↦", self.words.pop(0)), self.value())
         yes = self.value()

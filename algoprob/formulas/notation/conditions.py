@@ -133,6 +133,8 @@ def _equal(left: Term, right: Term) -> Expression:
             return connected("all", [compared("=", part, 0) for part in parts])
         case ("min" | "and", *parts), 0 if all(bounds(part) == (0, 1) for part in parts):
             return connected("any", [compared("=", part, 0) for part in parts])
+        case ("div", top, bottom), 0 if bounds(top)[0] >= 0 and bounds(bottom)[0] > 0:
+            return compared("<", top, bottom)
         case ("abs", inner), 0:
             return compared("=", inner, 0)
         case ("cases", condition, 0, other), 0:

@@ -14,6 +14,7 @@ HIGHEST_DEGREE = 24
 MOST_MONOMIALS = 512
 MOST_FACTORED_UNKNOWNS = 6
 
+INDICES = "variable", "row", "column"  # kinds of unknown that make up the coefficients of the others
 MUCH_SHORTER = 2 / 3  # Horner's form, which finders build and nobody can read, saves up to a third
 
 
@@ -45,7 +46,7 @@ def _rank(unknown: Expression) -> tuple[int, int]:
     """Terms come first, from the latest back, and variables last."""
     if unknown[0] == "a":
         return 0, -sum(part for part in parts_of("+", unknown[1]) if isinstance(part, int))
-    return (2, unknown[1]) if unknown[0] == "variable" else (1, 0)
+    return (3, unknown[1]) if unknown[0] == "variable" else (2 if unknown[0] in INDICES else 1, 0)
 
 
 class _Ring:
@@ -103,8 +104,8 @@ class _Ring:
         return joined("*", int(content), *sorted(powers, key=_place_in_product))
 
     def _collected(self, whole: Any, factoring: bool = True) -> Term:
-        """By the unknowns that are no variables. Each has a polynomial in the variables before it."""
-        others = sum(unknown[0] != "variable" for unknown in self.unknowns)
+        """By the unknowns that are no indices. Each has a polynomial in the indices before it."""
+        others = sum(unknown[0] not in INDICES for unknown in self.unknowns)
         groups: dict[tuple[int, ...], dict[tuple[int, ...], Any]] = defaultdict(dict)
         for powers, coefficient in whole.terms():
             groups[powers[:others]][(0,) * others + powers[others:]] = coefficient
@@ -132,7 +133,7 @@ def _place_in_product(factor: Term) -> tuple[bool, int, int]:
     """So that n(n + 1)(n + 2)(2n + 1)*a(n-1) stands in this order."""
     base = factor[1] if operands_in(factor) and factor[0] == "^" else factor
     last = parts_of("+", base)[-1]
-    return not is_in_variables(base), size_of(base), last if isinstance(last, int) else 0
+    return not is_in_variables(base), size_of(base), abs(last) if isinstance(last, int) else 0
 
 
 def is_in_variables(term: Term) -> bool:

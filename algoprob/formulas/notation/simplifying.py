@@ -10,6 +10,7 @@ from algoprob.formulas.expressions import (
     parts_of,
     replaced,
     size_of,
+    total,
     truth,
     variable,
 )
@@ -156,14 +157,19 @@ def _range(kind: str, function: Expression, low: int, high: Term) -> Term | None
     _, index, body = function
     if kind == "Σ" and (closed := summed(body, index, low, high)) is not None:
         return closed
+    match kind, body:
+        case "Σ", ("cases", ("<", own, int(start)), 0, later) if (
+            own == index and bounds(high)[0] >= start - 1
+        ):
+            return total(lambda i: replaced(later, index, {index: i}), start, high)
     if not depends(body, index) and kind != "Σ":
         return body if kind == "peak" else Expression("^", body, high - low + 1)
     if kind == "Π" and body == index and low == 1:
         return Expression("named", "factorial", high)
-    if low == 1:  # it may read better from 0
-        lower = simplified(binding(lambda i: applied(function, i + 1), index[2], 0))
+    if low > 0:  # it may read better from one less
+        lower = simplified(binding(lambda i: applied(function, i + 1), index[2], low - 1))
         if size_of(lower) < size_of(function):
-            return Expression(kind, lower, 0, high - 1)
+            return Expression(kind, lower, low - 1, high - 1)
     return None
 
 

@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterable
 from itertools import chain, count
 
-from algoprob.formulas.expressions import Definition, Expression, M, Term, applied, joined, parts_of, within
+from algoprob.formulas.expressions import (
+    Definition,
+    Expression,
+    M,
+    Term,
+    applied,
+    binding,
+    joined,
+    parts_of,
+    within,
+)
 from algoprob.formulas.notation.conditions import is_negative
 from algoprob.formulas.notation.known import WELL_KNOWN, first_values
 from algoprob.formulas.notation.limits import limit_of
@@ -84,6 +94,8 @@ class _Writer:
                 return name_of(term), SUM if term < 0 else ATOM
             case ("variable", *_):
                 return self._names[term], ATOM
+            case ("+", ("nth", function, number), int(shift)) if moved := _moved(function, shift):
+                return self._search(moved, number), WORDS
             case ("+", *summands):
                 return self._sum(summands), SUM
             case _ if is_negative(term):
@@ -184,8 +196,8 @@ class _Writer:
     def _search(self, function: Expression, number: Term) -> str:
         (letter, inner), (_, own, condition) = self._inside(function), function
         tests = [test for test in parts_of("all", condition) if test != ("is", "prime", own)]
-        what = f"{letter} ≥ 1"
-        if len(tests) < len(parts_of("all", condition)):
+        what = f"{letter} ≥ {own[3]}"
+        if 0 < len(tests) < len(parts_of("all", condition)) and own[3] <= 2:
             letter, inner = self._inside(Expression("↦", ("variable", None, "pqr"), 0))
             inner._names[own], what = letter, f"prime {letter}"
             condition = tests[0] if len(tests) == 1 else Expression("all", *tests)
@@ -213,6 +225,12 @@ class _Writer:
 
 _CLOSE_BEFORE_SUM = "number", "variable", "+"
 _LISTS = "all", "any"
+
+
+def _moved(test: Expression, shift: int) -> Expression | None:
+    """The test that the numbers pass once they are shifted, unless that is longer."""
+    moved = simplified(binding(lambda k: applied(test, k - shift), "kjil", test[1][3] + shift))
+    return moved if moved.size <= test.size else None
 
 
 def _closed_up(index: str) -> str:

@@ -31,6 +31,7 @@ from algoprob.formulas.operators import CALL, OPERATORS, Formula, Operator, Reac
 
 NAMELESS = re.compile(r"f\d+|.")  # a serial number says nothing, and one letter could be taken for a variable
 SERIES = "sum", "change", "convolve", "euler", "invert"  # these may be shown as one on a power series
+INVERSES = {"sum": "change", "change": "sum"}
 DEEPEST = 32  # brackets inside one another; a deeper part is defined apart, which spares Python's stack too
 
 
@@ -118,6 +119,11 @@ def _is_shown_by_name(call: Formula) -> bool:
     return shift_of(name, body) is not None if name in WELL_KNOWN else not NAMELESS.fullmatch(name)
 
 
+def _opened(formula: Formula) -> Formula:
+    """Past any calls that are not shown."""
+    return _opened(formula[2]) if formula[0] == CALL and not _is_shown_by_name(formula) else formula
+
+
 class _Translator:
     """Gives the parts of one formula as expressions in M."""
 
@@ -142,6 +148,11 @@ class _Translator:
         return self._expressions[key]
 
     def _operation(self, formula: Formula) -> Term:
+        if formula[0] in INVERSES and (inner := _opened(formula[2]))[:2] == (
+            INVERSES[formula[0]],
+            formula[1],
+        ):
+            return self.expression(inner[2])
         operator, operands = OPERATORS[formula[0]], []
         for operand in operands_of(formula):
             own = self.expression(operand)
