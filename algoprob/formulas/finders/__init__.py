@@ -87,7 +87,8 @@ def fitting(puzzle: Puzzle, known: set[Formula], thorough: bool, bits: float | N
     known = known | proposals(puzzle, [one for one in asked if not one.banked])
     found = fits(known, *data)
     best = math.inf if bits is None else min(bits - BANK_MARGIN, found[0].length)
-    puzzle = replace(puzzle, longest=int(min(best + BANK_MARGIN, puzzle.longest)))
+    longest = int(min(best + BANK_MARGIN, puzzle.longest))
+    puzzle = replace(puzzle, longest=longest, source=puzzle.source if thorough else None)
     more = proposals(puzzle, [one for one in asked if one.banked]) - known
     if more := {formula for formula in more if puzzle.grammar.length_of(formula) <= best + MATCH_MARGIN}:
         found += [fit for fit in fits(more, *data, MATCH_MARGIN) if fit.rule.formula != LITERAL]

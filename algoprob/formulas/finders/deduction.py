@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algoprob.core.arrays import Counts
+from algoprob.core.workers import onlooker
 from algoprob.formulas.compiled import SHORT_ROW, as_row, row_of
 from algoprob.formulas.finders.atlas import STEP_BITS, Atlas, best_line, looked_up
 from algoprob.formulas.finders.building import number, on_line, shifted, tabled
@@ -30,22 +31,46 @@ LARGEST_TABLE_ENTRY = 256
 
 
 class Effort(NamedTuple):
-    partners: int = 8000
-    tries: int = 64  # matches that are followed up
-    features: int = 1000  # subprograms from which tests for a set are made
+    partners: int  # for the terms themselves
+    inner_partners: int  # and for the terms with one operator undone
+    undoes_twice: bool
+    tries: int  # matches that are followed up
+    features: int  # subprograms from which tests for a set are made
+
+    @classmethod
+    def at(cls, depth: int) -> "Effort":
+        return cls(8000 * depth, 256 * depth**2, True, 64 * depth, 1000)
 
 
 def lookups(puzzle: Puzzle) -> Iterator[Formula]:
     terms = as_row(puzzle.terms[:COMPARED_TERMS])
     if len(terms) >= FEWEST_UNDONE - 1 and (atlas := puzzle.atlas):
-        yield from deduced(terms, atlas, puzzle.longest, Effort(), is_renamed=bool(puzzle.modulus))
+        for formula in deduced(terms, atlas, puzzle.longest, Effort.at(puzzle.depth), bool(puzzle.modulus)):
+            yield _modulo(formula, puzzle.modulus) if puzzle.modulus else formula
+
+
+def _modulo(formula: Formula, size: int) -> Formula:
+    """Symbols are printed modulo the alphabet's size, so the formula need not do that."""
+    if formula[0] == "mod" and formula[2] == number(size):
+        return _modulo(formula[1], size)
+    if formula[0] in ("+", "-", "*"):
+        return formula[0], _modulo(formula[1], size), _modulo(formula[2], size)
+    return formula
 
 
 def deduced(terms: Counts, atlas: Atlas, longest: int, effort: Effort, is_renamed: bool) -> Iterator[Formula]:
     """The likeliest first, up to about `longest` bits."""
-    parts = [*undone(terms, is_renamed), *_compositions(terms, atlas)]
-    parts = [part for part in parts if len(part.terms) >= FEWEST_UNDONE - 1]
-    leads = [*_leads(parts, atlas, longest), *_with_partners(terms, atlas, longest, effort.partners)]
+    parts = _parts(under(terms), atlas, is_renamed)
+    deeper = (
+        [own for part in parts[1:] for own in _parts(part, atlas, False)[1:]] if effort.undoes_twice else []
+    )
+    leads = [
+        *_leads(parts + deeper, atlas, longest),
+        *_with_partners(parts[0], atlas, longest, effort.partners),
+    ]
+    for part in parts[1:] if effort.inner_partners else []:
+        onlooker.get()(0)  # so that a clock can stop it
+        leads += _with_partners(part, atlas, longest, effort.inner_partners)
     for lead in sorted(leads, key=lambda lead: lead.bits)[: effort.tries]:
         if formula := _followed(lead, terms, atlas):
             yield formula
@@ -53,6 +78,23 @@ def deduced(terms: Counts, atlas: Atlas, longest: int, effort: Effort, is_rename
         if (table := _periodic(part.terms)) and (formula := aligned(part.redo(table), terms)):
             yield formula
     yield from _interleaved(terms, atlas, longest)
+
+
+def _parts(outer: Undone, atlas: Atlas, is_renamed: bool) -> list[Undone]:
+    """With one more operator undone; the first has none."""
+    parts = [*undone(outer.terms, is_renamed), *_compositions(outer.terms, atlas)]
+    return [_inside(outer, part) for part in parts if len(part.terms) >= FEWEST_UNDONE - 1]
+
+
+def _inside(outer: Undone, inner: Undone) -> Undone:
+    if not outer.heads:
+        return inner
+
+    def redo(formula: Formula) -> Formula:
+        middle = inner.redo(formula)
+        return outer.redo(aligned(middle, outer.terms) or middle)
+
+    return Undone(inner.terms, redo, outer.heads + inner.heads)
 
 
 def aligned(formula: Formula, terms: Counts) -> Formula | None:
@@ -76,17 +118,20 @@ def _followed(lead: _Lead, terms: Counts, atlas: Atlas) -> Formula | None:
     return aligned(part.redo(inner), terms) if inner and part.heads else inner
 
 
+def _bits_of(heads: tuple[Formula, ...], atlas: Atlas) -> int:
+    return sum(atlas.bank.plan.grammar.bits_of(head, ANYWHERE) for head in heads)
+
+
 def _leads(parts: list[Undone], atlas: Atlas, longest: int) -> Iterator[_Lead]:
-    grammar = atlas.bank.plan.grammar
-    bits = np.array([sum(grammar.bits_of(head, ANYWHERE) for head in part.heads) for part in parts], np.int64)
+    bits = np.array([_bits_of(part.heads, atlas) for part in parts], np.int64)
     targets = Table.of([part.terms for part in parts], COLUMNS)
     for match in looked_up(atlas, targets, bits, FURTHEST_SHIFT, longest):
         yield _Lead(match.bits, match.row, functools.partial(parts.__getitem__, match.target))
 
 
-def _with_partners(terms: Counts, atlas: Atlas, longest: int, count: int) -> Iterator[_Lead]:
+def _with_partners(outer: Undone, atlas: Atlas, longest: int, count: int) -> Iterator[_Lead]:
     """The terms are f + g, f - g, f g or f / g, for a partner g."""
-    terms, bank = terms[:COLUMNS], atlas.bank
+    terms, bank = outer.terms[:COLUMNS], atlas.bank
     rows = np.flatnonzero(bank.rows.known[:count] >= len(terms))
     partners = bank.rows.values[rows, : len(terms)]
     is_varied = partners[:, -1] != partners[:, -2]
@@ -107,9 +152,9 @@ def _with_partners(terms: Counts, atlas: Atlas, longest: int, count: int) -> Ite
 
         def part(target: int, name: str = name) -> Undone:
             partner = bank.formula(ways[name][0][target])
-            return Undone(ways[name][1][target], lambda formula: (name, formula, partner), ((name,),))
+            return _inside(outer, Undone(ways[name][1][target], lambda own: (name, own, partner), ((name,),)))
 
-        bits = bank.lengths[own_rows].astype(np.int64) + bank.plan.grammar.bits_of((name,), ANYWHERE)
+        bits = bank.lengths[own_rows].astype(np.int64) + _bits_of((*outer.heads, (name,)), atlas)
         targets = Table(values, np.full(len(values), len(terms)))
         for match in looked_up(atlas, targets, bits, FURTHEST_SHIFT_WITH_PARTNER, longest):
             yield _Lead(match.bits, match.row, functools.partial(part, match.target))

@@ -42,8 +42,9 @@ def enumerated(puzzle: Puzzle, reads_terms: bool = True) -> Iterator[Formula]:
 
 def bank_for(puzzle: Puzzle, reads_terms: bool = True) -> FormulaBank:
     """Its rows have a value at each term and at the next."""
-    plan, terms, size = plan_of(puzzle.grammar, reads_terms), puzzle.terms, puzzle.bank_size
-    seeds = seeds_of(plan, terms, puzzle.atlas.library_rows if puzzle.atlas else None)
+    terms, size, atlas = puzzle.terms, puzzle.bank_size, puzzle.atlas
+    plan = plan_of(puzzle.grammar, reads_terms, calls=atlas is not None)
+    seeds = seeds_of(plan, terms, atlas.library_rows if atlas else None)
     first = min(len(terms) // 3, MOST_START_VALUES)
     return filled_bank(
         plan,

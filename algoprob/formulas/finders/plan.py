@@ -44,7 +44,7 @@ class Turn(NamedTuple):
 class Plan:
     """The seeds are `simple` ones, and then the library's subprograms in order."""
 
-    def __init__(self, grammar: Grammar, reads_terms: bool) -> None:
+    def __init__(self, grammar: Grammar, reads_terms: bool, calls: bool) -> None:
         self.grammar = grammar
 
         def is_usable(name: str) -> bool:
@@ -73,7 +73,7 @@ class Plan:
             self.heads += [(operator.name, *k) for k in numbers]
         forms = [(PLACES[name], *(k or [1]), takes_whole_rows(name)) for name, *k in self.heads]
         self.forms: Counts = np.array(forms, np.int64).reshape(-1, 3)
-        self._names = list(grammar.library.places) if CALL in grammar.codewords else []
+        self._names = list(grammar.library.places) if calls and CALL in grammar.codewords else []
         self._groups = list(self._seed_groups())
         self._words = self.heads + [head for head, _, _ in self._groups]
         self._word_bits = functools.cache(self._bits_in)
@@ -94,10 +94,12 @@ class Plan:
         """Runs of seeds that cost the same in every context: the first one's head and length, and the run."""
         for place, seed in enumerate(self.simple[: self.large_numbers.start]):
             yield head_of(seed), self.grammar.length_of(seed, ANYWHERE), range(place, place + 1)
+        if not self._names:
+            return
         own = {word[1] for word in self.grammar.own_words if word[0] == CALL}
         kinds = (
             name if name in own else bits
-            for name, bits in zip(self._names, self.grammar.library.bits, strict=False)
+            for name, bits in zip(self._names, self.grammar.library.bits, strict=True)
         )
         start = 0
         for _, run in groupby(kinds):
@@ -170,5 +172,6 @@ class _Blocks:
 
 
 @functools.lru_cache(maxsize=8)
-def plan_of(grammar: Grammar, reads_terms: bool) -> Plan:
-    return Plan(grammar, reads_terms)
+def plan_of(grammar: Grammar, reads_terms: bool, calls: bool = True) -> Plan:
+    """Without `calls` it leaves the library unread, which is most of the time that it takes."""
+    return Plan(grammar, reads_terms, calls)

@@ -24,15 +24,15 @@ class Puzzle:
     bank_size: int  # how many formulas to enumerate
     longest: int = LONGEST_DEDUCED  # and about the most bits of one that is worth finding
     source: Callable[[], Atlas] | None = None  # of the atlas, which is loaded only if a finder asks for it
+    depth: int = 1  # how many times the usual effort it is worth
     _recent: dict[Formula, dict[int, int]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def on(cls, machine: FormulaMachine, terms: Integers, modulus: int | None, bank_size: int) -> "Puzzle":
-        """With no bank, there is no atlas either."""
-        source = (
-            partial(atlas_of, machine.grammar, machine.indexed) if bank_size and machine.indexed else None
-        )
-        return cls(terms, modulus, machine.grammar, bank_size, source=source)
+        """A bank below the machine's own is for a quick look, which does without the atlas."""
+        depth = bank_size // max(machine.formulas, 1)
+        source = partial(atlas_of, machine.grammar, machine.indexed) if depth and machine.indexed else None
+        return cls(terms, modulus, machine.grammar, bank_size, source=source, depth=depth or 1)
 
     @property
     def atlas(self) -> Atlas | None:

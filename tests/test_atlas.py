@@ -1,0 +1,134 @@
+"""Lookups, undoing operators, and sets as tests, each against its plain meaning."""
+
+import itertools
+import math
+import random
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import algoprob
+from algoprob.formulas.evaluation import evaluate
+from algoprob.formulas.finders.atlas import built_atlas, looked_up
+from algoprob.formulas.finders.building import tabled
+from algoprob.formulas.finders.deduction import Effort, deduced
+from algoprob.formulas.finders.seeds import COLUMNS, Table
+from algoprob.formulas.finders.sets import as_set
+from algoprob.formulas.finders.undoing import UNDOABLE, undone
+from algoprob.formulas.values import KNOWN, NO_TERMS
+
+LIBRARY = "1 isprime = 2 divisors 1\n2 prime select isprime\n2 phi undivisors n+1"
+GENERAL = algoprob.load_machine("general")
+MACHINE = algoprob.load_machine("general", {"codes": GENERAL.codes | {"call": 4}, "library": LIBRARY})
+PRIMES = [m for m in range(2, 5000) if all(m % d for d in range(2, math.isqrt(m) + 1))]
+
+
+@pytest.fixture(scope="module")
+def atlas():
+    return built_atlas(MACHINE.grammar, 60_000)
+
+
+def values(formula, count):
+    found, flags = evaluate(formula, NO_TERMS, 0, count)
+    return list(itertools.takewhile(lambda pair: pair[1] == KNOWN, zip(found, flags, strict=True)))
+
+
+def printed(formula, count):
+    return [value for value, _ in values(formula, count)]
+
+
+def is_on_a_line(xs, ys):
+    points = sorted(set(zip(xs, ys, strict=False)))
+    if len({x for x, _ in points}) < len(points):
+        return False
+    slopes = {Fraction(y - v, x - u) for (u, v), (x, y) in itertools.pairwise(points)}
+    return len(slopes) == 1 and slopes != {0}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_row_is_found_after_any_shift_and_line_and_every_match_is_one(atlas, seed):
+    rng, tried = random.Random(seed), 0
+    while tried < 12:
+        own = printed(atlas.bank.formula(rng.randrange(len(atlas.bank.lengths))), 44)
+        # Too many rows start nearly straight for a lookup to compare them all.
+        if len(own) < 44 or max(map(abs, own)) > 10**9 or len(set(np.diff(own[4:20]))) < 4:
+            continue
+        shift, slope, offset, tried = (
+            rng.randrange(4),
+            rng.choice([1, -1, 6]),
+            rng.randrange(-9, 9),
+            tried + 1,
+        )
+        terms = [slope * value + offset for value in own[shift : shift + 25]]
+        matches = looked_up(atlas, Table.of([np.array(terms)], COLUMNS), np.zeros(1, np.int64), 4, 200)
+        assert matches
+        for match in matches:
+            row = printed(atlas.bank.formula(match.row), 29)
+            assert any(is_on_a_line(row[4 + s :], terms[4:]) for s in range(-4, 5))
+
+
+@pytest.mark.parametrize("name", [operator.name for operator in UNDOABLE])
+def test_undoing_gives_back_the_operand(name):
+    rng = random.Random(name)
+    inputs = [rng.randint(1, 3) for _ in range(12)]
+    head = (name, 1) if name in ("sum", "change") else (name,)
+    terms = np.array(printed((*head, tabled(inputs, ("n",))), 12))
+    found = [part.terms.tolist() for part in undone(terms, is_renamed=False) if part.heads == (head,)]
+    assert any(own == inputs[: len(own)] and len(own) >= 11 for own in found)
+
+
+def partitions(allowed, count):
+    ways = [1] + [0] * (count - 1)
+    for part in filter(allowed, range(1, count)):
+        for total in range(part, count):
+            ways[total] += ways[total - part]
+    return ways
+
+
+DEDUCED = {
+    "a line through a subprogram": [3 * p - 7 for p in PRIMES[2:]],
+    "a composition": PRIMES[4::7],
+    "a partner": [p + n**3 for n, p in enumerate(PRIMES)],
+    "a product": [p * 2**n for n, p in enumerate(PRIMES[:40])],
+    "a transform of a table": partitions(lambda part: part % 7 in (1, 2, 4), 40),
+    "two transforms": list(itertools.accumulate(partitions(PRIMES.__contains__, 40))),
+    "another base": [int(f"{p:o}") for p in PRIMES],
+    "two lists in turn": [term for n, p in enumerate(PRIMES) for term in (p, n * n)],
+    "a complement": [m for m in range(1, 60) if m not in {k * (k + 1) // 2 for k in range(12)}],
+}
+
+
+@pytest.mark.parametrize("name", DEDUCED)
+def test_deduction_goes_on_rightly(atlas, name):
+    terms = DEDUCED[name][:38]
+    found = set(deduced(np.array(terms[:30]), atlas, 90, Effort.at(1), is_renamed=False))
+    assert printed(MACHINE.grammar.shortest_first(found)[0], 38)[3:] == terms[3:]
+
+
+SETS = {
+    "residues of primes": [p for p in PRIMES if p % 11 in (1, 4, 6, 7)],
+    "primes on a line": [p for p in PRIMES if 6 * p + 5 in PRIMES],
+    "power residues": [p for p in PRIMES[2:200] if any(pow(x, 3, p) == 3 for x in range(p))],
+    "counts of digits": [m for m in range(1, 900) if f"{m:o}".count("2") == f"{m:o}".count("5") > 0],
+    "a digit sum": [m for m in range(1, 2000) if sum(map(int, str(m))) == 7],
+    "a lack": [m for m in range(1, 200) if "101" not in f"{m:b}"],
+}
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_a_set_goes_on_rightly(atlas, name):
+    terms = SETS[name][:33]
+    found = set(as_set(np.array(terms[:25]), atlas, 120, Effort.at(1)))
+    assert printed(MACHINE.grammar.shortest_first(found)[0], 33)[2:] == terms[2:]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whatever_is_proposed_for_noise_prints_it(atlas, seed):
+    rng = random.Random(seed)
+    for count in (4, 5, 7, 25):
+        terms = sorted(rng.sample(range(1, 3 * count), count))
+        arguments = np.array(terms), atlas, 60, Effort.at(1)
+        for formula in [*deduced(*arguments, is_renamed=False), *as_set(*arguments)]:
+            own = printed(formula, count)
+            assert own[4:] == terms[4 : len(own)] and len(own) >= min(count, 12)
