@@ -102,7 +102,7 @@ DEDUCED = {
 @pytest.mark.parametrize("name", DEDUCED)
 def test_deduction_goes_on_rightly(atlas, name):
     terms = DEDUCED[name][:38]
-    found = set(deduced(np.array(terms[:30]), atlas, 90, Effort.at(1), is_renamed=False))
+    found = set(deduced(np.array(terms[:30]), atlas, 90, Effort.at(1, len(terms)), is_renamed=False))
     assert printed(MACHINE.grammar.shortest_first(found)[0], 38)[3:] == terms[3:]
 
 
@@ -119,7 +119,7 @@ SETS = {
 @pytest.mark.parametrize("name", SETS)
 def test_a_set_goes_on_rightly(atlas, name):
     terms = SETS[name][:33]
-    found = set(as_set(np.array(terms[:25]), atlas, 120, Effort.at(1)))
+    found = set(as_set(np.array(terms[:25]), atlas, 120, Effort.at(1, len(terms))))
     assert printed(MACHINE.grammar.shortest_first(found)[0], 33)[2:] == terms[2:]
 
 
@@ -128,7 +128,7 @@ def test_whatever_is_proposed_for_noise_prints_it(atlas, seed):
     rng = random.Random(seed)
     for count in (4, 5, 7, 25):
         terms = sorted(rng.sample(range(1, 3 * count), count))
-        arguments = np.array(terms), atlas, 60, Effort.at(1)
+        arguments = np.array(terms), atlas, 60, Effort.at(1, len(terms))
         for formula in [*deduced(*arguments, is_renamed=False), *as_set(*arguments)]:
             own = printed(formula, count)
             assert own[4:] == terms[4 : len(own)] and len(own) >= min(count, 12)

@@ -61,7 +61,7 @@ def _programs(alphabet_size: int, part: Part, search: Search) -> tuple[Predictor
 
 def recurrence_machine(machine: Machine) -> Recurrence:
     """The one that was named, or else the shipped one."""
-    chosen = machine.for_numbers() or load_machine("recurrence").for_numbers()
+    chosen = machine.for_numbers() or load_machine("learned").for_numbers()
     assert chosen is not None
     return chosen
 

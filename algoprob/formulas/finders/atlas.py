@@ -23,17 +23,18 @@ from algoprob.formulas.finders.seeds import COLUMNS, LibraryRows, Table, library
 from algoprob.formulas.grammar import Grammar
 
 # The stretches start late, as sequences often start oddly. Long ones tell rows with few values apart.
-STRETCHES = np.array([(0, 4), (2, 11), (4, 20), (4, 40)])
+STRETCHES = np.array([(0, 4), (0, 6), (2, 11), (4, 20), (4, 40)])
+SHORT_STRETCHES, FEW_TERMS = 2, 11  # the first are only for sequences of up to so many terms
 ROW_BITS = 26  # the low bits of an entry in the index are its row, so the shortest formula comes first
 
 # These trade programs for time and memory. They are choices, not tuned.
 SIZE_A_STORED_ROW, SIZE_A_LONG_ROW = 24, 2000
-SIZE_A_SHORT_KEY = 8  # a few terms can only pay for a short formula, so the first stretch indexes no other
+SIZE_A_SHORT_KEY = 8  # a few terms can only pay for a short formula, so a short stretch indexes no other
 FEWEST_VALUES = 12  # of a row
 LONGEST_INDEXED = 64  # bits; this ends the filling where a machine has few different formulas
 SPARSE = 1.25  # a list that rises more slowly than so many times n has nearly any terms
 MOST_COMPARED = 128  # rows with one key
-MOST_MATCHES = 4  # for one sequence at one shift
+MOST_MATCHES, MOST_SHORT_MATCHES = 4, 32  # for one sequence at one shift; few terms leave many rivals
 MOST_START_VALUES = 3  # and at most a fifth of the terms
 
 # Guesses at what a shift or a number adds to a formula, besides twice the bits of the number.
@@ -93,7 +94,7 @@ def built_atlas(grammar: Grammar, size: int) -> Atlas:
     )
     entries = np.empty((len(STRETCHES), len(bank.lengths)), np.int64)
     _fill_entries(bank.rows, np.empty(COLUMNS, np.int64), entries)
-    entries[0, max(size // SIZE_A_SHORT_KEY, stored) :] = 0
+    entries[:SHORT_STRETCHES, max(size // SIZE_A_SHORT_KEY, stored) :] = 0
     entries.sort()
     parts = [own[own != 0] for own in entries]
     return Atlas(bank, np.concatenate(parts), np.cumsum([len(part) for part in parts]), library)
@@ -159,17 +160,18 @@ def _look_up(
         terms = targets.values[target][: targets.known[target]]
         for shift in range(-furthest, furthest + 1):
             matches, tried, spent = 0, 0, bits[target] + _number_bits(shift)
-            # A second stretch finds the rows that end early. The shortest is only for sequences that need it.
+            # A second stretch finds the rows that end early.
             for stretch in range(len(STRETCHES) - 1, -1, -1):
                 start, stop = STRETCHES[stretch, 0] - shift, STRETCHES[stretch, 1] - shift
                 if start < 0 or stop > len(terms) or matches or tried == 2:
                     continue
                 key = line_key(terms, start, stop)
-                if key == 0 or (stretch == 0 and len(terms) > STRETCHES[1, 1]):
+                is_short = stretch < SHORT_STRETCHES
+                if key == 0 or (is_short and len(terms) > FEW_TERMS):
                     continue
-                entry, end, tried = _entry(key), ends[stretch], tried + 1
+                entry, end, tried = _entry(key), ends[stretch], 2 if is_short else tried + 1
                 first = _first_from(entries, ends[stretch - 1] if stretch else 0, end, entry)
-                for place in range(first, min(first + MOST_COMPARED * (1 if stretch else 8), end)):
+                for place in range(first, min(first + MOST_COMPARED, end)):
                     row = entries[place] - entry
                     if not 0 <= row < len(lengths):
                         break
@@ -183,7 +185,7 @@ def _look_up(
                     if total <= longest and count < len(found):
                         found[count, 0], found[count, 1], found[count, 2] = total, target, row
                         count, matches = count + 1, matches + 1
-                    if matches == MOST_MATCHES * (1 if stretch else 8):
+                    if matches == (MOST_SHORT_MATCHES if is_short else MOST_MATCHES):
                         break
     return count
 

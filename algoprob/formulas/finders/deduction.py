@@ -14,7 +14,7 @@ import numpy as np
 from algoprob.core.arrays import Counts
 from algoprob.core.workers import onlooker
 from algoprob.formulas.compiled import SHORT_ROW, as_row, row_of
-from algoprob.formulas.finders.atlas import STEP_BITS, Atlas, best_line, looked_up
+from algoprob.formulas.finders.atlas import FEW_TERMS, STEP_BITS, Atlas, best_line, looked_up
 from algoprob.formulas.finders.building import number, on_line, shifted, tabled
 from algoprob.formulas.finders.puzzle import Puzzle
 from algoprob.formulas.finders.seeds import COLUMNS, Table
@@ -38,14 +38,19 @@ class Effort(NamedTuple):
     features: int  # subprograms from which tests for a set are made
 
     @classmethod
-    def at(cls, depth: int) -> "Effort":
+    def at(cls, depth: int, count: int) -> "Effort":
+        """For so many terms. A few would match by chance whatever is tried, which is slow and shows nothing."""
+        if count <= FEW_TERMS:
+            return cls(256 * depth, 0, False, 96 * depth, 1000)
         return cls(8000 * depth, 256 * depth**2, True, 64 * depth, 1000)
 
 
 def lookups(puzzle: Puzzle) -> Iterator[Formula]:
     terms = as_row(puzzle.terms[:COMPARED_TERMS])
     if len(terms) >= FEWEST_UNDONE - 1 and (atlas := puzzle.atlas):
-        for formula in deduced(terms, atlas, puzzle.longest, Effort.at(puzzle.depth), bool(puzzle.modulus)):
+        for formula in deduced(
+            terms, atlas, puzzle.longest, Effort.at(puzzle.depth, len(terms)), bool(puzzle.modulus)
+        ):
             yield _modulo(formula, puzzle.modulus) if puzzle.modulus else formula
 
 

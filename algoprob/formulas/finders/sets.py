@@ -34,7 +34,7 @@ DENSE = 1 / 3  # where so many numbers are members, a test for the others is sou
 def memberships(puzzle: Puzzle) -> Iterator[Formula]:
     terms = as_row(puzzle.terms[:COMPARED_TERMS])
     if len(terms) >= FEWEST_MEMBERS and (atlas := puzzle.atlas):
-        yield from as_set(terms, atlas, puzzle.longest, Effort.at(puzzle.depth))
+        yield from as_set(terms, atlas, puzzle.longest, Effort.at(puzzle.depth, len(terms)))
 
 
 def as_set(terms: Counts, atlas: Atlas, longest: int, effort: Effort) -> Iterator[Formula]:
