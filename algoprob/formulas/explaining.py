@@ -4,29 +4,29 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Protocol, TypeVar
 
-from algoprob.formulas.operators import Formula, operands_of
+from algoprob.formulas.expressions import size_of
+from algoprob.formulas.notation.translating import translation_of
 from algoprob.formulas.rules import Rule, literal_code
 from algoprob.formulas.values import Integers
 
 READABLE_BITS = 5  # what an easier formula may cost beyond the best: about one operator. A choice, not tuned.
+MOST_SHOWN = 6  # formulas that are compared, since to simplify one takes milliseconds
 
 
 class WeightedRule(Protocol):
     rule: Rule
-    log_mass: float  # log2 of its prior times its probability of the terms
+    log_mass: float  # log2 of its share of the prediction
 
 
 Weighted = TypeVar("Weighted", bound=WeightedRule)
 
 
-def most_readable(ranked: Sequence[Weighted]) -> Weighted:
-    """Of those nearly as likely as the first, the one with fewest operators."""
-    near = [one for one in ranked if one.log_mass > ranked[0].log_mass - READABLE_BITS]
-    return min(near, key=lambda one: (_operator_count(one.rule.formula), one.rule.padded))
-
-
-def _operator_count(formula: Formula) -> int:
-    return 1 + sum(map(_operator_count, operands_of(formula)))
+def most_readable(ranked: Sequence[Weighted], tempering: float) -> Weighted:
+    """Of those nearly as likely as the first, the shortest as it is shown. A bit costs `tempering`."""
+    near = [
+        one for one in ranked[:MOST_SHOWN] if one.log_mass > ranked[0].log_mass - tempering * READABLE_BITS
+    ]
+    return min(near, key=lambda one: (size_of(translation_of(one.rule.formula).expression), one.rule.padded))
 
 
 def bits_with_corrections(rule: Rule, own: Integers, typos: Mapping[int, int]) -> float:

@@ -32,6 +32,7 @@ from algoprob.formulas.values import Integers
 ENUMERATING_LOOK = 64  # before the input ends, formulas are enumerated only at the look after so many symbols
 SMALL_BANK_DIVISOR = 20  # and only this many times fewer of them
 UNBEATABLE = 26  # bits; where the input has cost no more, the slow finders are not worth their time
+THOROUGH_BITS = 12  # they look so much further, as such a program may still be the likeliest way to go on
 MOST_RULES = 16  # that are run on after a look
 HOPELESS_BITS = 24  # a program this much longer than the best has no say in the mixture
 
@@ -127,7 +128,8 @@ class RecurrenceFinder(Finder):
         is_enumerating = len(look.symbols) == ENUMERATING_LOOK
         on_the_way = self._bank_size // SMALL_BANK_DIVISOR if is_enumerating else 0
         thorough = look.last and look.bits > UNBEATABLE
-        return self._found(look.symbols, self._bank_size if look.last else on_the_way, thorough, look.bits)
+        bits = look.bits + THOROUGH_BITS * thorough
+        return self._found(look.symbols, self._bank_size if look.last else on_the_way, thorough, bits)
 
     def deeper(self, symbols: Symbols) -> Found | None:
         size = deeper_bank(self._banked, self._bank_size)

@@ -1,7 +1,13 @@
-"""Greedy continuations: each symbol is the likeliest after those before it. They use their predictor up."""
+"""Continuations: each symbol is the likeliest after those before it. They use their predictor up.
 
+That is not always the likeliest continuation as a whole. Under statistics, a long one is next to impossible,
+while a program with a small share prints its own with certainty. `likelier` mends that, where the first is a
+guess anyway.
+"""
+
+import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 
@@ -9,11 +15,13 @@ import numpy as np
 
 from algoprob.core.arrays import Floats
 from algoprob.core.predictor import TIE, Predictor, likeliest
+from algoprob.core.program import Explanation
 from algoprob.models.novelty import Novelty
 from algoprob.sequences.numerals import Terms
 
 NEW_SYMBOL = "a new symbol is likeliest, and the model cannot follow it"
 COMPARED = 16  # symbols of a continuation that programs are held against; a choice, not tuned
+MOST_WEIGHED = 3  # programs' continuations; likewise
 
 # A leap needs a copy of the model, so only a long continuation takes any. These are choices, not tuned.
 FIRST_LEAP, LEAP_GROWTH = 256, 3
@@ -66,6 +74,22 @@ def continued_symbols(
                 made.chances[place] *= 1 - novelty.chance(length + place)
             leap_at = 0 if len(made.symbols) == count + most else count + max(count // 4, FIRST_LEAP)
         weights = np.asarray(predictor.conditional(), dtype=float)
+
+
+def likelier(made: Continued, before: Predictor, programs: Iterable[Explanation]) -> Continued:
+    """The same as far as it is likelier than not, and at least at first; then as a program goes on, if that
+    is likelier as a whole. `before` is the predictor as it was before `made`, with no new symbol to come.
+    """
+    kept, count = max(likely_length(made.chances), 1), len(made.symbols)
+    others = dict.fromkeys(tuple(own.following(count)) for own in programs) if kept < count else {}
+    agreeing = [own for own in map(list, others) if len(own) == count and own[:kept] == made.symbols[:kept]]
+    for symbols in [own for own in agreeing if own != made.symbols][:MOST_WEIGHED]:
+        seen, total, table, _ = before.copy().observe(symbols, table=True)
+        assert table is not None
+        if total.all() and math.prod(chances := (seen / total).tolist()) > math.prod(made.chances):
+            forecasts = [row.item for row in (table / total[:, np.newaxis])[:COMPARED]]
+            made = Continued(Terms(symbols), chances, forecasts)
+    return made
 
 
 def _leap(predictor: Predictor, made: Continued, most: int) -> Predictor:

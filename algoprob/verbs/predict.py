@@ -19,7 +19,7 @@ from algoprob.core.program import Explanation
 from algoprob.families.definitions import MachineLike
 from algoprob.families.machine import MOST_OUTPUT_SYMBOLS
 from algoprob.families.search import Search, SearchOptions
-from algoprob.models.continuing import Continued, continued_numbers, continued_symbols
+from algoprob.models.continuing import Continued, continued_numbers, continued_symbols, likelier
 from algoprob.models.loss_files import LossLike, read_losses
 from algoprob.models.losses import Decision, LossMatrix
 from algoprob.models.novelty import Novelty
@@ -42,6 +42,8 @@ from algoprob.verbs.predict_rivals import candidates, dissenting, explaining
 
 # These keep a continuation to seconds. A number may have thousands of digits.
 FURTHEST_AHEAD, FURTHEST_TERM = 100_000, 1000
+# Continuations are weighed as wholes up to this length, after input up to that. It takes copies of the model.
+FURTHEST_WEIGHED, LONGEST_WEIGHED = 256, 1024
 
 INNER_LEVEL = 0.5  # of the darker band of a fan chart
 
@@ -171,7 +173,7 @@ def _predicted(
         answer = _for_numbers(predictor, data, wanted, float(level), is_set=SYMBOLS in posterior)
     else:
         are_numbers = read.numbers is not None and knows_numbers(model, search.machine)  # but too many
-        answer = _for_symbols(predictor, read, wanted, losses, Novelty(read, are_numbers))
+        answer = _for_symbols(predictor, read, wanted, losses, Novelty(read, are_numbers), found)
     made, spread = answer.continued, dict(answer.spread)
     best = explaining(found, made)
     data_bits = best.data_bits if best and best.data_bits else _listing_bits(data)
@@ -224,7 +226,12 @@ class _Answer(NamedTuple):
 
 
 def _for_symbols(
-    predictor: Predictor, data: Sequence, ahead: int, losses: LossMatrix | None, novelty: Novelty
+    predictor: Predictor,
+    data: Sequence,
+    ahead: int,
+    losses: LossMatrix | None,
+    novelty: Novelty,
+    found: list[Explanation],
 ) -> _Answer:
     weights = np.asarray(predictor.conditional(), dtype=float)
     new = novelty.chance(len(data))
@@ -240,7 +247,11 @@ def _for_symbols(
         # Decimal reads any number of digits, where int alone has a limit.
         return Terms(int(Decimal(name)) for name in names) if are_numbers else names
 
+    is_weighed = found and not new and 1 < ahead <= FURTHEST_WEIGHED and len(data) <= LONGEST_WEIGHED
+    before = predictor.narrowed() if is_weighed else None
     made = continued_symbols(predictor, weights, len(data), novelty, ahead)
+    if before and not made.obstacle:
+        made = likelier(made, before, found)
     decision = None if losses is None else losses.decide(chances)
     return _Answer(probabilities, other, made, written, "" if weights.any() else NO_SURVIVOR, decision)
 

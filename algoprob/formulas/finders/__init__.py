@@ -15,6 +15,7 @@ from algoprob.formulas.finders import (
     linear,
     modular,
     reals,
+    relabelling,
     series,
     sets,
     tables,
@@ -61,6 +62,7 @@ FINDERS = [
     FormulaFinder(algebra.sums, numbers_only=True),
     FormulaFinder(deduction.lookups, banked=True),
     FormulaFinder(sets.memberships, banked=True),
+    FormulaFinder(relabelling.relabelled, banked=True),
     FormulaFinder(enumeration.enumerated, quick=True, banked=True),  # a quick look has a small bank, or none
     FormulaFinder(enumeration.searches, numbers_only=True, banked=True),
 ]

@@ -35,10 +35,13 @@ LONGEST_INDEXED = 64  # bits; this ends the filling where a machine has few diff
 SPARSE = 1.25  # a list that rises more slowly than so many times n has nearly any terms
 MOST_COMPARED = 128  # rows with one key
 MOST_MATCHES, MOST_SHORT_MATCHES = 4, 32  # for one sequence at one shift; few terms leave many rivals
+MOST_FOUND = 1 << 14  # in one lookup
 MOST_START_VALUES = 3  # and at most a fifth of the terms
 
 # Guesses at what a shift or a number adds to a formula, besides twice the bits of the number.
 STEP_BITS = 5
+# A row of small values that ends early has often not been told from others, so each term past it counts too.
+SMALL_END, UNCHECKED_BITS = 1 << 10, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +139,7 @@ def looked_up(atlas: Atlas, targets: Table, bits: Counts, furthest: int, longest
 
     Each target has cost its `bits` already, and a match may come to `longest`.
     """
-    found, values = np.empty((4096, 3), np.int64), np.empty(COLUMNS, np.int64)
+    found, values = np.empty((MOST_FOUND, 3), np.int64), np.empty(COLUMNS, np.int64)
     data = atlas.bank.rows, atlas.bank.lengths, atlas.entries, atlas.ends
     count = _look_up(*data, targets, bits, furthest, longest, values, found)
     return sorted(map(Match._make, found[:count].tolist()))
@@ -182,6 +185,9 @@ def _look_up(
                     if high < 0:
                         continue
                     total = spent + lengths[row] + line_bits(terms, values, shift, low, high)
+                    unchecked = max(min(len(terms), COLUMNS - shift) - (known - shift), 0)
+                    if abs(values[known - 1]) < SMALL_END:
+                        total += UNCHECKED_BITS * unchecked
                     if total <= longest and count < len(found):
                         found[count, 0], found[count, 1], found[count, 2] = total, target, row
                         count, matches = count + 1, matches + 1

@@ -5,6 +5,7 @@ pairs of a short formula and any other are tried for the price of a lookup each.
 """
 
 import functools
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -26,6 +27,8 @@ from algoprob.formulas.rows import ROW_LIMIT
 # These trade programs for time. They are choices, not tuned.
 FURTHEST_SHIFT, FURTHEST_SHIFT_WITH_PARTNER = 4, 1
 COMPARED_TERMS = 80  # a shift leaves a short row at least so many
+COMPARED_START = 24  # terms, by which two that were undone in different ways count as the same
+MOST_LEADS = 6  # for one way of undoing
 MOST_OUTER_LISTS = 24
 LARGEST_TABLE_ENTRY = 256
 
@@ -42,7 +45,7 @@ class Effort(NamedTuple):
         """For so many terms. A few would match by chance whatever is tried, which is slow and shows nothing."""
         if count <= FEW_TERMS:
             return cls(256 * depth, 0, False, 96 * depth, 1000)
-        return cls(8000 * depth, 256 * depth**2, True, 64 * depth, 1000)
+        return cls(8000 * depth, 256 * depth**2, True, 128 * depth, 1000)
 
 
 def lookups(puzzle: Puzzle) -> Iterator[Formula]:
@@ -66,11 +69,9 @@ def _modulo(formula: Formula, size: int) -> Formula:
 def deduced(terms: Counts, atlas: Atlas, longest: int, effort: Effort, is_renamed: bool) -> Iterator[Formula]:
     """The likeliest first, up to about `longest` bits."""
     parts = _parts(under(terms), atlas, is_renamed)
-    deeper = (
-        [own for part in parts[1:] for own in _parts(part, atlas, False)[1:]] if effort.undoes_twice else []
-    )
+    deeper = [own for part in parts[1:] for own in _parts(part, atlas, False)] if effort.undoes_twice else []
     leads = [
-        *_leads(parts + deeper, atlas, longest),
+        *_leads(_distinct(parts + deeper), atlas, longest),
         *_with_partners(parts[0], atlas, longest, effort.partners),
     ]
     for part in parts[1:] if effort.inner_partners else []:
@@ -89,6 +90,19 @@ def _parts(outer: Undone, atlas: Atlas, is_renamed: bool) -> list[Undone]:
     """With one more operator undone; the first has none."""
     parts = [*undone(outer.terms, is_renamed), *_compositions(outer.terms, atlas)]
     return [_inside(outer, part) for part in parts if len(part.terms) >= FEWEST_UNDONE - 1]
+
+
+def _distinct(parts: list[Undone]) -> list[Undone]:
+    """One operator may undo another, which leads back to the same terms.
+
+    And a few terms that are left of many match by chance, so those are dropped too.
+    """
+    fewest = min(len(parts[0].terms) // 2, FEW_TERMS) - 2
+    firsts: dict[bytes, Undone] = {}
+    for part in parts:
+        if len(part.terms) >= fewest * (len(part.heads) > 1):
+            firsts.setdefault(part.terms[:COMPARED_START].tobytes(), part)
+    return list(firsts.values())
 
 
 def _inside(outer: Undone, inner: Undone) -> Undone:
@@ -130,8 +144,11 @@ def _bits_of(heads: tuple[Formula, ...], atlas: Atlas) -> int:
 def _leads(parts: list[Undone], atlas: Atlas, longest: int) -> Iterator[_Lead]:
     bits = np.array([_bits_of(part.heads, atlas) for part in parts], np.int64)
     targets = Table.of([part.terms for part in parts], COLUMNS)
+    taken = Counter[int]()
     for match in looked_up(atlas, targets, bits, FURTHEST_SHIFT, longest):
-        yield _Lead(match.bits, match.row, functools.partial(parts.__getitem__, match.target))
+        taken[match.target] += bool(parts[match.target].heads)
+        if taken[match.target] <= MOST_LEADS:
+            yield _Lead(match.bits, match.row, functools.partial(parts.__getitem__, match.target))
 
 
 def _with_partners(outer: Undone, atlas: Atlas, longest: int, count: int) -> Iterator[_Lead]:

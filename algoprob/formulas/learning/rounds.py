@@ -53,6 +53,16 @@ class Progress(msgspec.Struct):
     rounds: list[Round] = []
 
 
+def order_of(count: int, seed: int) -> list[int]:
+    """In which the sequences are taken up."""
+    return random.Random(seed).sample(range(count), count)
+
+
+def sequences_in_round(number: int) -> int:
+    """Rounds count from 1."""
+    return int(FIRST_SEQUENCES * GROWTH ** (number - 1))
+
+
 def first_progress(corpus: Sequence[Counts], grammar: Grammar) -> Progress:
     return Progress(grammar.definition, rounds=[_round(corpus, grammar, {}, 0, 0)])
 
@@ -68,9 +78,7 @@ def next_round(
     start, grammar = time.monotonic(), _grammar(before.definition)
     kept, sampled = dict(before.kept), list(before.sampled)
     bits = _program_bits(corpus, grammar, kept)
-    seen = random.Random(settings.seed).sample(range(len(corpus)), len(corpus))[
-        : FIRST_SEQUENCES * GROWTH ** (len(before.rounds) - 1)
-    ]
+    seen = order_of(len(corpus), settings.seed)[: sequences_in_round(len(before.rounds))]
     tick(0)
     with Waking.on(grammar, settings.indexed) as waking:
 

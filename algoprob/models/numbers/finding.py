@@ -5,7 +5,8 @@ has ended, and is thorough.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from typing import TypeVar
 
 import numpy as np
 
@@ -28,6 +29,11 @@ ON_THE_WAY_BITS = 24  # and there, only those that are within so many bits of th
 FULL_LOOKS = 8, 16, 32, 64  # lengths at which a look on the way enumerates as many formulas as the last does
 SMALL_BANK_DIVISOR = 20  # the other looks up to then enumerate this many times fewer, and later ones none
 
+# A search finds few of the programs that print the terms, and no codes suit every sequence. So the shortest
+# of them is wrong more often than its length says, and many longer ones that agree are often right. Once the
+# input has ended, the rules share their mass by this power of their own. benchmarks/weights.py fits it.
+TEMPERING = 0.25
+
 FEWEST_TERMS_WITH_TYPOS = 6  # in fewer, a formula and a correction are longer than the terms
 TERMS_A_TYPO = 8  # a rule may have one typo, and one more in each so many terms
 MOST_TYPOS = 8  # however long the input, since to mend each takes a run of the rule
@@ -35,11 +41,14 @@ MOST_SUSPECTS = 16  # of the rules that fit only by skipping terms, those that a
 # A rule that skips no more than a(0) and is no longer than this leaves no typo to look for.
 CLEAN_SKIP, CLEAN_BITS = 1, 99
 
+Rules = TypeVar("Rules", bound=Mixture)
+
 
 class RuleFinder(Finder):
     """Finds the programs that print the terms, at their real lengths. One is all literals."""
 
-    def __init__(self, machine: FormulaMachine) -> None:
+    def __init__(self, machine: FormulaMachine, tempering: float = 1) -> None:
+        self.tempering = tempering
         self._machine, self._grammar, self._full_bank = machine, machine.grammar, machine.formulas
         self._rules: list[Rule] = []  # of the latest look, best first
         self._statistics = NumberStatistics()
@@ -63,7 +72,7 @@ class RuleFinder(Finder):
         kept = [fit for place, fit in enumerate(found) if place < count or fit.rule.formula == LITERAL]
         self._rules = [fit.rule for fit in kept if fit.rule.formula != LITERAL]
         members = (Found(ExactRule(fit.rule, terms), -fit.length) for fit in kept)
-        return Found(*Mixture.of_found(_numbered(members)))
+        return Found(*_mixed(Mixture, list(members), self.tempering if last else 1))
 
     def noisy(self, terms: Integers, last: bool) -> Found | None:
         """The same rules, and any that fit but for a few typos, behind a noisy channel."""
@@ -77,7 +86,7 @@ class RuleFinder(Finder):
         if not last:
             found.sort(key=lambda own: -own.log_mass)
             del found[_kept_count([own.log_mass for own in found], last) :]
-        mixture, log_mass = RulesWithTypos.of_found(_numbered(found))
+        mixture, log_mass = _mixed(RulesWithTypos, found, self.tempering if last else 1)
         mixture.statistics = statistics
         return Found(mixture, log_mass)
 
@@ -122,5 +131,12 @@ def _kept_count(log_masses: list[float], last: bool) -> int:
     return sum(log_mass > log_masses[0] - ON_THE_WAY_BITS for log_mass in log_masses[:MOST_KEPT_ON_THE_WAY])
 
 
-def _numbered(members: Iterable[Found]) -> dict[str, Found]:
-    return {f"rule {number}": member for number, member in enumerate(members, 1)}
+def _mixed(kind: type[Rules], members: list[Found], tempering: float) -> tuple[Rules, float]:
+    """Their mixture, and log2 of their whole mass, which no `tempering` changes."""
+    tempered = {
+        f"rule {number}": Found(predictor, tempering * log_mass)
+        for number, (predictor, log_mass) in enumerate(members, 1)
+    }
+    return kind.of_found(tempered)[0], float(
+        np.logaddexp2.reduce([own.log_mass for own in members], dtype=float)
+    )

@@ -29,6 +29,8 @@ from algoprob.sequences.sequence import FEW_VALUES
 
 BITS = [0, 1]
 UNSEEN_AMONG_BITS = 1 / 64  # in place of UNSEEN_NUMBER, since most lists of 0 and 1 are bits; a choice
+# A few numbers often come twice and then move on. benchmarks/weights.py fits these bits for a set but BITS.
+SET_HANDICAP = 8
 LEAST_REPEATS = 1 / 4  # of the terms, and FIRST_LOOK of them; fewer cannot pay for a set; a choice, not tuned
 DRIFTING = 1 / 2  # the correlation of each place with the next, above which the numbers are quantities
 
@@ -161,7 +163,10 @@ class SmallSetFinder(Finder):
         return self._reviewed.budgets() if self._reviewed else {}
 
     def _found(self, predictor: Predictor, log_mass: float, terms: Integers) -> Found:
-        return Found(SmallSet(self._values, predictor, terms), log_mass - _set_bits(self._values))
+        return Found(
+            SmallSet(self._values, predictor, terms),
+            log_mass - _set_bits(self._values) - SET_HANDICAP * (self._values != BITS),
+        )
 
 
 def _places_of(terms: Integers, values: list[int]) -> Symbols:

@@ -1,6 +1,6 @@
 """A measure on sequences of whole numbers that knows no formulas, only how large the surprises have been.
 
-Each of five simple guesses codes the next term by its error. They are mixed by Bayes's rule, with a small
+Each of seven simple guesses codes the next term by its error. They are mixed by Bayes's rule, with a small
 chance at each term of switching to another.
 """
 
@@ -18,14 +18,16 @@ from algoprob.core.number_predictor import NumberPredictor
 
 GuessRule = Callable[[Sequence[int]], int]
 
-# Each takes the last three terms, with zeros before the start: zero, the last term, the one before it, the
-# same difference again, and the same ratio again.
+# Each takes the last four terms, with zeros before the start: zero, the last term, the one before it, the
+# same difference again, the same ratio again, the same second difference, and the same difference two apart.
 GUESSES: tuple[GuessRule, ...] = (
     lambda last: 0,
     lambda last: last[-1],
     lambda last: last[-2],
     lambda last: 2 * last[-1] - last[-2],
     lambda last: last[-1] ** 2 // last[-2] if abs(last[-1]) >= abs(last[-2]) > 0 else last[-1],
+    lambda last: 3 * last[-1] - 3 * last[-2] + last[-3],
+    lambda last: 2 * last[-2] - last[-4],
 )
 SWITCH = 1 / 32  # the chance at each term of starting over with another guess; a choice, not tuned
 NEW_ERRORS = 2  # a size's errors that have not come yet weigh as much as this many that have; likewise
@@ -84,7 +86,7 @@ class NumberStatistics(NumberPredictor):
 
     def __init__(self) -> None:
         self.log_chances: list[float] = []  # that it gave to each term so far
-        self._errors, self._last = [_Errors() for _ in GUESSES], [0, 0, 0]
+        self._errors, self._last = [_Errors() for _ in GUESSES], [0, 0, 0, 0]
         self._log_shares = np.full(len(GUESSES), -math.log2(len(GUESSES)))
         self._asked: dict[int, float] = {}  # since the last term; each noisy rule asks about the same few
 

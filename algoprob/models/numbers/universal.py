@@ -22,7 +22,7 @@ from algoprob.formulas.explaining import most_readable
 from algoprob.formulas.operators import LITERAL
 from algoprob.formulas.rules import Rule
 from algoprob.models.discovering import FIRST_LOOK, DiscoveringMixture, Members
-from algoprob.models.numbers.finding import RuleFinder, TypoFinder
+from algoprob.models.numbers.finding import TEMPERING, RuleFinder, TypoFinder
 from algoprob.models.numbers.rules import ExactRule
 from algoprob.models.numbers.series import Period, Series
 from algoprob.models.numbers.small_set import SmallSet, SmallSetFinder
@@ -46,7 +46,7 @@ MOST_EXPLANATIONS = 6
 
 def universal_numbers(search: Search, period: Period = 0, gaps: tuple[int, ...] = ()) -> Mixture:
     """Each member comes with -log2 of its weight. The options are those of `series`."""
-    formulas = RuleFinder(recurrence_machine(search.machine))
+    formulas = RuleFinder(recurrence_machine(search.machine), TEMPERING)
     members: Members = {
         SYMBOLS: (SmallSetFinder(partial(universal, search=search)), 1),
         RECURRENCE: (formulas, 2),
@@ -88,11 +88,14 @@ class NumberDiscovery(DiscoveringMixture):
         mixture = ReviewedNumbers(
             {name: own for name, own in found.items() if own}, self._lengths, self._finders, terms
         )
+        mixture.tempering = self._formulas.tempering
         return Found(mixture, mixture.log_mass if predicted is None else predicted)
 
 
 class ReviewedNumbers(Reviewed):
     """It explains by formulas that read well, where a plain mixture would show the shortest programs."""
+
+    tempering: float  # of the rules' shares
 
     def explanations(self) -> Iterator[Explanation]:
         sets = [member.explanations() for _, member in self.living() if isinstance(member, SmallSet)]
@@ -113,7 +116,7 @@ class ReviewedNumbers(Reviewed):
                 ways[*own.predictor.following(TERMS_COMPARED)].append(own)
                 next_terms.add(own.predictor.value())
         for alike in list(ways.values())[:MOST_EXPLANATIONS]:
-            for explanation in most_readable(alike).predictor.explanations():
+            for explanation in most_readable(alike, self.tempering).predictor.explanations():
                 yield explanation._replace(is_followed=is_followed)
 
 
