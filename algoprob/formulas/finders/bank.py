@@ -98,7 +98,7 @@ def filled_bank(
                     Turn(
                         head,
                         plan.grammar.bits_of(plan.heads[head], ANYWHERE),
-                        pairs.repeat(2, axis=1) + [0, 1, 0, 1],
+                        pairs.repeat(2, axis=1) + np.array([0, 1, 0, 1]),
                     )
                 )
         _, lefts, rights = rows.parts[swept : filling.size[0]].T

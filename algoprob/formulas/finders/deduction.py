@@ -42,7 +42,7 @@ class Effort(NamedTuple):
 
     @classmethod
     def at(cls, depth: int, count: int) -> "Effort":
-        """For so many terms. A few would match by chance whatever is tried, which is slow and shows nothing."""
+        """For so many terms. A few would match by chance whatever is tried, which is slow."""
         if count <= FEW_TERMS:
             return cls(256 * depth, 0, False, 96 * depth, 1000)
         return cls(8000 * depth, 256 * depth**2, True, 128 * depth, 1000)

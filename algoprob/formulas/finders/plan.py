@@ -62,9 +62,8 @@ class Plan:
         ]
         count = len(self.simple)
         if not reads_terms and "number" in grammar.codewords:
-            self.simple += [
-                own for k in range(1, LARGEST_NUMBER + 1) if (own := ("number", k)) not in self.simple
-            ]
+            large = (("number", k) for k in range(1, LARGEST_NUMBER + 1))
+            self.simple += [seed for seed in large if seed not in self.simple]
         self.large_numbers = range(count, len(self.simple))  # seeds that take no turn, and are for `sweeps`
         self.heads: list[Formula] = []
         for operator in (operator for operator in COMPILED if is_usable(operator.name)):
