@@ -23,8 +23,9 @@ def output(*words):
 def test_the_primes_stop_where_their_search_does(model):
     result = algoprob.predict(PRIMES[:10], 600, model, machine="recurrence")
     assert result.continuation == PRIMES[10:512]
+    assert "the first term is a(1)" in result.explanation.listing
     assert result.stopped.startswith(
-        "Stopped after 502 of 600, as the formula has no value for a(512): `where`"
+        "Stopped after 502 of 600, as the formula has no value for a(513): `where`"
     )
 
 
@@ -60,10 +61,13 @@ def test_statistics_do_not_carry_on_for_a_program_that_ran_out_of_steps(model, s
     assert "run out of their budgets" in result.stopped
 
 
-def test_an_unlikely_formula_does_not_hide_that_the_program_stopped():
+@pytest.mark.parametrize(("formulas", "end"), [("recurrence", 200), ("learned", 300)])
+def test_only_a_likely_formula_takes_over_from_a_program_that_stopped(formulas, end, monkeypatch):
+    """Thue-Morse has a long formula on the first of these machines, and a short one on the other."""
+    monkeypatch.setattr("algoprob.models.universal.load_machine", lambda _: algoprob.load_machine(formulas))
     terms = [n.bit_count() % 2 for n in range(300)]
     result = algoprob.predict(terms[:15], 285, machine="echo", max_length=26, max_steps=300)
-    assert result.continuation == terms[15:200]
+    assert result.continuation == terms[15:end]
 
 
 def test_a_program_that_goes_on_is_not_stopped():
@@ -108,7 +112,7 @@ def test_the_best_program_is_shown_however_long(text, shorter, model):
 
 
 def test_numbers_are_compared_with_their_literals():
-    result = algoprob.predict([1, 2, 3])
+    result = algoprob.predict([1, 2, 3], machine="recurrence")
     assert (result.explanation.bits, result.data_bits, result.shorter_than_data) == (7, 4 + 5 + 5, True)
     result = algoprob.predict([0, 1, 0, 1], max_length=16)
     assert (result.explanation.bits, result.data_bits, result.shorter_than_data) == (8, 4, False)

@@ -13,6 +13,8 @@ from algoprob.formulas.evaluation import evaluate
 from algoprob.formulas.finders.atlas import built_atlas, looked_up
 from algoprob.formulas.finders.building import tabled
 from algoprob.formulas.finders.deduction import Effort, deduced
+from algoprob.formulas.finders.puzzle import Puzzle
+from algoprob.formulas.finders.relabelling import relabelled
 from algoprob.formulas.finders.seeds import COLUMNS, Table
 from algoprob.formulas.finders.sets import as_set
 from algoprob.formulas.finders.undoing import UNDOABLE, undone
@@ -132,3 +134,28 @@ def test_whatever_is_proposed_for_noise_prints_it(atlas, seed):
         for formula in [*deduced(*arguments, is_renamed=False), *as_set(*arguments)]:
             own = printed(formula, count)
             assert own[4:] == terms[4 : len(own)] and len(own) >= min(count, 12)
+
+
+def relabellings(atlas, terms):
+    return set(relabelled(Puzzle(np.array(terms, object), None, MACHINE.grammar, 0, source=lambda: atlas)))
+
+
+TABLES = {
+    "residues of primes": [{0: 2, 1: 0, 2: 2, 3: 1, 4: 3}[p % 5] for p in PRIMES],
+    "counts of divisors": [
+        [5, 7, 4, 9, 4, 6, 5, 8, 9, 7, 4, 4][sum(m % d == 0 for d in range(1, m))] for m in range(1, 99)
+    ],
+    "a shifted digit sum": [[-1, 1, -2, 0, 2, -2][m.bit_count() - 1] for m in range(2, 99)],
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_table_of_a_row_goes_on_rightly(atlas, name):
+    terms = TABLES[name][:46]
+    found = relabellings(atlas, terms[:40])
+    assert all(evaluate(formula, NO_TERMS, 2, 40)[0].tolist() == terms[2:40] for formula in found)
+    assert evaluate(MACHINE.grammar.shortest_first(found)[0], NO_TERMS, 2, 46)[0].tolist() == terms[2:]
+
+
+def test_noise_is_no_table_of_a_row(atlas):
+    assert not any(relabellings(atlas, random.Random(seed).choices(range(4), k=44)) for seed in range(5))

@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -33,9 +34,17 @@ def test_predict_json():
 
 
 def test_predict_explains_with_a_program_that_can_be_pasted():
-    lines = output(f"predict {THUE_MORSE} --max-length 28").splitlines()
+    word = "0100101001001010010100100101001001"
+    lines = output(f"predict {word} --max-length 28").splitlines()
     program = next(line for line in lines if line.startswith("Explanation")).partition("bits: ")[2]
-    assert THUE_MORSE in output(f"run {program}")
+    assert word in output(f"run {program}")
+
+
+def test_a_formulas_words_can_be_pasted_for_the_machine_that_it_names():
+    machine, words = re.search(
+        r"bits on (\w+): (.*)", output(f"predict {THUE_MORSE} --max-length 28")
+    ).groups()
+    assert THUE_MORSE in output(f"run {words} --machine {machine} --alphabet 01")
 
 
 def test_input_from_words_a_file_and_standard_input(tmp_path):

@@ -85,6 +85,7 @@ SHOWN = {
     "euler digit:2 9 mod n 5": ["euler(m ↦ [m mod 5 is 1 or 4], n)", FROM_0],
     "rowsums ^ binomial row n column n 2": ["sum(binomial(n, i)^2 for i = 0 to n)", FROM_0],
     "digit:3 100 mod n 5": ["(1, 0, 2, 0, 1)[n mod 5]", FROM_0],
+    "rebase:3 n 1": ["digitsum(n, 3)", FROM_0],
     "f813": ["f(n) + f(2n)", "where f(m) = phi(m)*tau(m) + m - 1", FROM_1],
     "square": ["square(n)", FROM_1, "square(1), square(2), … are 1, 4, 9, 16, 25, 36, …"],
     "golden n+1": ["floor(n(sqrt(5) + 1)/2)", FROM_1],

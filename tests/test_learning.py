@@ -46,6 +46,10 @@ def test_a_shared_part_gets_a_name_and_a_new_sequence_gets_shorter(learned):
     assert algoprob.run(after.witnesses["km"].code, machine, length=24).output == new
 
 
+def test_json_names_the_figures_of_a_round(learned):
+    assert [own["solved"] for own in json.loads(learned.to_json())["rounds"]] == [0, 16, 16]
+
+
 def test_the_start_costs_what_literals_do(learned):
     literals = {
         "family": "recurrence",

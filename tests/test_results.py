@@ -8,6 +8,7 @@ import json
 import math
 import pickle
 import shlex
+import types
 import typing
 from html.parser import HTMLParser
 
@@ -33,6 +34,7 @@ SYMBOLS = f"{MARKUP},{MATHEMATICS}"
 EDGE = f"{MARKUP} -> {MATHEMATICS}"
 NUMBERS = "3,5,7,9,11,13,15"
 DAYS = f"{MATHEMATICS},walk\nsun,{MARKUP}\nrain,no\nsun,?\n"
+CORPUS = "0 1 4 9 16 25 36 49 64\n0 2 8 18 32 50 72 98 128\n1 2 3"
 QUOTED = shlex.quote(WORDS)
 
 # A command, and the call that gives the same result.
@@ -100,6 +102,9 @@ CASES = {
     ),
     "sample --count 5 --out s.jsonl --overwrite": lambda: algoprob.sample(5).save("s.jsonl", overwrite=True),
     "draw 1@0,0:0+6 2@0,0:4+1": lambda: algoprob.draw("1@0,0:0+6 2@0,0:4+1"),
+    "learn --file corpus.txt --out mine.toml --rounds 1 --indexed 500 --sample 0 --overwrite": lambda: (
+        algoprob.learn(CORPUS, "mine.toml", rounds=1, indexed=500, sample=0, overwrite=True)
+    ),
     "machines": lambda: algoprob.list_machines(),
     "machines show": lambda: algoprob.show_machine(),
     "machines check tape": lambda: algoprob.check_machine("tape"),
@@ -123,7 +128,9 @@ def folder(tmp_path, monkeypatch):
     sample = {"output": [MARKUP, MATHEMATICS, MARKUP], "bits": 5}
     (tmp_path / "many.jsonl").write_text(json.dumps(sample) + "\n" + json.dumps(sample | {"output": []}))
     (tmp_path / "days.csv").write_text(DAYS)
-    # A comparison prints its seconds, which differ from run to run.
+    (tmp_path / "corpus.txt").write_text(CORPUS)
+    # These print their seconds, which differ from run to run.
+    monkeypatch.setattr("algoprob.formulas.learning.rounds.time", types.SimpleNamespace(monotonic=float))
     monkeypatch.setattr("algoprob.models.traces.Stopwatch.running", lambda _: contextlib.nullcontext())
 
 

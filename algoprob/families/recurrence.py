@@ -1,6 +1,6 @@
 """The recurrence machine, whose programs are formulas. algoprob/formulas has their language and their search.
 
-A variant is a choice of operators and of their codes; docs/numbers.md lists them.
+A variant is a choice of operators and of their codes; docs/formulas.md lists them.
 """
 
 import functools

@@ -91,6 +91,9 @@ class Learned(Tabular, Plotted):
             "Solved, all bits and progress are estimates, since a solution is checked in 64 bits only.",
         ]
 
+    def _json(self) -> Any:
+        return super()._json() | {"rounds": [own._asdict() for own in self.rounds]}
+
     def columns(self) -> dict[str, Any]:
         return {"round": list(range(len(self.rounds)))} | {
             name: [getattr(own, name) for own in self.rounds] for name in Round._fields

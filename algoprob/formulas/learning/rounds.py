@@ -64,7 +64,7 @@ def sequences_in_round(number: int) -> int:
 
 
 def first_progress(corpus: Sequence[Counts], grammar: Grammar) -> Progress:
-    return Progress(grammar.definition, rounds=[_round(corpus, grammar, {}, 0, 0)])
+    return Progress(grammar.definition, rounds=[_round(corpus, grammar, {}, 0, 0.0)])
 
 
 def next_round(

@@ -99,6 +99,8 @@ def _rewritten(term: Expression) -> Term | None:
             return own
         case ("digit", int(digits), place, base) if digits >= 0 and base > 1:
             return _table(digits, place, base)
+        case ("rebase", own, 1, base):
+            return Expression("digitsum", own, base)
         case ("Σ" | "Π" | "peak", function, low, high):
             return _range(term[0], function, low, high)
         case ("Σ|", function, number):
