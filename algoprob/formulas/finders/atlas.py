@@ -18,9 +18,11 @@ from algoprob.core.arrays import Cells, Counts
 from algoprob.core.caching import cached_arrays
 from algoprob.core.compiling import floor_log2, inline, kernel, outline
 from algoprob.formulas.finders.bank import FormulaBank, Rows, filled_bank, line_key, made_row
-from algoprob.formulas.finders.plan import Seeds, plan_of
+from algoprob.formulas.finders.plan import Plan, Seeds, plan_of
 from algoprob.formulas.finders.seeds import COLUMNS, LibraryRows, Table, library_rows, seeds_of
+from algoprob.formulas.finders.sweeping import coordinates_in, swept_seeds
 from algoprob.formulas.grammar import Grammar
+from algoprob.formulas.operators import CALL
 
 # The stretches start late, as sequences often start oddly. Long ones tell rows with few values apart.
 STRETCHES = np.array([(0, 4), (0, 6), (2, 11), (4, 20), (4, 40)])
@@ -78,9 +80,11 @@ def atlas_of(grammar: Grammar, size: int) -> Atlas:
 
 
 def built_atlas(grammar: Grammar, size: int) -> Atlas:
-    plan, no_terms = plan_of(grammar, reads_terms=False), np.zeros(COLUMNS - 1, object)
-    calls = [plan.seed(place) for place in range(len(plan.simple), plan.seed_count)]
-    library = library_rows(calls, min(max(size // SIZE_A_LONG_ROW, 64), 4096))
+    names = grammar.library.places if CALL in grammar.codewords else []
+    library = library_rows(
+        [grammar.library.call(name) for name in names], min(max(size // SIZE_A_LONG_ROW, 64), 4096)
+    )
+    plan, no_terms = _plan(grammar, library.short), np.zeros(COLUMNS - 1, object)
     seeds, stored = (
         seeds_of(plan, no_terms, library, whole=True),
         max(size // SIZE_A_STORED_ROW, min(size, 1 << 12)),
@@ -103,6 +107,10 @@ def built_atlas(grammar: Grammar, size: int) -> Atlas:
     return Atlas(bank, np.concatenate(parts), np.cumsum([len(part) for part in parts]), library)
 
 
+def _plan(grammar: Grammar, library: Table) -> Plan:
+    return plan_of(grammar, reads_terms=False, idle=swept_seeds(grammar, coordinates_in(library)))
+
+
 def arrays_of(atlas: Atlas) -> list[NDArray[Any]]:
     rows = atlas.bank.rows
     return [rows.values, rows.known, rows.parts, atlas.bank.lengths, atlas.entries, atlas.ends, *rows.seeds]
@@ -111,9 +119,11 @@ def arrays_of(atlas: Atlas) -> list[NDArray[Any]]:
 def atlas_from(grammar: Grammar, arrays: list[NDArray[Any]]) -> Atlas:
     """This undoes `arrays_of`."""
     values, known, parts, lengths, index, ends, *others = arrays
-    plan, seeds = plan_of(grammar, reads_terms=False), Seeds(*others)
+    seeds = Seeds(*others)
+    first_call = len(seeds.known) - (len(grammar.library.places) if CALL in grammar.codewords else 0)
+    short = Table(seeds.values[first_call:], seeds.known[first_call:])
+    plan = _plan(grammar, short)
     rows = Rows(values, known, parts, plan.forms, seeds, np.zeros(0, np.int64), 0)
-    short = Table(seeds.values[len(plan.simple) :], seeds.known[len(plan.simple) :])
     library = LibraryRows(short, Table(seeds.long_values, seeds.long_known))
     return Atlas(FormulaBank(rows, lengths, plan), index, ends, library)
 

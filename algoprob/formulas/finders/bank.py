@@ -18,6 +18,7 @@ from algoprob.core.arrays import Cells, Counts
 from algoprob.core.compiling import inline, kernel, outline, unsigned
 from algoprob.formulas.compiled import fill_row
 from algoprob.formulas.finders.plan import ALONE, IS_SEED, Plan, Seeds, Turn
+from algoprob.formulas.finders.seeds import Table
 from algoprob.formulas.finders.sweeping import MOST_SWEPT, sweeps
 from algoprob.formulas.grammar import ANYWHERE
 from algoprob.formulas.operators import OPERATORS, Formula
@@ -80,20 +81,19 @@ def filled_bank(
             raise _Full
         return range(min(start, stored), min(stop, stored))
 
+    if is_large:
+        # These are no keys in `seen`, so a shorter formula with the same values is still welcome.
+        idle = [seed for seed in plan.idle if seeds.known[seed] >= fewest][: stored // 4]
+        filling.size[0] = count = len(idle)
+        values[:count], known[:count], rows.parts[:count] = seeds.values[idle], seeds.known[idle], IS_SEED
+        rows.parts[:count, 1] = idle
+        lengths[:count] = [plan.grammar.length_of(plan.seed(seed), ANYWHERE) for seed in idle]
     with suppress(_Full):
-        for seed in plan.large_numbers if is_large else ():
-            add(
-                Turn(
-                    IS_SEED,
-                    plan.grammar.length_of(plan.seed(seed), ANYWHERE),
-                    np.array([[seed, seed + 1, 0, 1]]),
-                )
-            )
         most = size - min(size // 5, MOST_SWEPT) * is_large
         plan.take_turns(partial(add, most=most), longest, len(seeds.known))
     if is_large and (swept := int(filling.size[0])) > stored:
         with suppress(_Full):
-            for head, pairs in sweeps(plan, values, known, size):
+            for head, pairs in sweeps(plan, Table(values, known), rows.parts[:stored], size):
                 add(
                     Turn(
                         head,

@@ -22,7 +22,6 @@ from algoprob.formulas.words import word_of
 
 IS_SEED = -1  # stands in place of a head
 ALONE = -1  # and this in place of a second operand
-LARGEST_NUMBER = 256  # that is a seed; a choice, not tuned
 
 
 class Seeds(NamedTuple):
@@ -44,7 +43,7 @@ class Turn(NamedTuple):
 class Plan:
     """The seeds are `simple` ones, and then the library's subprograms in order."""
 
-    def __init__(self, grammar: Grammar, reads_terms: bool, calls: bool) -> None:
+    def __init__(self, grammar: Grammar, reads_terms: bool, calls: bool, idle: tuple[Formula, ...]) -> None:
         self.grammar = grammar
 
         def is_usable(name: str) -> bool:
@@ -61,10 +60,10 @@ class Plan:
             if grammar.allows(seed) and (reads_terms or stands_alone(seed))
         ]
         count = len(self.simple)
-        if not reads_terms and "number" in grammar.codewords:
-            large = (("number", k) for k in range(1, LARGEST_NUMBER + 1))
-            self.simple += [seed for seed in large if seed not in self.simple]
-        self.large_numbers = range(count, len(self.simple))  # seeds that take no turn, and are for `sweeps`
+        self.simple += [
+            seed for seed in idle if grammar.allows(seed) and (seed[0] != "number" or seed not in self.simple)
+        ]
+        self.idle = range(count, len(self.simple))  # seeds that take no turn
         self.heads: list[Formula] = []
         for operator in (operator for operator in COMPILED if is_usable(operator.name)):
             own = [word[1] for word in numbered if word[0] == operator.name]
@@ -91,7 +90,7 @@ class Plan:
 
     def _seed_groups(self) -> Iterator[tuple[Formula, int, range]]:
         """Runs of seeds that cost the same in every context: the first one's head and length, and the run."""
-        for place, seed in enumerate(self.simple[: self.large_numbers.start]):
+        for place, seed in enumerate(self.simple[: self.idle.start]):
             yield head_of(seed), self.grammar.length_of(seed, ANYWHERE), range(place, place + 1)
         if not self._names:
             return
@@ -171,6 +170,6 @@ class _Blocks:
 
 
 @functools.lru_cache(maxsize=8)
-def plan_of(grammar: Grammar, reads_terms: bool, calls: bool = True) -> Plan:
+def plan_of(grammar: Grammar, reads_terms: bool, calls: bool = True, idle: tuple[Formula, ...] = ()) -> Plan:
     """Without `calls` it leaves the library unread, which is most of the time that it takes."""
-    return Plan(grammar, reads_terms, calls)
+    return Plan(grammar, reads_terms, calls, idle)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algoprob.core.arrays import Counts
-from algoprob.formulas.compiled import LONG_ROW, row_of
+from algoprob.formulas.compiled import LONG_ROW, as_row, row_of
 from algoprob.formulas.evaluation import evaluate
 from algoprob.formulas.finders.plan import Plan, Seeds
 from algoprob.formulas.operators import Formula
@@ -22,7 +22,7 @@ class Table(NamedTuple):
     known: Counts
 
     @classmethod
-    def of(cls, rows: Sequence[Counts | Integers], columns: int) -> "Table":
+    def of(cls, rows: Sequence[Counts], columns: int) -> "Table":
         values = np.zeros((len(rows), columns), np.int64)
         for own, row in zip(values, rows, strict=True):
             own[: len(row)] = row[:columns]
@@ -49,7 +49,7 @@ def seeds_of(plan: Plan, terms: Integers, library: LibraryRows | None, whole: bo
     """
     columns, (short, long) = len(terms) + 1, library or library_rows([], 0)
     simple = [evaluate(seed, terms, 0, columns) for seed in plan.simple]
-    own = Table.of([values[: columns * (flags[-2] == KNOWN)] for values, flags in simple], columns)
+    own = Table.of([as_row(values[: columns * (flags[-2] == KNOWN)]) for values, flags in simple], columns)
     count = len((short if whole else long).known)
     places = np.arange(-len(simple), count)
     return Seeds(
