@@ -7,7 +7,7 @@ operator.
 """
 
 from collections.abc import Iterator
-from itertools import combinations_with_replacement, permutations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -50,7 +50,7 @@ def swept_seeds(grammar: Grammar, places: Counts) -> tuple[Formula, ...]:
         (name, *pair)
         for name in ("+", "*", "gcd", "min", "max", "xor", "and", "div", "mod", "binomial", "^")
         for three in ([own[3:]] if name in ("div", "mod") else [own[:3], own[3:]])
-        for pair in (combinations_with_replacement if OPERATORS[name].commutes else permutations)(three, 2)
+        for pair in (combinations if OPERATORS[name].commutes else permutations)(three, 2)
     ]
     return *own, *triangles, *(("number", k) for k in range(1, LARGEST_NUMBER + 1))
 
