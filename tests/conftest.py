@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+import algoprob
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -11,6 +13,14 @@ ROOT = Path(__file__).parent.parent
 def no_line_on_time_left(monkeypatch):
     """On a slow computer it would turn up in a command's output."""
     monkeypatch.setattr("algoprob.cli.output.LONG_SECONDS", math.inf)
+
+
+@pytest.fixture
+def recurrence_formulas(monkeypatch):
+    """`universal` takes its formulas from `recurrence`, whose lengths never change."""
+    monkeypatch.setattr(
+        "algoprob.models.universal.load_machine", lambda _: algoprob.load_machine("recurrence")
+    )
 
 
 @pytest.fixture(scope="session")

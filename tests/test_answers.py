@@ -11,6 +11,7 @@ from algoprob.cli.main import main
 from algoprob.formulas import values
 
 PRIMES = [n for n in range(2, 3700) if all(n % d for d in range(2, int(n**0.5) + 1))]
+THUE_MORSE = [n.bit_count() % 2 for n in range(300)]
 
 
 def output(*words):
@@ -61,13 +62,14 @@ def test_statistics_do_not_carry_on_for_a_program_that_ran_out_of_steps(model, s
     assert "run out of their budgets" in result.stopped
 
 
-@pytest.mark.parametrize(("formulas", "end"), [("recurrence", 200), ("learned", 300)])
-def test_only_a_likely_formula_takes_over_from_a_program_that_stopped(formulas, end, monkeypatch):
-    """Thue-Morse has a long formula on the first of these machines, and a short one on the other."""
-    monkeypatch.setattr("algoprob.models.universal.load_machine", lambda _: algoprob.load_machine(formulas))
-    terms = [n.bit_count() % 2 for n in range(300)]
-    result = algoprob.predict(terms[:15], 285, machine="echo", max_length=26, max_steps=300)
-    assert result.continuation == terms[15:end]
+def test_an_unlikely_formula_does_not_hide_that_the_program_stopped(recurrence_formulas):
+    result = algoprob.predict(THUE_MORSE[:15], 285, machine="echo", max_length=26, max_steps=300)
+    assert result.continuation == THUE_MORSE[15:200]
+
+
+def test_a_likely_formula_takes_over_from_a_program_that_stopped():
+    result = algoprob.predict(THUE_MORSE[:15], 285, machine="echo", max_length=26, max_steps=300)
+    assert result.continuation == THUE_MORSE[15:]
 
 
 def test_a_program_that_goes_on_is_not_stopped():

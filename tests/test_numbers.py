@@ -27,10 +27,13 @@ def flipped(bits, places):
     return [bit ^ (place in places) for place, bit in enumerate(bits)]
 
 
-def test_fibonacci_says_13_and_why():
-    result = algoprob.predict("1,1,2,3,5,8")
+@pytest.mark.parametrize(
+    ("machine", "formula"), [("default", "fibonacci(n)"), ("recurrence", "a(n-1) + a(n-2)")]
+)
+def test_fibonacci_says_13_and_why(machine, formula):
+    result = algoprob.predict("1,1,2,3,5,8", machine=machine)
     assert result.continuation[:2] == [13, 21]
-    assert result.explanation.listing[0] == "a(n) = a(n-1) + a(n-2)"
+    assert result.explanation.listing[0] == f"a(n) = {formula}"
     assert 0 < result.probabilities["other"] < result.probabilities["13"]
     assert math.isclose(sum(result.probabilities.values()), 1)
 
@@ -42,7 +45,7 @@ def test_command_takes_a_leading_minus_and_huge_terms():
     assert algoprob.predict(terms[:7], 1).continuation == terms[7:]
 
 
-def test_numbers_from_a_small_set_are_predicted_as_symbols_are():
+def test_numbers_from_a_small_set_are_predicted_as_symbols_are(recurrence_formulas):
     numbers = algoprob.predict([5 + 2 * bit for bit in THUE_MORSE[:64]], 16, machine="echo", max_length=28)
     assert numbers.continuation == [5 + 2 * bit for bit in THUE_MORSE[64:80]]
     assert numbers.posterior["symbols"] > 0.99

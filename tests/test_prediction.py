@@ -113,7 +113,7 @@ def test_threads_change_nothing():
     assert one == two
 
 
-def test_continuation_is_greedy_and_the_explanation_reruns():
+def test_continuation_is_greedy_and_the_explanation_reruns(recurrence_formulas):
     result = algoprob.predict(THUE_MORSE[:64], 40, alphabet="01", max_length=28)
     assert result.continuation == list(map(str, THUE_MORSE[64:104]))
     assert max(result.posterior, key=result.posterior.get) == "echo"
@@ -121,7 +121,7 @@ def test_continuation_is_greedy_and_the_explanation_reruns():
         assert algoprob.run(form, length=140).output == list(map(str, THUE_MORSE))
 
 
-def test_long_sequence():
+def test_long_sequence(recurrence_formulas):
     symbols = [number.bit_count() % 2 for number in range(2200)]
     result = algoprob.predict(symbols[:2100], 100, alphabet="01", max_length=28)
     assert result.continuation == list(map(str, symbols[2100:]))

@@ -11,8 +11,10 @@ import pytest
 import algoprob
 from algoprob.formulas.decoding import output_of
 from algoprob.formulas.encoding import program_of
+from algoprob.formulas.evaluation import evaluate
 from algoprob.formulas.finders import proposals
 from algoprob.formulas.finders.puzzle import Puzzle
+from algoprob.formulas.finders.series import products
 from algoprob.formulas.fits import fits
 from algoprob.formulas.operators import OPERATORS
 from algoprob.formulas.rules import Rule
@@ -96,6 +98,7 @@ SEQUENCES = {
     "long period": ([31, 4, 15, 9, 26, 53, 5, 89, 79, 3, 23, 84, 6, 2, 64, 33, 8] * 2),
     "interleaved": [3**n if n % 2 else 100 - n * n for n in range(34)],
     "generating function": change(34, (1, 3, 7, 10)),
+    "repeated coins": change(34, (1, 3, 3, 5, 8, 10)),
     "floor": [(7 * n * n + 3 * n) // 23 for n in range(34)],
     "enumerated": [n + math.isqrt(2 * n) for n in range(34)],
     "over divisors": [sum(d * d for d in range(1, n + 1) if n % d == 0) for n in range(1, 35)],
@@ -106,12 +109,20 @@ SEQUENCES = {
 }
 
 
+@pytest.mark.parametrize(("machine", "formulas"), [("default", "learned"), ("recurrence", "recurrence")])
 @pytest.mark.parametrize("name", SEQUENCES)
-def test_finders_continue(name):
+def test_finders_continue(name, machine, formulas):
     terms = SEQUENCES[name]
-    result = algoprob.predict(terms[:24], 10)
-    assert result.continuation == terms[24:]
-    assert algoprob.run(result.explanation.code, "recurrence", length=34).output == terms
+    result = algoprob.predict(terms[:24], 10, machine=machine)
+    assert (result.continuation, result.explanation.machine) == (terms[24:], formulas)
+    assert algoprob.run(result.explanation.code, formulas, length=34).output == terms
+
+
+def test_both_forms_of_a_product_print_it():
+    ways = change(40, (2, 3, 3, 11))
+    terms = np.array([0, 0] + [-4 * (ways[n] - ways[n - 7] * (n >= 7)) for n in range(40)], object)
+    found = list(products(Puzzle(terms[:30], None, GRAMMAR, 0)))
+    assert [evaluate(formula, terms, 0, 42)[0].tolist() for formula in found] == [terms.tolist()] * 2
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ THUE_MORSE = "".join(str(n.bit_count() % 2) for n in range(80))
 
 @pytest.mark.parametrize("separator", ["", ","])
 def test_time_finds_a_program_past_the_budget_and_is_shared_among_the_members(
-    ticking, separator, monkeypatch
+    ticking, separator, monkeypatch, recurrence_formulas
 ):
     monkeypatch.setattr("algoprob.formulas.finders.LARGEST_TIMED_BANK", 0)
     sequence = separator.join(THUE_MORSE[:48])

@@ -9,10 +9,10 @@ from itertools import islice
 import numpy as np
 
 from algoprob.core.arrays import Counts
-from algoprob.formulas.finders.building import combination, number, over, plus, polynomial
+from algoprob.formulas.finders.building import combination, number, over, plus, polynomial, shifted, tabled
 from algoprob.formulas.finders.puzzle import Puzzle
 from algoprob.formulas.grammar import Grammar
-from algoprob.formulas.operators import ONE, Formula, N
+from algoprob.formulas.operators import ONE, ZERO, Formula, N
 from algoprob.formulas.values import Integers
 
 # How far these finders look. They are choices, not tuned.
@@ -69,6 +69,7 @@ def products(puzzle: Puzzle) -> Iterator[Formula]:
 
     Dividing by 1 - x^k is `sum:k`, and multiplying by it is `change:k`. The series' lowest term after the
     constant shows the next factor, which is taken out of it, until only the constant is left.
+    On a machine where those two are dear, `euler` of a table of the exponents is far shorter.
     """
     series = puzzle.terms[:SERIES_TERMS].tolist()
     zeros = next((n for n, term in enumerate(series) if term), None)
@@ -77,11 +78,16 @@ def products(puzzle: Puzzle) -> Iterator[Formula]:
     scale = series[zeros]
     series = [term // scale for term in series[zeros:]]
     formula = combination([(scale, ("=", N, number(zeros)) if zeros else ("<", N, ONE))])  # c x^z
+    exponents = np.zeros(len(series), np.int64)  # of 1 / (1 - x^k), from k = 1
     for _ in range(MOST_FACTORS + 1):
         lag = next((n for n in range(1, len(series)) if series[n]), None)
         if lag is None:
             yield formula
+            tables = [(sign, tabled((sign * exponents).clip(0).tolist(), N)) for sign in (1, -1)]
+            powers = combination(pair for pair in tables if pair[1] != ZERO)
+            yield combination([(scale, shifted(("euler", powers), -zeros))])
             return
+        exponents[lag - 1] += 1 if series[lag] > 0 else -1
         if series[lag] > 0:
             formula = ("sum", lag, formula)
             for n in reversed(range(lag, len(series))):

@@ -8,6 +8,7 @@ from datetime import date
 from functools import partial
 
 from algoprob.sequences.forms.form import Form, Items, Reading, Term, track_of
+from algoprob.sequences.numerals import name_of
 
 LAST_DAY = 31  # stands for the end of any month
 WEEK, WORKING_WEEK = 7, 5
@@ -16,7 +17,7 @@ START_BITS = math.log2(date.max.toordinal() * LAST_DAY * 4)
 
 
 def dates(items: Items) -> Form | None:
-    texts = [str(item) for item in items if item is not None]
+    texts = [name_of(item) for item in items if item is not None]
     are_months = all(re.fullmatch(r"\d{4}-\d\d", text) for text in texts)
     if not (are_months or all(re.fullmatch(r"\d{4}-\d\d-\d\d", text) for text in texts)):
         return None

@@ -5,6 +5,7 @@ from string import ascii_uppercase
 
 from algoprob.sequences.forms.form import PLAUSIBLE, Form, Items, Reading, Term, track_of
 from algoprob.sequences.forms.smoothness import Track
+from algoprob.sequences.numerals import name_of
 
 # The module `calendar` would give those of the locale.
 WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
@@ -37,7 +38,7 @@ def _named(unit: str, names: list[str], items: Items) -> Form | None:
         for place, name in enumerate(names)
         for end in range(SHORTEST[unit], len(name) + 1)
     }
-    spelt = {item: str(item).removesuffix(".") for item in items if item is not None}
+    spelt = {item: name_of(item).removesuffix(".") for item in items if item is not None}
     if not all(word.lower() in place_of for word in spelt.values()):
         return None
     places = track_of(lambda item: place_of[spelt[item].lower()], items)

@@ -10,7 +10,7 @@ from algoprob.core.errors import InputError
 from algoprob.sequences.forms import calendar, cycles, ratios
 from algoprob.sequences.forms.form import CONVINCING, Form, Items
 from algoprob.sequences.measurements import Measurements
-from algoprob.sequences.numerals import is_missing, number_of
+from algoprob.sequences.numerals import is_missing, name_of, number_of
 from algoprob.sequences.reader import (
     SequenceLike,
     checked_options,
@@ -107,7 +107,7 @@ def _form(items: Items, separator: str, options: Options) -> Form | None:
     if len(known) < 2 or any(map(is_missing, known)):
         return None
     if form := _named_form(terms):
-        are_bases = {str(term).upper() for term in known} <= BASES
+        are_bases = {name_of(term).upper() for term in known} <= BASES
         is_too_short = form.unit == "letter" and len(known) < FEWEST_LETTERS
         # Among labels, a mark that comes again is one of them.
         if (_have_settled(known) and gaps != 1) or (not gaps and (are_bases or is_too_short)):
