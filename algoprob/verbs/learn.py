@@ -24,6 +24,7 @@ from algoprob.formulas.learning.rounds import Progress, Round, Settings, first_p
 from algoprob.formulas.learning.wake import FEWEST_TERMS, MOST_TERMS
 from algoprob.sequences.collection import Collection, read_collection
 from algoprob.sequences.files import read_bytes
+from algoprob.sequences.tokens import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -85,7 +86,7 @@ class Learned(Tabular, Plotted):
             "Seconds",
         ]
         return [
-            [("Read", f"{self.sequences:,} sequences{left_out}"), ("Wrote", self.out or "")],
+            [("Read", counted(self.sequences, "sequence") + left_out), ("Wrote", self.out or "")],
             Grid(headings, rows),
             "All bits count the library and a program for each sequence, and progress is their fall.\n"
             "Solved, all bits and progress are estimates, since a solution is checked in 64 bits only.",
