@@ -232,6 +232,7 @@ def test_numbers_that_were_read_as_symbols_are_numbers_again(program, lines):
     result = algoprob.run(program, "recurrence", length=9, alphabet=["-4", "7", "30"])
     assert result.program.listing[: len(lines)] == lines
     assert result.program.sympy()[:9] == list(map(int, result.output))
+    assert result.program.latex().endswith("stand for } -4, 7, 30") == lines[-1].startswith("where")
 
 
 @pytest.mark.parametrize(

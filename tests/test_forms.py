@@ -56,6 +56,8 @@ def predict(question, ahead=2, **options):
         ("2024-01,2024-04,2024-07,2024-10", ["2025-01", "2025-04"]),
         ([date(2024, 2, 12), date(2024, 2, 19), date(2024, 2, 26)], [date(2024, 3, 4), date(2024, 3, 11)]),
         ("2, 4, 6, 8, ..., ?", [10, 12]),
+        ("2, 4, 6, 8...?", [10, 12]),
+        ("Mon, Tue, Wed…", ["Thu", "Fri"]),
     ],
 )
 def test_the_answer_has_the_form_of_the_question(question, answer):
@@ -73,6 +75,7 @@ def test_the_answer_has_the_form_of_the_question(question, answer):
         ("_,6,9,12,15", {0: 3}),
         ([1, 1, 2, "?", 5, 8, "??", 21], {3: 3, 6: 13}),
         ("W,Y,?,C,E", {2: "A"}),
+        ("X,O,O,X,O,O,?,O,O,X,O,O", {6: "X"}),
         ("0.5,?,1.5,2", {1: 1.0}),
         ([Fraction(1, 2), None, Fraction(3, 2), 2], {1: Fraction(1)}),
         ("2024-01-31,?,2024-03-31,2024-04-30", {1: "2024-02-29"}),
@@ -111,6 +114,8 @@ def test_tracks_multiply_and_add_their_bits():
         "1/2,1/4,1/2,1/2",
         "1/0,1/2,1/3",
         "H,?,T,H,?,T,H,?",
+        "y,n,?,y,y,n,y",
+        "01/2024,02/2024,03/2024",
         "Is it so ?",
     ],
 )

@@ -106,9 +106,10 @@ def answered(question: Question, readings: list[Reading], solve: Solver, ahead: 
     chances = [later / earlier if earlier else 0.0 for earlier, later in pairwise(masses)]
     if following:  # other numbers may make the same term
         chances[0] = max(chances[0], probabilities.get(following[0].name, 0.0))
-    if (least := question.form.least_chance) and not gaps and not _is_believed(best, chances, least):
-        return None
     first, results, given = best.predictions[0], best.predictions, best.given()
+    fillings = [_filled(codes, given[gap], gap) for gap in gaps]
+    if _belief(best, fillings, chances) < question.form.least_chance:
+        return None
     tracks = {name: own.explanation for name, own in zip(best.reading.tracks, results, strict=True)}
     rivals = sorted(_rivals(best), key=lambda rival: -rival.probability)[:MOST_RIVALS]
     shown = [*given[-MOST_DRAWN:], *following, *(term for own in rivals for term in own.continuation)]
@@ -120,7 +121,7 @@ def answered(question: Question, readings: list[Reading], solve: Solver, ahead: 
         probabilities=probabilities,
         continuation=[term.item for term in following[:ahead]],
         chances=chances[:ahead],
-        filled=[_filled(codes, given[gap], gap) for gap in gaps],
+        filled=fillings,
         form=question.form.unit,
         tracks=tracks if len(tracks) > 1 else {},
         bits=-_log_mass(codes),
@@ -190,13 +191,16 @@ def _masses(accounts: list[Account], following: list[Term]) -> list[float]:
     return masses
 
 
-def _is_believed(account: Account, chances: list[float], least: float) -> bool:
+def _belief(account: Account, gaps: list[Filled], chances: list[float]) -> float:
+    """The chance of the answer: of the least sure gap, or else of the next term if formulas give that."""
+    if gaps:
+        return min(gap.probability for gap in gaps)
     are_formulas = (
         own.explanation and not own.by_medians and own.posterior.get(SYMBOLS, 0) < 1 / 2
         for own in account.predictions
         if len(set(own.ending)) > 1
     )
-    return bool(chances) and chances[0] >= least and all(are_formulas)
+    return chances[0] if chances and all(are_formulas) else 0.0
 
 
 def _filled(accounts: list[Account], term: Term, gap: int) -> Filled:

@@ -99,6 +99,9 @@ def latex_of(statement: Statement) -> str:
     parts += [f"a({n}) = {sympy.latex(sympy.Integer(term))}" for n, term in export.given.items()]
     if statement.padded:
         parts.append(rf"a(n) = 0 \text{{ for }} n < {export.first}")
+    if numbers := numbers_in(export.legend):
+        values = ", ".join(sympy.latex(sympy.Integer(number)) for number in numbers)
+        parts.append(rf"\text{{where }} 0, 1, \ldots \text{{ stand for }} {values}")
     return r",\quad ".join([rf"{parts[0]} \quad (n \geq {export.start})", *parts[1:]])
 
 

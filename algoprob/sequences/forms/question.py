@@ -27,7 +27,7 @@ BASES = frozenset("ACGTU")
 
 _GAP = re.compile(r"[?？_]+")
 _ASKED = re.compile(r".*[?？_]")
-_DOTS = re.compile(r"…|\.{2,}")
+_AND_SO_ON = re.compile(r"(?:…|\.{2,})[?？]*|[?？]+")
 _ASKED_RUN = re.compile(r"[0-9A-Z]+\?")  # of characters; in other text, the mark is one of them
 
 
@@ -66,9 +66,9 @@ def read_question(source: SequenceLike | Question, *, raw_bytes: bool = False, *
     gaps = len(form.readings[0].gaps) if form else 0
     if gaps > MOST_GAPS:
         raise InputError(f"a question may have {MOST_GAPS} gaps, not {gaps}; write a missing value as NA")
-    start = counted(len(items) - gaps, form.unit if form else "") + f" and {counted(gaps, 'gap')}" * (
-        gaps > 0
-    )
+    start = counted(len(items) - gaps, form.unit if form else "")
+    if gaps:
+        start += f" and {counted(gaps, 'gap')}"
     return Question(partial(_plain, tokens, options), form, start + tokens.remark, tokens.separator)
 
 
@@ -83,13 +83,13 @@ def _is(pattern: re.Pattern[str], item: object) -> bool:
 def _unasked(items: Items, unit: str) -> Items:
     """Without the marks at the end, unless they come before as well, among labels."""
     end = len(items)
-    while end and (_is(_GAP, items[end - 1]) or _is(_DOTS, items[end - 1])):
+    while end and (_is(_GAP, items[end - 1]) or _is(_AND_SO_ON, items[end - 1])):
         end -= 1
     kept = items[:end]
-    if kept and isinstance(last := kept[-1], str) and last.endswith("?") and last not in kept[:-1]:
-        words = [*kept[:-1], last.rstrip("?")]
-        if number_of(words[-1]) is not None or _named_form(words):  # as in 2, 4, 8?
-            return words
+    if kept and isinstance(last := kept[-1], str) and last not in kept[:-1]:
+        bare, *marks = _AND_SO_ON.split(last)  # as in 2, 4, 8? or A, B, C…
+        if marks == [""] and (number_of(bare) is not None or _named_form([*kept[:-1], bare])):
+            return [*kept[:-1], bare]
     known = [item for item in kept if not _is(_GAP, item)]
     are_labels = len(known) < end and _have_settled(known) and number_of(known[0]) is None
     if end in (0, len(items)) or are_labels:
@@ -98,10 +98,7 @@ def _unasked(items: Items, unit: str) -> Items:
 
 
 def _form(items: Items, separator: str, options: Options) -> Form | None:
-    terms, has_none = (
-        [None if _is(_GAP, item) else item for item in items],
-        any(item is None for item in items),
-    )
+    terms = [None if _is(_GAP, item) else item for item in items]
     known = [term for term in terms if term is not None]
     gaps = len(terms) - len(known)
     if len(known) < 2 or any(map(is_missing, known)):
@@ -114,7 +111,7 @@ def _form(items: Items, separator: str, options: Options) -> Form | None:
             return None
         return form._replace(least_chance=CONVINCING) if len(set(known)) < len(known) else form
     # Among numbers, None is a missing measurement.
-    if has_none or any(number_of(term) is None for term in known):
+    if any(item is None for item in items) or any(number_of(term) is None for term in known):
         return None
     read = _plain(of_items(known, separator), options)
     numbers = read if isinstance(read, Measurements) else read.numbers

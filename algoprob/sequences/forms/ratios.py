@@ -23,7 +23,8 @@ FEWEST_DECIMALS = 3  # any two are in some ratio
 LONGEST_START = 60  # characters of the terms that the `Read` line shows
 PARTS = "as numerators and denominators"
 
-_FRACTION = re.compile(r"([-+−–]?)(?:(\d{1,1000}) )?(\d{1,1000})(?: ?[/⁄] ?(\d{1,1000}))?")
+_PART = r"(0|[1-9]\d{0,999})"  # with a zero in front, as in 01/2024, it is a date or a label
+_FRACTION = re.compile(rf"([-+−–]?)(?:{_PART} )?{_PART}(?: ?[/⁄] ?{_PART})?")
 
 Pair = tuple[int, int]
 Values = dict[int, Fraction]  # by position
@@ -91,7 +92,8 @@ def numbers(items: Items, known: Sequence[int] | Measurements) -> Form | None:
         ways = [_reading(PARTS, reduced, len(items), in_parts), *_unreduced(values, len(items), in_parts)]
         # Over one denominator, they would be steps again.
         readings += [own for own in ways if len(set(own.tracks["denominator"]) - {None}) > 1]
-    return Form("decimal" if places else "whole number", readings, PLAUSIBLE) if readings else None
+    least_chance = 0.0 if has_gaps else PLAUSIBLE  # a gap among numbers can be nothing else
+    return Form("decimal" if places else "whole number", readings, least_chance) if readings else None
 
 
 def _outgrow_their_step(steps: Sequence[int], values: Values) -> bool:
