@@ -126,10 +126,10 @@ def test_a_formula_that_does_not_lead_is_still_a_rival():
 
 
 def test_rival_formulas_fit_and_have_the_chance_of_their_next_term():
-    result = algoprob.predict([1, 2, 3], machine="recurrence")
-    others = [rival for rival in result.rivals if rival.continuation[0] != 4]
+    result = algoprob.predict([3, 5, 7])
+    others = [rival for rival in result.rivals if rival.continuation[0] != 9]
     assert len(others) > 1
     for rival in others:
-        assert rival.program.sympy()[:4] == [1, 2, 3, rival.continuation[0]]
+        assert rival.program.sympy()[:4] == [3, 5, 7, rival.continuation[0]]
         assert rival.probability == pytest.approx(result.probabilities[str(rival.continuation[0])])
         assert rival.program.listing[0] in str(result)

@@ -96,3 +96,4 @@ class Explanation(NamedTuple):
     following: Callable[[int], list[int]]  # up to so many symbols that it prints next, without reading on
     data_bits: float | None = None  # of the data written out, if it takes numbers as symbols
     is_followed: bool = True  # by the prediction; otherwise it can only be a rival
+    is_alternative: bool = True  # worth showing as a rival, if it goes on otherwise

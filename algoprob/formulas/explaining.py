@@ -4,13 +4,16 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Protocol, TypeVar
 
-from algoprob.formulas.expressions import size_of
-from algoprob.formulas.notation.translating import translation_of
+from algoprob.formulas.expressions import ARITHMETIC, size_of, within
+from algoprob.formulas.notation.translating import definitions_in, translation_of
 from algoprob.formulas.rules import Rule, literal_code
 from algoprob.formulas.values import Integers
 
-READABLE_BITS = 5  # what an easier formula may cost beyond the best: about one operator. A choice, not tuned.
-MOST_SHOWN = 6  # formulas that are compared, since to simplify one takes milliseconds
+# These change no probability. They are choices, not tuned.
+FAMILIAR = *ARITHMETIC, "variable", "a", "named", "if", "mod", "=", "≠"  # kinds of expression
+UNFAMILIAR_EFFORT = 2  # for any other, beyond its size
+BITS_AN_EFFORT = 2  # so a formula may be some 6 bits longer for each operator that it spares the reader
+MOST_SHOWN = 16  # formulas that are compared, since to simplify one takes milliseconds
 
 
 class WeightedRule(Protocol):
@@ -21,12 +24,22 @@ class WeightedRule(Protocol):
 Weighted = TypeVar("Weighted", bound=WeightedRule)
 
 
+def effort(rule: Rule) -> int:
+    """About how much there is to read and to look up: in its formula, its definitions and its given terms."""
+    expression = translation_of(rule.formula).expression
+    bodies = [expression, *(own.body for own in definitions_in(expression))]
+    unfamiliar = sum(part[0] not in FAMILIAR for body in bodies for part in within(body))
+    return sum(map(size_of, bodies)) + UNFAMILIAR_EFFORT * unfamiliar + rule.skip + rule.padded
+
+
 def most_readable(ranked: Sequence[Weighted], tempering: float) -> Weighted:
-    """Of those nearly as likely as the first, the shortest as it is shown. A bit costs `tempering`."""
-    near = [
-        one for one in ranked[:MOST_SHOWN] if one.log_mass > ranked[0].log_mass - tempering * READABLE_BITS
-    ]
-    return min(near, key=lambda one: (size_of(translation_of(one.rule.formula).expression), one.rule.padded))
+    """The one that is least in bits and in effort together. A bit takes `tempering` from its `log_mass`."""
+    best, least = ranked[0], math.inf
+    for own in ranked[:MOST_SHOWN]:
+        bits = -own.log_mass / tempering
+        if bits < least and (cost := bits + BITS_AN_EFFORT * effort(own.rule)) < least:
+            best, least = own, cost
+    return best
 
 
 def bits_with_corrections(rule: Rule, own: Integers, typos: Mapping[int, int]) -> float:

@@ -44,7 +44,7 @@ def dissenting(
         longest = (
             max(found[0].bits, bits + RIVAL_BITS) if own.is_followed else min(data_bits, bits + RIVAL_BITS)
         )
-        place = _first_difference(own, answer) if own.bits <= longest else None
+        place = _first_difference(own, answer) if own.is_alternative and own.bits <= longest else None
         if place is None or len(ways) == MOST_RIVALS:
             continue
         printed = own.following(min(len(answer.symbols), COMPARED))

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from typing import Any
 
-from flint import fmpz_poly
+import numpy as np
+from flint import fmpq_poly, fmpz_poly
+from numpy.typing import NDArray
 
 from algoprob.formulas.grammar import Grammar
 from algoprob.formulas.operators import ONE, ZERO, Formula, N
@@ -74,6 +77,15 @@ def tabled(table: Sequence[int], place: Formula) -> Formula:
         return number(least)
     digits = sum((entry - least) * base**power for power, entry in enumerate(table))
     return plus(("digit", base, number(digits), place), least)
+
+
+def through(values: NDArray[Any]) -> fmpq_poly:
+    """The polynomial of least degree with these values from n = 0, by Newton's formula Σ Δ^k a(0) C(n, k)."""
+    total, binomial = fmpq_poly(0), fmpq_poly(1)
+    for k in range(len(values)):
+        total += int(np.diff(values, k)[0]) * binomial
+        binomial *= fmpq_poly([-k, 1]) / (k + 1)
+    return total
 
 
 def polynomial(coefficients: Sequence[int], grammar: Grammar) -> tuple[int, Formula]:

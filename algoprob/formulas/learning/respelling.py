@@ -5,11 +5,10 @@ same. Calls cost nothing for what their bodies do, so the library may as well sa
 """
 
 import numpy as np
-from flint import fmpq_poly
 
 from algoprob.core.arrays import Counts
 from algoprob.formulas.compiled import LONG_ROW, row_of
-from algoprob.formulas.finders.building import combination, number, on_line, over, polynomial
+from algoprob.formulas.finders.building import combination, number, on_line, over, polynomial, through
 from algoprob.formulas.grammar import Grammar
 from algoprob.formulas.operators import Formula, N
 
@@ -30,13 +29,9 @@ def respelled(formula: Formula, grammar: Grammar) -> Formula | None:
 
 
 def _as_polynomial(row: Counts, grammar: Grammar) -> Formula | None:
-    """By Newton's formula, Σ Δ^k a(0) C(n, k)."""
     if np.diff(row, HIGHEST_DEGREE + 1).any():
         return None
-    total, binomial = fmpq_poly(0), fmpq_poly(1)
-    for k in range(HIGHEST_DEGREE + 1):
-        total += int(np.diff(row, k)[0]) * binomial
-        binomial *= fmpq_poly([-k, 1]) / (k + 1)
+    total = through(row[: HIGHEST_DEGREE + 1])
     top = polynomial([int(own) for own in total.numer().coeffs()], grammar)
     return over(combination([top]), number(int(total.denom())))
 

@@ -14,6 +14,7 @@ from algoprob.formulas.operators import Formula
 from algoprob.formulas.values import KNOWN, NO_TERMS
 
 CHECKED = 128  # values. The first number that trial division by 2, 3, 5 and 7 takes for a prime is 121.
+GLANCED = 6  # values, which rule out nearly every name at less cost
 SHIFTS = 0, -1, 1, -2, 2  # a subprogram may start so far from the function's value at 1
 
 
@@ -101,3 +102,20 @@ def shift_of(name: str, formula: Formula) -> int | None:
     return next(
         (s for s in shifts if all(known.value(m + s) == own for m, own in enumerate(values, 1))), None
     )
+
+
+@functools.cache
+def _starts() -> list[tuple[str, list[int]]]:
+    return [
+        (name, [int(known.value(m + shift)) for m in range(1, GLANCED + 1)])
+        for name, known in WELL_KNOWN.items()
+        for shift in SHIFTS
+        if 1 + shift >= known.least
+    ]
+
+
+def recognised(formula: Formula) -> str | None:
+    """The name of the well-known function that it is, up to a shift."""
+    start = first_values(formula, GLANCED)
+    names = (name for name, own in _starts() if own == start)
+    return next((name for name in names if shift_of(name, formula) is not None), None)

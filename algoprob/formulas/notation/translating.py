@@ -23,7 +23,7 @@ from algoprob.formulas.expressions import (
     within,
 )
 from algoprob.formulas.notation.conditions import is_negative
-from algoprob.formulas.notation.known import WELL_KNOWN, shift_of
+from algoprob.formulas.notation.known import WELL_KNOWN, recognised, shift_of
 from algoprob.formulas.notation.polynomials import is_in_variables
 from algoprob.formulas.notation.series import as_coefficient
 from algoprob.formulas.notation.simplifying import simplified
@@ -113,15 +113,17 @@ def _has_series(expression: Term) -> bool:
     return any(part[0] in ("Σ", "coefficient", "defined", *SERIES) for part in within(expression))
 
 
-def _is_shown_by_name(call: Formula) -> bool:
-    """A well-known name on other values would mislead."""
+def _shown_name(call: Formula) -> str | None:
+    """None if its definition is shown. A well-known name on other values would mislead."""
     _, name, body = call
-    return shift_of(name, body) is not None if name in WELL_KNOWN else not NAMELESS.fullmatch(name)
+    if NAMELESS.fullmatch(name):
+        return recognised(body)
+    return None if name in WELL_KNOWN and shift_of(name, body) is None else name
 
 
 def _opened(formula: Formula) -> Formula:
     """Past any calls that are not shown."""
-    return _opened(formula[2]) if formula[0] == CALL and not _is_shown_by_name(formula) else formula
+    return _opened(formula[2]) if formula[0] == CALL and not _shown_name(formula) else formula
 
 
 class _Translator:
@@ -136,7 +138,7 @@ class _Translator:
             waiting += operands_of(own)
             if own[0] == CALL:
                 self._uses[own[1]] += 1
-                if self._uses[own[1]] == 1 and not _is_shown_by_name(own):
+                if self._uses[own[1]] == 1 and not _shown_name(own):
                     waiting.append(own[2])
 
     def expression(self, formula: Formula) -> Term:
@@ -174,10 +176,10 @@ class _Translator:
         return Expression(operator.name, *operands, *number, *index)
 
     def _subprogram(self, call: Formula) -> Term:
-        _, name, body = call
-        if not _is_shown_by_name(call):
+        _, label, body = call
+        if not (name := _shown_name(call)):
             own = simplified(self.expression(body))
-            return Function(own).called(M) if self._uses[name] > 1 and size_of(own) > SMALL else own
+            return Function(own).called(M) if self._uses[label] > 1 and size_of(own) > SMALL else own
         if name not in WELL_KNOWN:
             return Expression("defined", Definition(None, name, body), M)
         argument = M + shift_of(name, body)

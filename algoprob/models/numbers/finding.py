@@ -14,11 +14,13 @@ from algoprob.core.finder import Budgets, Finder, Look
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Found
 from algoprob.formulas.finders import deeper_bank, early_recurrences, fitting
+from algoprob.formulas.finders.progressions import progression
 from algoprob.formulas.finders.puzzle import Puzzle
 from algoprob.formulas.grammar import FormulaMachine
 from algoprob.formulas.operators import LITERAL
 from algoprob.formulas.rules import Rule
 from algoprob.formulas.values import Integers
+from algoprob.models.channel import log_chance
 from algoprob.models.numbers.rules import ExactRule, RulesWithTypos, RuleWithTypos, repaired
 from algoprob.models.numbers.statistics import NumberStatistics
 
@@ -38,8 +40,15 @@ FEWEST_TERMS_WITH_TYPOS = 6  # in fewer, a formula and a correction are longer t
 TERMS_A_TYPO = 8  # a rule may have one typo, and one more in each so many terms
 MOST_TYPOS = 8  # however long the input, since to mend each takes a run of the rule
 MOST_SUSPECTS = 16  # of the rules that fit only by skipping terms, those that are tried with typos
-# A rule that skips no more than a(0) and is no longer than this leaves no typo to look for.
-CLEAN_SKIP, CLEAN_BITS = 1, 99
+# A rule that skips no more than a(0) and is no longer than this leaves no typo to look for, unless the input
+# has ended after so few terms that some rule fits a typo by chance.
+CLEAN_SKIP, CLEAN_BITS, FEWEST_CLEAN = 1, 99, 64
+
+# The first terms of a progression settle its formula, which would state them again at far greater cost. So
+# these are also coded by their first terms alone: how many are interleaved, and how many terms settle each.
+PROGRESSIONS = (1, 2), (1, 3), (1, 4), (2, 2)
+# For each. That is beyond what the machine's codes leave, so `universal_numbers` keeps the weight free.
+PROGRESSION_BITS = 5  # a choice, not tuned: together they weigh as much as `statistics`
 
 Rules = TypeVar("Rules", bound=Mixture)
 
@@ -78,9 +87,11 @@ class RuleFinder(Finder):
         """The same rules, and any that fit but for a few typos, behind a noisy channel."""
         statistics = self.statistics(terms)
         log_chances = np.array(statistics.log_chances)
-        candidates = [*((rule, terms) for rule in self._rules), *self._with_typos(terms)]
+        candidates = [*((rule, terms) for rule in self._rules), *self._with_typos(terms, last)]
         rules = [RuleWithTypos(rule, own, terms, statistics) for rule, own in candidates]
         found = [Found(rule, rule.log_mass(log_chances)) for rule in rules]
+        if last:
+            found += self._progressions(terms, statistics)
         if not found:
             return None
         if not last:
@@ -96,15 +107,25 @@ class RuleFinder(Finder):
             self._statistics.update(term)
         return self._statistics.copy()
 
+    def _progressions(self, terms: Integers, statistics: NumberStatistics) -> Iterator[Found]:
+        puzzle = Puzzle.on(self._machine, terms, None, self._full_bank)
+        for count, length in PROGRESSIONS:
+            if formula := progression(puzzle, count, length):
+                rule = RuleWithTypos(Rule(self._grammar, formula), terms, terms, statistics)
+                start = statistics.log_chances[: count * length]
+                yield Found(
+                    rule, math.fsum(start) + log_chance(0, len(terms) - len(start)) - PROGRESSION_BITS
+                )
+
     def _bank_size(self, length: int, last: bool) -> int:
         if last or length in FULL_LOOKS:
             return self._full_bank
         return self._full_bank // SMALL_BANK_DIVISOR if length < max(FULL_LOOKS) else 0
 
-    def _with_typos(self, terms: Integers) -> Iterator[tuple[Rule, Integers]]:
+    def _with_typos(self, terms: Integers, last: bool) -> Iterator[tuple[Rule, Integers]]:
         """Rules, each with its own terms."""
         is_clean = any(rule.skip <= CLEAN_SKIP and rule.length <= CLEAN_BITS for rule in self._rules[:1])
-        if len(terms) < FEWEST_TERMS_WITH_TYPOS or is_clean:
+        if len(terms) < FEWEST_TERMS_WITH_TYPOS or (is_clean and (len(terms) >= FEWEST_CLEAN or not last)):
             return
         suspects = {rule.formula for rule in self._rules[:MOST_SUSPECTS]}
         suspects |= early_recurrences(terms, self._grammar)

@@ -16,7 +16,14 @@ from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor
 from algoprob.models.numbers.series import Series
 from algoprob.models.numbers.small_set import SmallSet
-from algoprob.models.numbers.universal import FAIR_SHARE, SERIES, SERIES_HANDICAP, STATISTICS, SYMBOLS
+from algoprob.models.numbers.universal import (
+    FAIR_SHARE,
+    SERIES,
+    SERIES_HANDICAP,
+    STATISTICS,
+    SYMBOLS,
+    ReviewedNumbers,
+)
 from algoprob.sequences.numerals import Terms
 
 FEWEST_OF_A_SET = 16  # fewer measurements often rise, and repeat a step, by chance
@@ -39,7 +46,9 @@ def follows_statistics(predictor: Predictor) -> bool:
     pattern = _labels_share(predictor) + is_set * shares.get(STATISTICS, 0)
     # The handicap of `series` is against formulas only.
     is_pattern = pattern > 1 - pattern + (2**SERIES_HANDICAP - 1) * shares.get(SERIES, 0)
-    return not is_pattern and predictor.outlook().printing < FAIR_SHARE
+    if is_pattern or predictor.outlook().printing >= FAIR_SHARE:
+        return False
+    return not (isinstance(predictor, ReviewedNumbers) and predictor.singles_out_a_formula())
 
 
 def _labels_share(predictor: Predictor) -> float:

@@ -8,17 +8,20 @@ real code for it, but it is not a sum of predictions.
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
+from typing import Any
 
 from algoprob.core.arrays import Symbols
 from algoprob.core.finder import Look
+from algoprob.core.forecast import log_literal_chance
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import ENDLESS, Found
-from algoprob.core.program import RIVAL_BITS, Explanation
+from algoprob.core.program import Explanation
 from algoprob.families.search import Search
-from algoprob.formulas.explaining import most_readable
+from algoprob.formulas.explaining import effort, most_readable
 from algoprob.formulas.operators import LITERAL
 from algoprob.formulas.rules import Rule
 from algoprob.models.discovering import FIRST_LOOK, DiscoveringMixture, Members
@@ -40,8 +43,15 @@ SERIES_HANDICAP = 10
 # These choose the explanation, and change no probability. They are choices, not tuned.
 FAIR_SHARE = 0.1  # of the posterior; formulas with less are not what the prediction follows
 FORMULA_BONUS = 8  # bits by which a program for symbols must beat a formula, which is easier to read
-MOST_COMPARED, TERMS_COMPARED = 24, 4  # formulas that go on alike for so many terms are one explanation
-MOST_EXPLANATIONS = 6
+MOST_COMPARED, TERMS_COMPARED = 48, 4  # formulas that go on alike for so many terms are one explanation
+MOST_WAYS = 3  # to go on after the likeliest next term
+MOST_NEXT_TERMS = 6
+RIVAL_RATIO = 1 / 16  # of the leading formulas' share; less goes to such as those same formulas mod 81
+MOST_EFFORT = 12  # to read a rival that has no fair share; a cubic takes 9
+
+# A next term stands out if it has a fair share, and so many times the chance of any other. Among
+# measurements, its neighbours have nearly as much. A choice, not tuned.
+STANDING_OUT = 2
 
 
 def universal_numbers(search: Search, period: Period = 0, gaps: tuple[int, ...] = ()) -> Mixture:
@@ -50,7 +60,7 @@ def universal_numbers(search: Search, period: Period = 0, gaps: tuple[int, ...] 
     members: Members = {
         SYMBOLS: (SmallSetFinder(partial(universal, search=search)), 1),
         RECURRENCE: (formulas, 2),
-        NOISY: (TypoFinder(formulas), 3),
+        NOISY: (TypoFinder(formulas), 3),  # its progressions take a further 2^-6
         SERIES: (Series(period, gaps), 6 + SERIES_HANDICAP),
         STATISTICS: (NumberStatistics(), 6),
     }
@@ -103,21 +113,31 @@ class ReviewedNumbers(Reviewed):
             self._formulas(), *sets, key=lambda own: own.bits + (FORMULA_BONUS if own.data_bits else 0)
         )
 
+    def singles_out_a_formula(self) -> bool:
+        """Whether one next term stands out, and a formula that is shorter than the data gives it."""
+        (term, chance), *others = self.forecast().ranked().items()
+        if chance < FAIR_SHARE or any(chance < STANDING_OUT * other for _, other in others):
+            return False
+        giving = (own for own in _formulas_in(self) if own.predictor.value() == term)
+        listing_bits = -math.fsum(map(log_literal_chance, self._symbols))
+        return any(own.explanation().bits < listing_bits for own in giving)
+
     def _formulas(self) -> Iterator[Explanation]:
-        """One for each way to go on, the likeliest first."""
+        """Those that give the likeliest next term, and then one for each other term."""
         ranked = sorted(_formulas_in(self), key=lambda own: -own.log_mass)
-        is_followed = math.fsum(2.0**own.log_mass for own in ranked) >= FAIR_SHARE
-        ways, next_terms = defaultdict(list), set()
-        for place, own in enumerate(ranked):
-            # Many formulas may agree with the best, and must not hide one that has another next term.
-            if place < MOST_COMPARED or (
-                own.log_mass > -RIVAL_BITS and own.predictor.value() not in next_terms
-            ):
-                ways[*own.predictor.following(TERMS_COMPARED)].append(own)
-                next_terms.add(own.predictor.value())
-        for alike in list(ways.values())[:MOST_EXPLANATIONS]:
-            for explanation in most_readable(alike, self.tempering).predictor.explanations():
-                yield explanation._replace(is_followed=is_followed)
+        is_followed = _share(ranked) >= FAIR_SHARE or self.singles_out_a_formula()
+        answer = self.forecast().likeliest() if is_followed else None
+        agreeing = [own for own in ranked if is_followed and own.predictor.value() == answer]
+        for alike in islice(_ways(agreeing[:MOST_COMPARED]), MOST_WAYS):
+            # The likeliest stands by, since the most readable may leave the answer further on.
+            for own in most_readable(alike, self.tempering), alike[0]:
+                yield own.explanation(is_alternative=False)
+        by_term = _grouped(ranked, ExactRule.value)
+        for alike in by_term[:MOST_NEXT_TERMS]:
+            if alike[0].predictor.value() != answer and _share(alike) >= RIVAL_RATIO * _share(by_term[0]):
+                own = most_readable(alike, self.tempering)
+                if _share(alike) >= FAIR_SHARE or effort(own.rule) <= MOST_EFFORT:
+                    yield own.explanation(is_followed=is_followed)
 
 
 @dataclass
@@ -125,6 +145,32 @@ class _SharingRule:
     predictor: ExactRule
     rule: Rule
     log_mass: float  # as a share of the whole mixture
+
+    def explanation(self, **roles: Any) -> Explanation:
+        return next(self.predictor.explanations())._replace(**roles)
+
+
+def _share(rules: list[_SharingRule]) -> float:
+    return math.fsum(2.0**own.log_mass for own in rules)
+
+
+def _grouped(rules: list[_SharingRule], key: Callable[[ExactRule], Hashable]) -> list[list[_SharingRule]]:
+    """The group with the largest share is first."""
+    groups = defaultdict(list)
+    for own in rules:
+        groups[key(own.predictor)].append(own)
+    return sorted(groups.values(), key=_share, reverse=True)
+
+
+def _ways(rules: list[_SharingRule]) -> Iterator[list[_SharingRule]]:
+    """Groups that go on alike. As in a continuation, the likeliest at each term in turn is first."""
+    following = {own.predictor: own.predictor.following(TERMS_COMPARED) for own in rules}
+
+    def split(alike: list[_SharingRule], count: int) -> Iterator[list[_SharingRule]]:
+        for group in _grouped(alike, lambda rule: tuple(following[rule][:count])):
+            yield from split(group, count + 1) if count < TERMS_COMPARED else [group]
+
+    return split(rules, 1)
 
 
 def _formulas_in(mixture: Mixture, log_outer_share: float = 0.0) -> Iterator[_SharingRule]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from algoprob.sequences.forms.smoothness import Track, gaps_of
 
 # Least chances for terms that may fit a form by accident, and for such terms if some repeat, as labels do.
-PLAUSIBLE, CONVINCING = 1 / 8, 4 / 5  # choices, not tuned
+PLAUSIBLE, CONVINCING = 1 / 8, 1 / 2  # choices, not tuned
 
 Item = str | int | float | Decimal | Fraction | datetime.date
 Items = list[Any]  # a question's terms as they came, with None in the gaps
