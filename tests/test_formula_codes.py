@@ -76,6 +76,12 @@ def test_formulas_have_a_prefix_code_of_their_stated_lengths():
         assert formula_of(text_of(formula), GRAMMAR.library.call) == formula
 
 
+def test_the_shortest_formula_may_end_where_only_the_general_codes_hold():
+    fields = {"codes": {"n": 1, "abs": 2, "?": 2}, "contexts": {"start": {"abs": 1, "else": 9}}}
+    machine = algoprob.load_machine({"family": "recurrence"} | fields)
+    assert machine.grammar.shortest_length <= machine.grammar.length_of(("abs", ("n",))) == 2
+
+
 def test_a_program_is_decoded_and_no_start_of_it_is_refused():
     rng = random.Random(1)
     for _ in range(100):

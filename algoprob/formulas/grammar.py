@@ -176,9 +176,8 @@ class Grammar:
         ]
         heads += [head for head in self.own_words if not OPERATORS[head[0]].operands]
         heads += [(CALL, name) for name in islice(self.library.places, 1)]
-        return min(
-            self.bits_of(head, context) for head in heads for context in [START, *self.definition.contexts]
-        )
+        contexts = [ANYWHERE, *self.definition.contexts]
+        return min(self.bits_of(head, context) for head in heads for context in contexts)
 
     def words_of(self, formula: Formula, context: str = START) -> Iterator[tuple[str, str]]:
         """The text and the code of each word, in prefix order."""
