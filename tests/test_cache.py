@@ -16,6 +16,7 @@ import pytest
 
 from algoprob.core import caching
 from algoprob.core.compiling import kernel
+from algoprob.core.linking import shared_kernel
 from algoprob.core.sources import PACKAGE
 
 DAY = 24 * 60 * 60
@@ -180,6 +181,17 @@ def test_a_caller_from_the_cache_finds_its_shared_kernel(tmp_path):
         assert (
             subprocess.check_output([sys.executable, tmp_path / "linked.py"], text=True).strip() == expected
         )
+
+
+def test_an_error_in_a_shared_kernel_reaches_the_caller():
+    @shared_kernel(numba.int64(numba.int64))
+    def refusing(x):
+        if x < 0:
+            raise IndexError
+        return x
+
+    with pytest.raises(IndexError):
+        kernel(lambda x: refusing(x))(-1)
 
 
 def test_four_threads_leave_numbas_settings_alone(cache):

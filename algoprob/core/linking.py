@@ -44,6 +44,7 @@ def switch(cases: Mapping[int, Callable[..., Value]], signature: Any) -> Callabl
 
 
 def _in_python(*cases: tuple[int, Callable[..., Value]]) -> Callable[..., Value]:
+    """The same choice without numba. It is a new function each time, so it can get its own compiled form."""
     (place, case), *later = cases
     rest = _in_python(*later) if later else case
     return lambda which, *arguments: case(*arguments) if which == place else rest(which, *arguments)
@@ -59,7 +60,7 @@ def _added(context: Any, function: Callable[..., Any], signature: Any) -> Any:
 
 
 def shared_kernel(signature: Any) -> Callable[[Function], Function]:
-    """As `kernel`, but other kernels call its machine code and get no copy. It must raise nothing."""
+    """As `kernel`, but other kernels call its machine code and get no copy."""
 
     def share(function: Function) -> Function:
         compiled, symbol = kernel(function), f"shared.{function.__module__}.{function.__name__}"
@@ -76,7 +77,10 @@ def shared_kernel(signature: Any) -> Callable[[Function], Function]:
             callee = cgutils.get_or_insert_function(
                 builder.module, convention.get_function_type(*typed), symbol
             )
-            return convention.call_function(builder, callee, *typed, arguments)[1]
+            status, result = convention.call_function(builder, callee, *typed, arguments)
+            with cgutils.if_unlikely(builder, status.is_error):  # as with NUMBA_BOUNDSCHECK
+                convention.return_status_propagate(builder, status)
+            return result
 
         return cast(Function, shared)
 
