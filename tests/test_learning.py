@@ -78,6 +78,25 @@ def test_a_stopped_run_goes_on_to_the_same_machine(learned, tmp_path):
         algoprob.learn(CORPUS, out, rounds=2, **QUICK)
 
 
+def test_a_watcher_that_stops_a_wake_stops_its_processes(monkeypatch):
+    stopped = []
+
+    def spread(job, job_on, tasks, cores):
+        try:
+            yield from map(job, tasks)
+        finally:
+            stopped.append(True)
+
+    def stop(done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("algoprob.formulas.learning.rounds.spread", spread)
+    with pytest.raises(KeyboardInterrupt) as caught:  # which keeps the frames alive, as a notebook does
+        algoprob.learn(CORPUS, watcher=stop, **QUICK)
+    assert stopped and caught.traceback
+
+
 def test_what_only_the_slow_finders_reach_gets_shorter_codes():
     corpus = [[start, 7] for start in range(20, 32)]
     for terms in corpus:
@@ -127,6 +146,7 @@ LISTS = [[0, 1, 4, 9], [-1, 8, 27]]
         ("sheet.csv", '\ufeffMy sequences\r\nname;terms\r\nsquares;"0,1,4,9"\r\ncubes;"-1,8,27"\r\n;\r\n'),
         ("lists.json", json.dumps(LISTS)),
         ("records.jsonl", "".join(json.dumps({"id": "A", "Terms": own}) + "\n" for own in LISTS)),
+        ("object.json", json.dumps({"checked": True, "terms": LISTS})),
         ("huge.txt", f"0,1,4,9,{'9' * 5000},5\n-1,8,27"),
     ],
 )
@@ -139,6 +159,9 @@ def test_a_corpus_as_people_save_it(name, text, tmp_path):
     ("corpus", "options", "fault"),
     [
         ("1,2,3\n1,2.5,3", {}, "line 2 has '2.5'"),
+        ("1,2.5,3,4\n1,2,3", {}, "line 1 has '2.5'"),
+        ("odd primes 3 5 7\nsquares 1 4 9", {}, "line 1 has 'primes'"),
+        ({"terms": None}, {}, "not NoneType"),
         ([1, 2, 3], {}, "sequence 1 is not a list"),
         ([[1, 2, 3]], {}, "no sequence of 8"),
         ({"id": ["A"], "data": [[1]]}, {}, "under `terms`"),

@@ -27,10 +27,10 @@ def read_collection(source: Collection) -> list[list[int]]:
     if isinstance(content, str):
         return [_terms(words, place) for place, words in _lines(content)]
     if hasattr(content, "keys"):
-        lists = {str(name).casefold(): list(content[name]) for name in content}
-        if "terms" not in lists:
-            raise InputError(f"each record needs its list under `terms`, but they have {', '.join(lists)}")
-        content = lists["terms"]
+        names = {str(name).casefold(): name for name in content}
+        if "terms" not in names:
+            raise InputError(f"each record needs its list under `terms`, but they have {', '.join(names)}")
+        content = content[names["terms"]]
     if not isinstance(content, Iterable):
         raise InputError(f"a corpus is a file, a text or a list of sequences, not {type(content).__name__}")
     return [_terms(item, f"sequence {number}") for number, item in enumerate(content, 1)]
@@ -41,7 +41,7 @@ def _lines(text: str) -> Iterator[tuple[str, list[str]]]:
     has_begun = False
     for number, line in enumerate(text.replace("−", "-").splitlines(), 1):
         words = _words(line.partition("#")[0])
-        has_begun = has_begun or (len(words) > 1 and all(map(_WHOLE.fullmatch, words[1:])))
+        has_begun = has_begun or (len(words) > 1 and all(map(_WHOLE.fullmatch, words[-2:])))
         if words and has_begun:
             yield f"line {number}", words[1:] if words[0][0].isalpha() else words
 

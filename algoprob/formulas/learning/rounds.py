@@ -2,7 +2,8 @@
 
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 import msgspec
@@ -76,34 +77,34 @@ def next_round(
 ) -> Progress:
     """`tick` is told the share of the round that is done."""
     start, grammar = time.monotonic(), _grammar(before.definition)
-    kept, sampled = dict(before.kept), list(before.sampled)
+    kept, sampled = before.kept, list(before.sampled)
     bits = _program_bits(corpus, grammar, kept)
     seen = order_of(len(corpus), settings.seed)[: sequences_in_round(len(before.rounds))]
     tick(0)
-    with Waking.on(grammar, settings.indexed) as waking:
 
-        def answers(
-            job: Callable[[Task], Solution | None], places: list[int], done: float
-        ) -> Iterator[tuple[int, Solution | None]]:
-            found = spread(job, lambda _: job, [Task(corpus[place], bits[place]) for place in places], cores)
-            for count, pair in enumerate(zip(places, found, strict=True)):
+    def solutions(
+        job: Callable[[Task], Solution | None], places: list[int], done: float
+    ) -> dict[int, Solution]:
+        """This is half of the round, of which the share `done` has gone before."""
+        tasks, found = [Task(corpus[place], bits[place]) for place in places], {}
+        with closing(spread(job, lambda _: job, tasks, cores)) as answers:
+            for count, (place, solution) in enumerate(zip(places, answers, strict=True)):
                 tick(done + count / len(places) / 2)
-                yield pair
+                if solution:
+                    found[place] = solution
+        return found
 
-        places = [place for place in seen if place not in kept or not kept[place].is_settled]
-        for place, solution in answers(waking.looked_up, places, 0):
-            if solution:
-                kept[place] = Kept(solution, False, False)
-            elif place in kept:
-                kept[place] = kept[place]._replace(is_settled=True)
-        untried = sorted(set(places) - kept.keys() - set(sampled))
-        places = random.Random(settings.seed + len(before.rounds)).sample(
-            untried, min(settings.sample, len(untried))
-        )
-        sampled += places
-        kept |= {
-            place: Kept(own, False, True) for place, own in answers(waking.searched, places, 1 / 2) if own
-        }
+    with Waking.on(grammar, settings.indexed) as waking:
+        unsettled = [place for place in seen if place not in kept or not kept[place].is_settled]
+        kept = {place: own._replace(is_settled=True) for place, own in kept.items()}  # unless shortened now
+        for place, solution in solutions(waking.looked_up, unsettled, 0).items():
+            kept[place] = Kept(solution, is_settled=False, is_sampled=False)
+        untried = sorted(set(unsettled) - kept.keys() - set(sampled))
+        drawing = random.Random(settings.seed + len(before.rounds))
+        sample = drawing.sample(untried, min(settings.sample, len(untried)))
+        sampled += sample
+        for place, solution in solutions(waking.searched, sample, 1 / 2).items():
+            kept[place] = Kept(solution, is_settled=False, is_sampled=True)
 
     weight = min(len(untried) / max(len(sampled), 1), HEAVIEST_SAMPLE)
     grammar, kept = _slept(grammar, kept, max(weight, 1))
