@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import algoprob
+from algoprob.formulas.compiled import row_of
 from algoprob.formulas.evaluation import evaluate
 from algoprob.formulas.finders.atlas import built_atlas, looked_up
 from algoprob.formulas.finders.building import tabled
@@ -52,16 +53,13 @@ def is_on_a_line(xs, ys):
 def test_a_row_is_found_after_any_shift_and_line_and_every_match_is_one(atlas, seed):
     rng, tried = random.Random(seed), 0
     while tried < 12:
-        own = printed(atlas.bank.formula(rng.randrange(len(atlas.bank.lengths))), 44)
+        formula = atlas.bank.formula(rng.randrange(len(atlas.bank.lengths)))
+        own = printed(formula, min(len(row_of(formula)), 44))  # a row ends where 64 bits do not suffice
         # Too many rows start nearly straight for a lookup to compare them all.
         if len(own) < 44 or max(map(abs, own)) > 10**9 or len(set(np.diff(own[4:20]))) < 4:
             continue
-        shift, slope, offset, tried = (
-            rng.randrange(4),
-            rng.choice([1, -1, 6]),
-            rng.randrange(-9, 9),
-            tried + 1,
-        )
+        shift, slope, offset = rng.randrange(4), rng.choice([1, -1, 6]), rng.randrange(-9, 9)
+        tried += 1
         terms = [slope * value + offset for value in own[shift : shift + 25]]
         matches = looked_up(atlas, Table.of([np.array(terms)], COLUMNS), np.zeros(1, np.int64), 4, 200)
         assert matches

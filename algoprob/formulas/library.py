@@ -78,7 +78,8 @@ class Library:
     def check(self) -> None:
         """Read all of it, and refuse any fault."""
         for name in self.places:
-            self.codeword(name), self.call(name)
+            self.codeword(name)
+            self.call(name)
 
     def codeword(self, name: str) -> str:
         place = self.places[name]

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 MOST_ROUNDS = 100
 TICKS = 1000  # that a watcher is told of in each round
+HEADINGS = ["Round", "Tried", "Solved", "Subprograms", "Library bits", "All bits", "Progress", "Seconds"]
 
 
 class Learned(Tabular, Plotted):
@@ -56,38 +57,17 @@ class Learned(Tabular, Plotted):
         return {"solved": Figure.of(last.solved, "estimate"), "bits": Figure.of(last.bits, "estimate")}
 
     def report(self) -> Report:
-        left_out = (
-            f"; {self.too_short:,} with fewer than {FEWEST_TERMS} terms were left out"
-            if self.too_short
-            else ""
-        )
-        rows = [
-            [
-                number or "start",
-                *(
-                    f"{count:,}"
-                    for count in (own.sequences, own.solved, own.subprograms, own.library_bits, own.bits)
-                ),
-                f"{before.bits - own.bits:,}",
-                f"{own.seconds:,.0f}",
-            ]
-            for number, (before, own) in enumerate(
-                zip([self.rounds[0], *self.rounds], self.rounds, strict=False)
-            )
-        ]
-        headings = [
-            "Round",
-            "Tried",
-            "Solved",
-            "Subprograms",
-            "Library bits",
-            "All bits",
-            "Progress",
-            "Seconds",
-        ]
+        read = counted(self.sequences, "sequence")
+        if self.too_short:
+            read += f"; {self.too_short:,} with fewer than {FEWEST_TERMS} terms were left out"
+        rows = []
+        for number, own in enumerate(self.rounds):
+            progress = self.rounds[number - 1].bits - own.bits if number else 0
+            counts = own.sequences, own.solved, own.subprograms, own.library_bits, own.bits, progress
+            rows.append([number or "start", *(f"{count:,}" for count in counts), f"{own.seconds:,.0f}"])
         return [
-            [("Read", counted(self.sequences, "sequence") + left_out), ("Wrote", self.out or "")],
-            Grid(headings, rows),
+            [("Read", read), ("Wrote", self.out or "")],
+            Grid(HEADINGS, rows),
             "All bits count the library and a program for each sequence, and progress is their fall.\n"
             "Solved, all bits and progress are estimates, since a solution is checked in 64 bits only.",
         ]

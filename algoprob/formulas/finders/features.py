@@ -12,17 +12,17 @@ from algoprob.core.compiling import kernel
 from algoprob.formulas.compiled import COMPILED, LONG_ROW, PLACES, fill_row
 from algoprob.formulas.finders.atlas import Atlas
 from algoprob.formulas.finders.building import number
+from algoprob.formulas.finders.constants import M
 from algoprob.formulas.grammar import ANYWHERE, Grammar
 from algoprob.formulas.operators import Formula, Reach
 from algoprob.formulas.operators.digits import BASES
-
-M = ("n+1",)
 
 # These trade programs for time. They are choices, not tuned.
 LARGEST_MODULUS = 40
 RESIDUE_BASES, RESIDUE_POWERS = [c for c in range(-20, 21) if c not in (0, 1)], range(2, 65)
 SUBPROGRAMS_A_PAIRED = 20  # for so many, one more of the shortest features is compared with the others
 MOST_INDICATORS = 3
+BLOCKS = {2: 16, 3: 4}  # the digits of each number below this are counted; in other bases, single digits
 
 
 class Family(NamedTuple):
@@ -30,9 +30,7 @@ class Family(NamedTuple):
 
     formulas: list[Formula]
     bits: Counts
-    forms: (
-        Counts  # [formula]: the operator's place in COMPILED, its k, the constant, and whether that is first
-    )
+    forms: Counts  # [formula]: its operator's place in COMPILED, k, the constant, and whether that is first
 
     def at(self, numbers: Counts) -> Counts:
         values = np.zeros((len(self.forms), len(numbers)), np.int64)
@@ -68,9 +66,7 @@ def features_of(atlas: Atlas, count: int) -> Features:
         [(("+",), 0, False)]
         + [(("mod",), modulus, False) for modulus in range(2, LARGEST_MODULUS + 1)]
         + [((name, base), None, False) for name in on_digits for base in BASES]
-        + [
-            (("count", base), block, False) for base in BASES for block in range(max(base, 16 // base**2 * 4))
-        ],
+        + [(("count", base), block, False) for base in BASES for block in range(BLOCKS.get(base, base))],
     )
     call_bits = np.array([grammar.length_of(call, ANYWHERE) for call in calls], np.int64)
     bits = np.concatenate([direct.bits, call_bits, call_bits + grammar.bits_of(("ahead", 1), ANYWHERE)])

@@ -9,7 +9,8 @@ from flint import fmpz
 from algoprob.core.arrays import Counts
 from algoprob.formulas.finders.bank import SALTS
 from algoprob.formulas.finders.building import combination, number, plus
-from algoprob.formulas.finders.features import Features, M
+from algoprob.formulas.finders.constants import M
+from algoprob.formulas.finders.features import Features
 from algoprob.formulas.grammar import ANYWHERE
 from algoprob.formulas.operators import Formula
 from algoprob.formulas.values import Mask
@@ -114,11 +115,8 @@ def _on_two_features(features: Features, inside: Counts, outside: Counts) -> Ite
     ]
 
     def kind(pairs: Counts, holds: Callable[..., Mask], formula: Callable[..., Formula], words: int) -> _Kind:
-        for columns in (
-            slice(-1, None),
-            slice(None, None, 5),
-            slice(None),
-        ):  # a few members rule most pairs out
+        # A few members rule most pairs out, so the last goes first, then every fifth, and then all.
+        for columns in (slice(-1, None), slice(None, None, 5), slice(None)):
             pairs = pairs[holds(*inside[:, columns][pairs.T]).all(axis=1)]
         bits = features.bits[pairs].sum(axis=1) + words * WORD_BITS
         return _Kind(
@@ -153,9 +151,8 @@ def _on_lines(features: Features, members: Counts, others: Counts) -> Iterator[_
 
         lines = LINES[at(LINES, members[:FEWEST_IN_REACH][-1:], False)[:, 0]]
         lines = lines[at(lines, members, True).all(axis=1)]
-        numbers = _number_bits(lines[:, 0]) * (lines[:, 0] > 1) + _number_bits(lines[:, 1]) * (
-            lines[:, 1] != 0
-        )
+        slopes, offsets = lines.T
+        numbers = _number_bits(slopes) * (slopes > 1) + _number_bits(offsets) * (offsets != 0)
 
         def formula(test: int) -> Formula:
             slope, offset = lines[test].tolist()

@@ -11,6 +11,7 @@ import numpy as np
 from algoprob.core.arrays import Counts
 from algoprob.core.compiling import kernel
 from algoprob.formulas.compiled import as_row, row_of
+from algoprob.formulas.finders.atlas import STEP_BITS
 from algoprob.formulas.finders.building import plus, shifted, tabled
 from algoprob.formulas.finders.puzzle import Puzzle
 from algoprob.formulas.finders.seeds import COLUMNS, Table
@@ -22,18 +23,18 @@ LONGEST_TABLE = 20
 TERMS_AN_ENTRY = 4  # that is used; with fewer, the table only lists the terms
 FURTHEST_SHIFT = 2
 START_VALUES = 2
-MOST_TABLES = 12
+MOST_SCANNED, MOST_TABLES = 1024, 12  # rows that fit, and the shortest of them that are proposed
 
 
 def relabelled(puzzle: Puzzle) -> Iterator[Formula]:
     terms = as_row(puzzle.terms[: COLUMNS - FURTHEST_SHIFT])
     if len(terms) < FEWEST_TERMS or not 0 < np.ptp(terms) < MOST_VALUES or not (atlas := puzzle.atlas):
         return
-    rows, found = atlas.bank.rows, np.empty((1024, 4), np.int64)
+    rows, found = atlas.bank.rows, np.empty((MOST_SCANNED, 4), np.int64)
     table = np.empty(2 * LONGEST_TABLE, np.int64)
     count = _scan(Table(rows.values, rows.known), terms - terms.min(), table, found)
     row, shift, _, length = found[:count].T
-    bits = atlas.bank.lengths[row] + length * np.log2(np.ptp(terms) + 1) + 5 * np.abs(shift)
+    bits = atlas.bank.lengths[row] + length * np.log2(np.ptp(terms) + 1) + STEP_BITS * np.abs(shift)
     for row, shift, least, length in found[np.argsort(bits, kind="stable")[:MOST_TABLES]].tolist():
         formula = shifted(atlas.bank.formula(row), shift)
         places = row_of(formula)[START_VALUES : len(terms)] - least

@@ -101,6 +101,7 @@ def _answers(tests: Tests, longest: int) -> Iterator[Formula]:
     """The shortest tests, and products of two, that none of the sample passes."""
     order = np.argsort(tests.bits, kind="stable")
     order = order[tests.bits[order] <= longest]
+    # Each test gets a bit for each number of the sample that passes it.
     words = np.packbits(np.pad(tests.passing[order], [(0, 0), (0, -tests.passing.shape[1] % 64)]), axis=1)
     words = words.view(np.int64)
     passing = np.bitwise_count(words.view(np.uint64)).sum(axis=1)
@@ -110,9 +111,8 @@ def _answers(tests: Tests, longest: int) -> Iterator[Formula]:
     # Of tests that let the same numbers through, only the shortest is a factor.
     factors = np.sort(np.unique(words @ SALTS[: words.shape[1]], return_index=True)[1])
     factors = factors[passing[factors] > 0]
-    strong = factors[2 * passing[factors] <= tests.passing.shape[1]][
-        :MOST_FIRST_TESTS
-    ]  # one of a pair must be
+    # If no number passes both, then one of the two lets at most half through.
+    strong = factors[2 * passing[factors] <= tests.passing.shape[1]][:MOST_FIRST_TESTS]
     firsts, seconds = np.nonzero(words[strong, :1] & words[factors, 0] == 0)
     pairs = np.column_stack([strong[firsts], factors[seconds]])
     pairs = order[np.sort(pairs[~(words[pairs[:, 0]] & words[pairs[:, 1]]).any(axis=1)])]

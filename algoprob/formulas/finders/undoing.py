@@ -67,8 +67,13 @@ def _transforms(terms: Counts) -> Iterator[Undone]:
         starting_at_one.append(series // series[0])
     for operator in UNDOABLE:
         head = (operator.name, 1) if operator.numbered else (operator.name,)
-        # The first term may be that for 0 or for 1, which matters to all but sums and changes.
-        for own in starting_at_one if operator.lag else [terms] if operator.numbered else [terms, terms[1:]]:
+        if operator.lag:  # its values always start with 1
+            readings = starting_at_one
+        elif operator.numbered:  # to sums and changes, it is all one where the terms start
+            readings = [terms]
+        else:  # the first term may be that for 0 or for 1
+            readings = [terms, terms[1:]]
+        for own in readings:
             inputs, outputs = np.zeros((2, len(own)), np.int64)
             count = _undo(PLACES[operator.name], operator.lag or 0, own, inputs, outputs)
             if count >= FEWEST_UNDONE:

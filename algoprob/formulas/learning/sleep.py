@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from algoprob.formulas.compiled import row_of
 from algoprob.formulas.evaluation import stands_alone
+from algoprob.formulas.finders.atlas import FEWEST_VALUES
 from algoprob.formulas.grammar import ANYWHERE, Grammar, contexts_of
 from algoprob.formulas.learning.naming import name_for
 from algoprob.formulas.learning.respelling import respelled
@@ -21,7 +22,6 @@ from algoprob.formulas.operators import CALL, OPERATORS, Formula, head_of, opera
 # These are choices, not tuned.
 CALL_BITS = 2  # a guess at the codeword of `call`
 LARGEST_SUBPROGRAM = 96  # words, spelled out in full; a larger one is slow to run
-FEWEST_VALUES = 12
 WRAPPERS = "+", "-", "*", "div", "ahead", "delay"  # with a number, these add nothing to what a lookup finds
 
 
@@ -98,13 +98,13 @@ def with_subprograms(
 def _spelled(
     graph: _Graph, grammar: Grammar, settled: set[int], allowed: Container[int]
 ) -> tuple[list[_Spelling], dict[int, Formula]]:
+    """A spelling of each node, and the calls of those that get names. Only the `allowed` may."""
     spellings: list[_Spelling] = []
     named: dict[int, Formula] = {}
     call_bits: dict[int, float] = {}
     rows, names = set[bytes](), set[str]()
-    all_calls = sum(
-        uses for place, uses in graph.uses.items() if uses > 1 and graph.nodes[place].operands
-    ) + len(settled)
+    shared = [uses for place, uses in graph.uses.items() if uses > 1 and graph.nodes[place].operands]
+    all_calls = sum(shared) + len(settled)
 
     def bits_of(place: int, context: str) -> float:
         return (
@@ -114,9 +114,9 @@ def _spelled(
 
     for place, node in enumerate(graph.nodes):
         parts, name = [spellings[operand] for operand in node.operands], node.head[0]
-        words = (
-            1 + sum(part.words for part in parts) + LARGEST_SUBPROGRAM * (not OPERATORS[name].stands_alone)
-        )
+        words = 1 + sum(part.words for part in parts)
+        if not OPERATORS[name].stands_alone:  # then neither it nor what holds it may be a subprogram
+            words += LARGEST_SUBPROGRAM
         inner_bits = round(sum(map(bits_of, node.operands, contexts_of(name))))
         depth = max((part.depth for part in parts), default=0)
         spellings.append(_Spelling((*node.head, *(part.formula for part in parts)), inner_bits, words, depth))

@@ -94,9 +94,8 @@ class Waking(NamedTuple):
         grammar, start = atlas.bank.plan.grammar, min(len(terms) - 2, FULL_SEARCH_TERMS)
         puzzle = Puzzle(terms[:start], None, grammar, FULL_SEARCH_BANK, source=lambda: atlas)
         best = fitting(puzzle, set(), thorough=True, bits=task.longest)[0]
-        if best.rule.formula == LITERAL or best.rule.following(
-            puzzle.terms, None, len(terms) - start
-        ) != list(terms[start:]):
+        rest = list(terms[start:])
+        if best.rule.formula == LITERAL or best.rule.following(puzzle.terms, None, len(rest)) != rest:
             return None
         return Solution(text_of(best.rule.formula), best.length - grammar.length_of(best.rule.formula))
 
