@@ -231,3 +231,19 @@ def test_a_real_number_is_read_rightly_past_its_first_precision(text, expected):
 def test_there_is_no_value_past_a_budget(text, last):
     _, flags = evaluate(formula_of(text, None), NO_TERMS, last, last + 2)
     assert flags.tolist() == [KNOWN, OUT_OF_STEPS]
+
+
+@pytest.mark.parametrize(
+    ("start", "step"),
+    [
+        (27, lambda x: 3 * x + 1 if x % 2 else x // 2),
+        (7, lambda x: 5 * x + 1 if x % 2 else x // 2),
+        (8, lambda x: (2 * x // 3, (4 * x - 1) // 3, (4 * x + 1) // 3)[x % 3]),
+    ],
+)
+def test_a_map_that_branches_on_a_residue(start, step):
+    terms = [start]
+    while len(terms) < 35:
+        terms.append(step(terms[-1]))
+    found = algoprob.predict(terms[:25], 10, "solomonoff", machine="recurrence", settings={"formulas": 0})
+    assert found.continuation == terms[25:]

@@ -55,6 +55,7 @@ FINDERS = [
     FormulaFinder(triangles.triangles),
     FormulaFinder(linear.digits),
     FormulaFinder(linear.interleaved),
+    FormulaFinder(linear.iterated, numbers_only=True),
     FormulaFinder(reals.digits),
     FormulaFinder(reals.quotients, numbers_only=True),
     FormulaFinder(reals.floors),

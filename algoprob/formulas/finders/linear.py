@@ -27,7 +27,7 @@ HIGHEST_DEGREE = 4  # of p and the p_i, for strides of 1 and 2
 LONGEST_POLYNOMIAL = 13  # coefficients of q, where it stands alone
 LONGEST_ADDED_POLYNOMIAL = 3  # and where it is added to a recurrence
 LARGEST_BASE = 16
-MOST_INTERLEAVED = 6
+MOST_INTERLEAVED, MOST_BRANCHES = 6, 4
 
 
 def relation(
@@ -35,7 +35,7 @@ def relation(
     features: Sequence[Formula],
     degree: int = 0,
     free: int = 0,
-    places: range | None = None,
+    places: Sequence[int] | None = None,
     spare: int = 0,
 ) -> Formula | None:
     """The relation solved for a(n), if there is just one that holds at these `places`.
@@ -62,7 +62,12 @@ def relation(
 
 
 def _solution(
-    puzzle: Puzzle, features: Sequence[Formula], degree: int, free: int, places: range | None, spare: int
+    puzzle: Puzzle,
+    features: Sequence[Formula],
+    degree: int,
+    free: int,
+    places: Sequence[int] | None,
+    spare: int,
 ) -> list[int] | None:
     """The coefficients of p, of each p_i and of q, each from its lowest power up."""
     terms, columns = puzzle.terms, [puzzle.recent_values(feature) for feature in features]
@@ -154,10 +159,21 @@ def interleaved(puzzle: Puzzle) -> Iterator[Formula]:
                 break
             branches.append(branch)
         else:
-            yield _by_residue(branches)
+            yield _by_residue(N, branches)
 
 
-def _best_branch(puzzle: Puzzle, choices: list[list[Formula]], places: range) -> Formula | None:
+def iterated(puzzle: Puzzle) -> Iterator[Formula]:
+    """A map that is a different line for each value of the last term mod m."""
+    (last,), count = backs(1), len(puzzle.terms)
+    for size in range(2, MOST_BRANCHES + 1):
+        recent = range(max(count - RECENT_TERMS, 1), count)
+        classes = [[n for n in recent if puzzle.terms[n - 1] % size == residue] for residue in range(size)]
+        branches = [_best_branch(puzzle, [[last]], places) for places in classes if places]
+        if len(branches) == size and all(branches):
+            yield _by_residue(last, list(filter(None, branches)))
+
+
+def _best_branch(puzzle: Puzzle, choices: list[list[Formula]], places: Sequence[int]) -> Formula | None:
     """The shortest relation at these places: a cubic at most, or one choice of features plus a line."""
     options = (
         relation(puzzle, features, 0, free, places, spare=1)
@@ -168,15 +184,15 @@ def _best_branch(puzzle: Puzzle, choices: list[list[Formula]], places: range) ->
     return min(holding, key=puzzle.grammar.length_of, default=None)
 
 
-def _holds(formula: Formula, puzzle: Puzzle, places: range) -> bool:
+def _holds(formula: Formula, puzzle: Puzzle, places: Sequence[int]) -> bool:
     """Whether it is right at all the recent places but the first two, which may be start values."""
     values = puzzle.recent_values(formula)
     return all(values[n] == puzzle.terms[n] for n in places[2:][-RECENT_TERMS:] if n in values)
 
 
-def _by_residue(branches: list[Formula]) -> Formula:
-    """The commonest branch, inside an `if` for each that differs from it."""
-    usual, remainder = max(reversed(branches), key=branches.count), ("mod", N, number(len(branches)))
+def _by_residue(key: Formula, branches: list[Formula]) -> Formula:
+    """The commonest branch, inside an `if` for each that differs from it. `key` picks one."""
+    usual, remainder = max(reversed(branches), key=branches.count), ("mod", key, number(len(branches)))
     formula = usual
     for residue, branch in enumerate(branches):
         if branch != usual:
