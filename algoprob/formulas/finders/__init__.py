@@ -76,8 +76,7 @@ def proposals(puzzle: Puzzle, finders: Iterable[FormulaFinder] = FINDERS) -> set
     if not len(puzzle.terms):
         return set()
     asked = [one for one in finders if not (one.numbers_only and puzzle.modulus)]
-    found = _translated({formula for finder in asked for formula in finder.find(puzzle)}, puzzle.grammar)
-    return {formula for formula in found if puzzle.grammar.length_of(formula) <= LONGEST_FORMULA}
+    return _usable({formula for finder in asked for formula in finder.find(puzzle)}, puzzle.grammar)
 
 
 def fitting(puzzle: Puzzle, known: set[Formula], thorough: bool, bits: float | None) -> list[Fit]:
@@ -110,8 +109,9 @@ def early_recurrences(terms: Integers, grammar: Grammar) -> set[Formula]:
     found: set[Formula | None] = set()
     for end in {len(terms) - 1, 3 * len(terms) // 4, len(terms) // 2}:
         found.update(linear.recurrences(Puzzle(terms[:end], None, grammar, bank_size=0), strides=2))
-    return _translated(found, grammar)
+    return _usable(found, grammar)
 
 
-def _translated(formulas: set[Formula | None], grammar: Grammar) -> set[Formula]:
-    return {own for formula in formulas if formula and (own := grammar.translated(formula))}
+def _usable(formulas: set[Formula | None], grammar: Grammar) -> set[Formula]:
+    found = {own for formula in formulas if formula and (own := grammar.translated(formula))}
+    return {formula for formula in found if grammar.length_of(formula) <= LONGEST_FORMULA}
