@@ -120,6 +120,11 @@ def test_arrays_are_made_once_for_each_key():
     assert makes_arrays() and makes_arrays("others") and not makes_arrays()
 
 
+def test_threads_that_want_the_same_arrays_make_them_once():
+    with ThreadPoolExecutor(4) as pool:
+        assert sum(pool.map(makes_arrays, ["ours"] * 4)) == 1
+
+
 def test_a_change_to_mapped_arrays_is_not_stored():
     assert makes_arrays()
     caching.cached_arrays("ours", list)[0][:] = 7

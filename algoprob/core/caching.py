@@ -11,6 +11,7 @@ import os
 import pickle
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -40,6 +41,8 @@ PAGE_BYTES = 4096  # a file of arrays is too large to hash at each start, so the
 
 # By the symbol of each shared kernel, what makes it known to the linker. Its callers need that to load.
 PUBLISHERS: dict[str, Callable[[], None]] = {}
+
+_MAKING = threading.Lock()  # threads that all made the same large arrays would each need their memory
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
@@ -105,9 +108,15 @@ def _new_file(path: Path) -> Iterator[BinaryIO]:
 def cached_arrays(key: object, make: Callable[[], Sequence[NDArray[Any]]]) -> list[NDArray[Any]]:
     """Large arrays that depend on our source and on `key` alone. They are mapped from a file, not copied."""
     path = _folder() / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.arrays"
-    with suppress(OSError, ValueError):
-        return _mapped(path)
-    arrays = list(make())
+    with _MAKING:
+        with suppress(OSError, ValueError):
+            return _mapped(path)
+        arrays = list(make())
+        _store(path, arrays)
+        return arrays
+
+
+def _store(path: Path, arrays: list[NDArray[Any]]) -> None:
     with suppress(OSError, InputError), _new_file(path) as file:
         header = json.dumps([(array.dtype.str, array.shape) for array in arrays]).encode().ljust(PAGE_BYTES)
         sums = b""
@@ -115,7 +124,6 @@ def cached_arrays(key: object, make: Callable[[], Sequence[NDArray[Any]]]) -> li
             file.write(pages := array.tobytes() + bytes(-array.nbytes % PAGE_BYTES))
             sums += _page_sums(np.frombuffer(pages, np.uint8))
         file.write(_checksum(path, sums))
-    return arrays
 
 
 def _mapped(path: Path) -> list[NDArray[Any]]:

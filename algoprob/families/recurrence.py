@@ -21,7 +21,7 @@ from algoprob.formulas.predictor import RecurrenceFinder
 from algoprob.search.evidence import Evidence, Task
 
 LARGEST_BANK = 4_000_000  # formulas, which take up to 2 GB
-LARGEST_ATLAS = 64_000_000  # formulas, which take up to 4 GB
+LARGEST_ATLAS = 64_000_000  # formulas, which take about 8 GB to index
 
 
 def _shipped_codes() -> dict[str, str | int]:
