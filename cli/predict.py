@@ -38,9 +38,8 @@ def predict(**options: Any) -> None:
 
     It may be fractions, letters, weekdays, months or dates, with ? or _ for a gap to fill.
     """
-    source, reading = take_source(
-        options
-    )  # first, so that a usage error does not wait for the library to load
+    # First, so that a usage error does not wait for the library to load.
+    source, reading = take_source(options)
     from algoprob.sequences.forms.question import read_question
 
     show(algoprob.predict, options | {"sequence": read_question(source, **reading)}, "Searching")

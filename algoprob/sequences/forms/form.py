@@ -27,9 +27,7 @@ class Reading(NamedTuple):
 
     how: str  # for the `Read` line
     tracks: dict[str, Track]  # by what they count
-    term: Callable[
-        ..., Term
-    ]  # from a number of each track; an ArithmeticError or ValueError if there is none
+    term: Callable[..., Term]  # from a number of each track; or an ArithmeticError or ValueError
     bits: float = 0.0  # of what `term` must be told
 
     @property
@@ -40,7 +38,7 @@ class Reading(NamedTuple):
 class Form(NamedTuple):
     unit: str  # what a term is called
     readings: list[Reading]  # the plainest first
-    least_chance: float = 0.0  # if there is one, the form holds only where formulas give it to the next term
+    least_chance: float = 0.0  # the form holds only where its answer gets this much
 
 
 def track_of(number: Callable[[Known], int], values: Iterable[Known | None]) -> list[int | None]:

@@ -1,4 +1,4 @@
-"""Fractions as numerators and denominators, and decimals as either those or steps.
+"""Fractions as numerators and denominators, and decimals as those, as powers or as steps.
 
 Reducing hides a pattern: 1/3, 1/2, 3/5, 2/3 is 1/3, 2/4, 3/5, 4/6. The terms that it left alone give it away,
 so a simple curve through a few numerators or denominators is tried for all of them.
@@ -12,6 +12,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import combinations, islice
 
+from algoprob.core.forecast import log_literal_chance
 from algoprob.core.report import shortened
 from algoprob.sequences.forms.form import PLAUSIBLE, Form, Items, Reading, Term, track_of
 from algoprob.sequences.forms.smoothness import geometric, polynomial, ratio
@@ -20,6 +21,7 @@ from algoprob.sequences.numerals import name_of
 
 MOST_ANCHORS = 6  # of the first terms, which a curve may go through; a choice, not tuned
 FEWEST_DECIMALS = 3  # any two are in some ratio
+HIGHEST_POWER = 2000  # the most terms that are given and asked for; a rival formula may explode
 LONGEST_START = 60  # characters of the terms that the `Read` line shows
 PARTS = "as numerators and denominators"
 
@@ -87,7 +89,10 @@ def numbers(items: Items, known: Sequence[int] | Measurements) -> Form | None:
         how = f"counted in steps of {written(1, places)}" if places else ""
         readings.append(Reading(how, {"number": list(map(at_steps.get, range(len(items))))}, in_steps))
     values = {at: Fraction(number, 10**places) for at, number in at_steps.items()}
-    if places and len(steps) >= FEWEST_DECIMALS and _outgrow_their_step(steps, values):
+    are_decimals = places and len(steps) >= FEWEST_DECIMALS
+    if are_decimals and (factor := _common_ratio(values)) and factor.denominator > 1:
+        readings.append(_powers(values, factor, len(items), in_parts))
+    elif are_decimals and all(number % 10 == 0 for number in steps[:-1]):  # they may need ever more digits
         reduced = {at: value.as_integer_ratio() for at, value in values.items()}
         ways = [_reading(PARTS, reduced, len(items), in_parts), *_unreduced(values, len(items), in_parts)]
         # Over one denominator, they would be steps again.
@@ -96,10 +101,18 @@ def numbers(items: Items, known: Sequence[int] | Measurements) -> Form | None:
     return Form("decimal" if places else "whole number", readings, least_chance) if readings else None
 
 
-def _outgrow_their_step(steps: Sequence[int], values: Values) -> bool:
-    """Whether only the last needs the last digit, or all are in a ratio that will need more."""
-    factor = _common_ratio(values)
-    return all(number % 10 == 0 for number in steps[:-1]) or (factor is not None and factor.denominator > 1)
+def _powers(values: Values, factor: Fraction, length: int, term: Callable[[int, int], Term]) -> Reading:
+    """Of a geometric series, whose first term and `factor` are paid for as literals."""
+    first = values[min(values)] / factor ** min(values)
+
+    def raised(power: int) -> Term:
+        if abs(power) > HIGHEST_POWER:
+            raise OverflowError
+        return term(*(first * factor**power).as_integer_ratio())
+
+    how = f"as {raised(0).name} times the powers of {term(*factor.as_integer_ratio()).name}"
+    bits = -sum(map(log_literal_chance, [*first.as_integer_ratio(), *factor.as_integer_ratio()]))
+    return Reading(how, {"power": [at if at in values else None for at in range(length)]}, raised, bits)
 
 
 def _common_ratio(values: Values) -> Fraction | None:
