@@ -175,10 +175,16 @@ def learn(
     learned = msgspec.structs.replace(start, **fields, **progress.definition._asdict())
     if path:
         with whole_file(path, overwrite) as file:
-            tomli_w.dump(definition(learned), file, multiline_strings=True)
+            file.write(_toml_of(learned).encode())
     return Learned(
         len(sequences), len(read) - len(sequences), progress.rounds, str(path) if path else None, learned
     )
+
+
+def _toml_of(machine: Recurrence) -> str:
+    """Its library is a literal string, which is read in a fifth of the time."""
+    text = tomli_w.dumps(definition(machine), multiline_strings=True)
+    return text.replace(f'"""\n{machine.library}"""', f"'''\n{machine.library}'''")
 
 
 def _teller(workers: Workers, done: int, rounds: int) -> Callable[[float], None]:
