@@ -9,7 +9,7 @@ import pytest
 import algoprob
 from algoprob.formulas import evaluation
 from algoprob.formulas.compiled import COMPILED, ROW_LENGTHS, row_of
-from algoprob.formulas.evaluation import evaluate
+from algoprob.formulas.evaluation import LONG_WINDOW, evaluate
 from algoprob.formulas.finders.atlas import built_atlas
 from algoprob.formulas.finders.bank import made_row
 from algoprob.formulas.operators import OPERATORS
@@ -199,3 +199,16 @@ def test_the_deepest_formulas_run_or_are_refused():
         algoprob.run("ahead:1 " * (MOST_OPERATORS - 1) + ending, "general")
     with pytest.raises(algoprob.InputError, match="number of operators"):
         parsed("abs " * MOST_OPERATORS + "n")
+
+
+@pytest.mark.parametrize("name", [name for name, operator in OPERATORS.items() if operator.is_row_exact])
+def test_a_long_window_has_the_values_of_its_short_parts(name):
+    rng, operator = random.Random(name), OPERATORS[name]
+    terms = [rng.getrandbits(rng.choice([1, 3, 9, 26, 55])) - rng.randrange(2) for _ in range(LONG_WINDOW)]
+    terms = np.array([*terms, 2**55, 5, 3**99, 2**2000, 7], object)
+    for number in [(1,), (2,), (10,), (2**40,), (2**70,)] if operator.numbered else [()]:
+        formula = (name, *number, *[("back", 1), ("back", 2)][: operator.arity])
+        values, flags = evaluate(formula, terms, 0, len(terms))
+        parts = evaluate(formula, terms, 0, 500), evaluate(formula, terms, 500, len(terms))
+        assert list(values) == [value for part in parts for value in part[0]]
+        assert list(flags) == [flag for part in parts for flag in part[1]]

@@ -11,7 +11,7 @@ from algoprob.core.linking import shared_kernel, switch
 from algoprob.formulas.evaluation import evaluate
 from algoprob.formulas.operators import CALL, OPERATORS, Formula, Reach, head_of, operands_of
 from algoprob.formulas.rows import ROW_LIMIT, Pointwise, is_small
-from algoprob.formulas.values import KNOWN, NO_TERMS, Integers
+from algoprob.formulas.values import KNOWN, NO_TERMS, Integers, Values, Window
 
 COMPILED = [operator for operator in OPERATORS.values() if operator.row_form]
 PLACES = {operator.name: place for place, operator in enumerate(COMPILED)}
@@ -63,6 +63,22 @@ def as_row(values: Integers) -> Counts:
     """Up to the first that is too large."""
     fits = np.abs(values) < ROW_LIMIT
     return values[: len(values) if fits.all() else int(fits.argmin())].astype(np.int64)
+
+
+def exact_by_row(head: Formula, window: Window, operands: list[Values]) -> Values:
+    """The meaning of an operator whose row is exact. Python fills in each place at which the row stops."""
+    (name, *number), count = head, len(window.n)
+    lefts, rights, k = as_row(operands[0][0]), as_row(operands[-1][0]), number[0] if number else 1
+    row, is_gap, n = np.zeros(count, np.int64), np.ones(count, bool), 0
+    stop = min(len(lefts), len(rights)) if k < ROW_LIMIT else 0
+    while n < stop:
+        filled = fill_row(PLACES[name], k, lefts[n:], rights[n:], _NO_ROW, 0, row[n:stop])
+        is_gap[n : n + filled], n = False, n + filled + 1
+    values, flags = row.astype(object), np.maximum(operands[0][1], operands[-1][1])
+    at_gaps = [(own[is_gap], own_flags[is_gap]) for own, own_flags in operands]
+    meaning = OPERATORS[name].meaning
+    values[is_gap], flags[is_gap] = meaning(window._replace(n=window.n[is_gap]), *number, *at_gaps)
+    return values, flags
 
 
 def row_of(formula: Formula, count: int = SHORT_ROW) -> Counts:

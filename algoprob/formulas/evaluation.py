@@ -23,6 +23,7 @@ from algoprob.formulas.values import (
 SHORTEST_PAGE, PAGE = 32, 256
 SHORT_LIST = 512  # up to here a list is kept, even if its values could be had one by one
 SHORTEST_LIST = 12
+LONG_WINDOW = 1024  # from here on, Python is too slow for an operator that works digit by digit
 
 
 def evaluate(formula: Formula, terms: Integers, start: int, stop: int) -> Values:
@@ -65,6 +66,10 @@ def _applied(formula: Formula, window: Window) -> Values:
         inputs.append(_values(part, window) if is_eager else _Operand(part))
     if window.listed and operator.reach is Reach.SO_FAR:
         return _while_valued(formula, window, inputs)
+    if operator.is_row_exact and len(window.n) >= LONG_WINDOW and not window.listed:
+        from algoprob.formulas.compiled import exact_by_row  # which imports this module
+
+        return exact_by_row(head_of(formula), window, inputs)
     return operator.meaning(window, *head_of(formula)[1:], *inputs)
 
 

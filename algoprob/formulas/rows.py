@@ -1,6 +1,6 @@
 """Operators in compiled form, which work on rows: a formula's first values, as 64-bit numbers.
 
-Rows only serve to propose formulas, so they may cut corners. Terms before the start count as 0, and a row
+Rows serve to propose formulas, so most may cut corners. Terms before the start count as 0, and a row
 ends at its first value that is large or missing.
 
 A function that is built on `times` and `is_small` serves twice: compiled for rows, and as it stands for exact

@@ -73,6 +73,7 @@ class Operator(NamedTuple):
     synonym: Formula | None = None  # says the same, on a machine that lacks this operator
     # How the bank of formulas uses it, if at all:
     row_form: RowForm | Pointwise | None = None  # the meaning, compiled
+    is_row_exact: bool = False  # whether that cuts no corner, so that it can serve a long sequence too
     numbers: Sequence[int] = (1,)  # the k that it tries, besides those that have a codeword of their own
     lag: int | None = None  # if its value at n + lag gives away its first operand's at n, so it can be undone
     seeds: tuple[Formula, ...] = ()  # formulas that the bank starts from
@@ -109,7 +110,7 @@ def define_numbered(
 ) -> None:
     """Likewise, for a function of one or two operands and then k, which works digit by digit."""
     meaning, row_form = stepwise(function, len(operands)), row_of_numbered(function, len(operands))
-    define(name, notation, meaning, *operands, numbered=True, row_form=row_form, **rest)
+    define(name, notation, meaning, *operands, numbered=True, row_form=row_form, is_row_exact=True, **rest)
 
 
 def head_of(formula: Formula) -> Formula:

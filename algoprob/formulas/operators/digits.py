@@ -95,6 +95,7 @@ define(
     ANY,
     ANY,
     row_form=row_of_pairs(_kronecker),
+    is_row_exact=True,
     gloss="kronecker(x, y) is the Kronecker symbol (x/y)",
 )
 
@@ -151,6 +152,7 @@ def define_fold(name: str, gloss: str, step: Callable[[int, int, int, int], int]
         ANY,
         numbered=True,
         row_form=row_of_numbered(fold_with(pasted(step)), 1),
+        is_row_exact=True,
         numbers=BASES,
         gloss=f"{name}(x, b) {gloss} in base b",
     )
