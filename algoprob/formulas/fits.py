@@ -36,14 +36,15 @@ def fits(
 ) -> list[Fit]:
     """The distinct programs with these formulas, and the one that is all literals, shortest first.
 
-    A formula that is longer than the best program by more than `margin` bits is not run.
+    A formula that is longer than the best program by more than `margin` bits is not run. On a long sequence no
+    longer one is, since it would be slow, and only say the same again.
     """
     lengths = {term: len(literal_code(term, modulus)) for term in set(terms)}
     costs = np.array([lengths[term] for term in terms], np.int64)
     promising = _promising(grammar.shortest_first(set(formulas) - {LITERAL}), terms, modulus, grammar)
     affordable = max(MOST_EVALUATED // max(len(terms), 1), FEWEST_FORMULAS)
     found: list[Fit] = []
-    shortest = math.inf
+    shortest, margin = math.inf, margin if len(terms) <= LONG_SEQUENCE else 0
     for formula in [LITERAL, *islice(promising, affordable)]:
         if grammar.length_of(formula) > shortest + margin:
             break
