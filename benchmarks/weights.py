@@ -36,10 +36,11 @@ def members(terms):
         )
 
 
-def forecast(found, tempering, handicap):
+def forecast(found, tempering, handicap, doubt):
     chances, outer = Counter(), np.exp2([log_share - handicap * is_set for is_set, log_share, _, _ in found])
     for share, (_, _, log_shares, forecasts) in zip(outer / outer.sum(), found, strict=True):
         inner = np.exp2(tempering * log_shares)
+        share *= 1 - doubt * (len(log_shares) > 1)  # what `statistics` gets of it hardly hits
         for own_share, own in zip(share * inner / inner.sum(), forecasts, strict=True):
             chances.update({term: own_share * chance for term, chance in own.items()})
     return chances
@@ -52,19 +53,21 @@ def main():
     parser.add_argument("--count", type=int, default=1200)
     options = parser.parse_args()
     machine = algoprob.load_machine(options.machine)
-    universal.TEMPERING, small_set.SET_HANDICAP = 1, 0
+    universal.TEMPERING, small_set.SET_HANDICAP, universal.DOUBT = 1, 0, 0
     universal.recurrence_machine = lambda _: machine
     corpus = [own for own in read_collection(shared("data/oeis-train.jsonl.gz")) if len(own) >= FEWEST_TERMS]
     unseen = order_of(len(corpus), seed=0)[sequences_in_round(options.rounds) :][: options.count]
     starts = [(corpus[place], length) for place, length in zip(unseen, cycle(LENGTHS))]
     cases = [
-        (list(members(terms[:length])), terms[length]) for terms, length in starts if len(terms) > length
+        (list(members(terms[:length])), terms[length], length)
+        for terms, length in starts
+        if len(terms) > length
     ]
-    for tempering, handicap in product((1, 0.5, 0.35, 0.25, 0.15), (0, 4, 8, 12)):
-        forecasts = [(forecast(found, tempering, handicap), term) for found, term in cases]
+    for tempering, handicap, doubt in product((1, 0.5, 0.25, 0.15), (0, 8), (0, 1, 2)):
+        forecasts = [(forecast(found, tempering, handicap, doubt / n**2), term) for found, term, n in cases]
         score = np.mean([1 - 2 * own[term] + sum(p * p for p in own.values()) for own, term in forecasts])
         sure = [own[term] >= 0.95 for own, term in forecasts if max(own.values()) >= 0.95]
-        print(f"tempering {tempering}, handicap {handicap}: {score:.4f}; {sum(sure)} of {len(sure)} sure")
+        print(f"{tempering=}, {handicap=}, {doubt=}: {score:.4f}; {sum(sure)} of {len(sure)} sure")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,8 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from algoprob.core.arrays import Symbols
 from algoprob.core.finder import Look
 from algoprob.core.forecast import log_literal_chance
@@ -39,6 +41,10 @@ SERIES = "series"
 # `series` codes a smooth sequence of whole numbers at about a bit a term, and so can beat its exact formula.
 # A formula seldom comes as close to real measurements, which soon earn these bits back.
 SERIES_HANDICAP = 10
+
+# A few terms may only be the start of something that no finder sees. So after n of them, the formulas leave
+# DOUBT / n² of their share to `statistics`, and at most half. benchmarks/weights.py fits it.
+DOUBT = 1
 
 # These choose the explanation, and change no probability. They are choices, not tuned.
 FAIR_SHARE = 0.1  # of the posterior; formulas with less are not what the prediction follows
@@ -112,6 +118,15 @@ class ReviewedNumbers(Reviewed):
         return heapq.merge(
             self._formulas(), *sets, key=lambda own: own.bits + (FORMULA_BONUS if own.data_bits else 0)
         )
+
+    def _deal(self) -> None:
+        super()._deal()
+        if STATISTICS in self.members and DOUBT:
+            names, doubt = np.array(list(self.members)), min(DOUBT / max(len(self._symbols), 1) ** 2, 1 / 2)
+            are_formulas, is_statistics = np.isin(names, [RECURRENCE, NOISY]), names == STATISTICS
+            left = np.logaddexp2.reduce(self._log_shares[are_formulas]) + math.log2(doubt)
+            self._log_shares[are_formulas] += math.log2(1 - doubt)
+            self._log_shares[is_statistics] = np.logaddexp2(self._log_shares[is_statistics], left)
 
     def singles_out_a_formula(self) -> bool:
         """Whether one next term stands out, and a formula that is shorter than the data gives it."""
