@@ -36,8 +36,8 @@ def fits(
 ) -> list[Fit]:
     """The distinct programs with these formulas, and the one that is all literals, shortest first.
 
-    A formula that is longer than the best program by more than `margin` bits is not run. On a long sequence no
-    longer one is, since it would be slow, and only say the same again.
+    A formula that is longer than the best program by more than `margin` bits is not run. On a long sequence
+    no longer one is, since it would be slow, and only say the same again.
     """
     lengths = {term: len(literal_code(term, modulus)) for term in set(terms)}
     costs = np.array([lengths[term] for term in terms], np.int64)
