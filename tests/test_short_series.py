@@ -53,3 +53,12 @@ def test_a_progression_goes_on_as_its_polynomials_do():
         assert Rule(machine.grammar, formula).following(given[:0], None, 12) == terms
         given[-1] += 1
         assert progression(Puzzle.on(machine, given, None, 0), count, length) is None
+
+
+def test_a_few_terms_leave_doubt_that_costs_no_bits(monkeypatch):
+    terms = [7**n for n in range(1, 7)]
+    doubting = algoprob.predict(terms, 1)
+    monkeypatch.setattr("algoprob.models.numbers.universal.DOUBT", 0)
+    sure = algoprob.predict(terms, 1)
+    assert doubting.bits == sure.bits and sure.posterior["statistics"] < 1e-6
+    assert doubting.chances[0] == pytest.approx(sure.chances[0] * (1 - 1 / 36), abs=1e-3)

@@ -15,7 +15,7 @@ import numpy as np
 from algoprob.core.arrays import Counts
 from algoprob.core.workers import onlooker
 from algoprob.formulas.compiled import SHORT_ROW, as_row, row_of
-from algoprob.formulas.finders.atlas import FEW_TERMS, STEP_BITS, Atlas, best_line, looked_up
+from algoprob.formulas.finders.atlas import FEW_TERMS, SMALL_END, STEP_BITS, Atlas, best_line, looked_up
 from algoprob.formulas.finders.building import number, on_line, shifted, tabled
 from algoprob.formulas.finders.puzzle import Puzzle
 from algoprob.formulas.finders.seeds import COLUMNS, Table
@@ -120,7 +120,8 @@ def aligned(formula: Formula, terms: Counts) -> Formula | None:
     """The formula after the shift and the line that make it print the terms, but for a few start values."""
     values = row_of(formula, SHORT_ROW)
     shift, *places = best_line(terms, values, FURTHEST_SHIFT)
-    if min(places) < 0:
+    # A row of small values that ends early is mostly a search that has run dry, which is slow to confirm.
+    if min(places) < 0 or (len(values) < min(len(terms), COMPARED_START) and abs(values[-1]) < SMALL_END):
         return None
     return on_line(shifted(formula, shift), *((int(values[n + shift]), int(terms[n])) for n in places))
 
