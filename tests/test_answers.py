@@ -37,7 +37,8 @@ def test_squaring_stops_at_the_largest_product():
     assert algoprob.predict([2**2**n for n in range(6)], 11).stopped == ""
 
 
-def test_a_formula_for_symbols_stops_too(monkeypatch):
+def test_a_formula_for_symbols_stops_too(monkeypatch, recurrence_formulas):
+    """A subprogram's values are kept between tests, so this limit must not meet one."""
     monkeypatch.setattr(values, "LARGEST_BITS", 400)  # 2^399 is the last power of 2 within it
     symbols = [str(2**n // (n + 1) % 7) for n in range(400)]
     result = algoprob.predict(symbols[:40], 500, alphabet="0123456", max_length=12)

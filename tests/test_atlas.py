@@ -10,6 +10,7 @@ import pytest
 
 import algoprob
 from algoprob.formulas.compiled import row_of
+from algoprob.formulas.compiled import row_of
 from algoprob.formulas.evaluation import evaluate
 from algoprob.formulas.finders.atlas import built_atlas, looked_up
 from algoprob.formulas.finders.building import tabled
@@ -157,3 +158,8 @@ def test_a_table_of_a_row_goes_on_rightly(atlas, name):
 
 def test_noise_is_no_table_of_a_row(atlas):
     assert not any(relabellings(atlas, random.Random(seed).choices(range(4), k=44)) for seed in range(5))
+
+
+def test_a_row_looks_as_far_along_a_search_as_it_needs():
+    formula = "of", MACHINE.grammar.library.call("prime"), ("*", ("number", 5), ("n+1",))
+    assert row_of(formula)[:100].tolist() == PRIMES[4::5][:100]

@@ -107,7 +107,7 @@ def _row(formula: Formula, count: int) -> Counts:
     for length in ROW_LENGTHS[ROW_LENGTHS.index(count) :]:
         lefts = row_of(left, length)
         filled = fill_row(place, k, lefts, lefts if rights is None else rights, _NO_ROW, 0, values)
-        if filled >= ENOUGH * count or len(lefts) < length:
+        if filled >= ENOUGH * count or len(lefts) < ENOUGH * length:
             break
     return values[:filled]
 
