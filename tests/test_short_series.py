@@ -61,5 +61,5 @@ def test_a_few_terms_leave_doubt_that_costs_no_bits(monkeypatch):
     monkeypatch.setattr("algoprob.models.numbers.universal.DOUBT", 0)
     sure = algoprob.predict(terms, 1)
     assert doubting.bits == sure.bits and sure.posterior["statistics"] < 1e-6
-    assert doubting.posterior["statistics"] == pytest.approx(1 / 36, abs=1e-4)
+    assert doubting.posterior["statistics"] == pytest.approx(2 / 36, abs=1e-4)
     assert doubting.chances[0] < sure.chances[0]

@@ -44,7 +44,7 @@ SERIES_HANDICAP = 10
 
 # A few terms may only be the start of something that no finder sees. So after n of them, the formulas leave
 # DOUBT / n² of their share to `statistics`, and at most half. benchmarks/weights.py fits it.
-DOUBT = 1
+DOUBT = 2
 
 # These choose the explanation, and change no probability. They are choices, not tuned.
 FAIR_SHARE = 0.1  # of the posterior; formulas with less are not what the prediction follows
