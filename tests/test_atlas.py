@@ -10,7 +10,6 @@ import pytest
 
 import algoprob
 from algoprob.formulas.compiled import row_of
-from algoprob.formulas.compiled import row_of
 from algoprob.formulas.evaluation import evaluate
 from algoprob.formulas.finders.atlas import built_atlas, looked_up
 from algoprob.formulas.finders.building import tabled

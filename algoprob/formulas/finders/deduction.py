@@ -89,7 +89,16 @@ def deduced(terms: Counts, atlas: Atlas, longest: int, effort: Effort, is_rename
 def _parts(outer: Undone, atlas: Atlas, is_renamed: bool) -> list[Undone]:
     """With one more operator undone; the first has none."""
     parts = [*undone(outer.terms, is_renamed), *_compositions(outer.terms, atlas)]
-    return [_inside(outer, part) for part in parts if len(part.terms) >= FEWEST_UNDONE - 1]
+    return [
+        _inside(outer, part)
+        for part in parts
+        if len(part.terms) >= FEWEST_UNDONE - 1 and not _has_ended(part)
+    ]
+
+
+def _has_ended(part: Undone) -> bool:
+    """What an undoing leaves may be a few values and then zeros. Any sparse row would match that by chance."""
+    return bool(part.heads) and len(part.terms) > FEW_TERMS and not part.terms[len(part.terms) // 2 :].any()
 
 
 def _distinct(parts: list[Undone]) -> list[Undone]:
