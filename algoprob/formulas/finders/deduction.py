@@ -97,7 +97,7 @@ def _parts(outer: Undone, atlas: Atlas, is_renamed: bool) -> list[Undone]:
 
 
 def _has_ended(part: Undone) -> bool:
-    """What an undoing leaves may be a few values and then zeros. Any sparse row would match that by chance."""
+    """An undoing may leave a few values and then zeros, which any sparse row would match by chance."""
     return bool(part.heads) and len(part.terms) > FEW_TERMS and not part.terms[len(part.terms) // 2 :].any()
 
 
