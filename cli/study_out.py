@@ -13,6 +13,7 @@ from algoprob.core.report import printable, shown_alphabet
 from algoprob.core.saving import whole_file
 from algoprob.core.sources import FINGERPRINT
 from algoprob.sequences import Sequence
+from algoprob.sequences.dates import TURNED
 from algoprob.sequences.files import read_bytes
 from algoprob.sequences.measurements import Measurements
 from algoprob.sequences.tokens import counted, skipped
@@ -30,7 +31,9 @@ def say_what_was_read(work: Work) -> None:
     are_numbers = isinstance(read[0], Measurements) or read[0].numbers
     kind = "numbers" if are_numbers else f"symbols, over {shown_alphabet(read[0].alphabet)}"
     gaps = skipped({"missing trial": sum(entry.missing for entry in work.entries)})
-    _say(f"Read {counted(len(read), 'sequence')} of {lengths} {kind}{gaps}")
+    turned = sum(TURNED in sequence.reading for sequence in read)
+    order = f"{TURNED} in {turned:,} of them" if turned else ""
+    _say(f"Read {counted(len(read), 'sequence')} of {lengths} {kind}{gaps}{order}")
 
 
 def require_no_error(work: Work, errors: list[str]) -> None:

@@ -1,10 +1,13 @@
-"""Numbers beside dates are read in the order of time, with a gap for each absent date."""
+"""Values beside dates are read in the order of time, with a gap among numbers for each absent date."""
 
 import numpy as np
 import pandas as pd
 import pytest
+from test_cli import invoke
 
+import algoprob
 from algoprob import InputError, read_sequence
+from algoprob.sequences.probabilities import read_probabilities
 
 VALUES = np.arange(40) + 0.5
 ABSENT = [7, 8, 30]
@@ -27,6 +30,17 @@ def table(series, form):
         ("D", "%Y/%m/%d"),
         ("W", "%m/%d/%Y"),
         ("h", "%Y-%m-%dT%H:%M:%SZ"),
+        ("h", "%m/%d/%y %I:%M %p"),
+        ("D", "%d %b %Y"),
+        ("D", "%a, %d %B %Y"),
+        ("D", "%d-%b-%y"),
+        ("W", "%b %d, %Y"),
+        ("D", "%d-%m-%Y"),
+        ("D", "%Y%m%d"),
+        ("MS", "%b %Y"),
+        ("MS", "%b-%y"),
+        ("MS", "%Y %B"),
+        ("MS", "%m/%Y"),
     ],
 )
 def test_rows_are_put_in_time(step, form, order):
@@ -44,11 +58,47 @@ def test_weekends_are_no_gaps():
     assert read_sequence(prices[::-1]) == read_sequence(VALUES)
 
 
-def test_symbols_bins_and_dates_out_of_order_stay_as_they_are():
-    dates = pd.date_range("2020-01-01", periods=3)[::-1]
-    assert read_sequence(pd.Series(["a", "b", "b"], dates)).symbols.tolist() == [0, 1, 1]
-    assert read_sequence(pd.Series([1.5, 2.5, 2.5], dates), bins=2).symbols.tolist() == [0, 1, 1]
-    assert read_sequence(pd.Series([1, 2, 3], dates[[0, 2, 1]])).numbers == (1, 2, 3)
+@pytest.mark.parametrize(
+    "dates", ["2024,2023,2022", "2024Q1,2023Q4,2023Q3", "Q1 2024,Q4 2023,Q3 2023", "1/1/00,12/31/99,12/30/99"]
+)
+def test_symbols_and_bins_are_turned_too(dates):
+    for cells, options in ("abb", {}), ("abb", {"alphabet": "ab"}), ([1.5, 2.5, 2.5], {"bins": 2}):
+        series = pd.Series(list(cells), dates.split(","), name="x")
+        for source in series.to_frame(), series.to_csv():
+            assert read_sequence(source, column="x", **options).symbols.tolist() == [1, 1, 0]
+        assert read_sequence(series[::-1], **options).symbols.tolist() == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    ["2020-01-03,2020-01-01,2020-01-02", "2024,2023,1990", "2024.3,2024.2,2024.1", "Jan 28,Feb 14,Mar 10"],
+)
+def test_rows_stay_unless_they_have_dates_in_order(labels):
+    assert read_sequence(pd.Series([1, 2, 3], labels.split(","))).numbers == (1, 2, 3)
+
+
+def test_a_column_is_not_turned_by_itself():
+    assert read_sequence("year,x\n2024,1\n2023,2", column="year").numbers == (2024, 2023)
+
+
+def test_each_participant_is_put_in_time(tmp_path):
+    days = [f"{day} Jan 2024" for day in (3, 2, 1, 1, 2, 3)]
+    frame = pd.DataFrame({"id": list("pppqqq"), "day": days, "choice": list("abbbba")})
+    frame.to_csv(path := tmp_path / "trials.csv", index=False)
+    assert (
+        "oldest first in 1 of"
+        in invoke(f"surprise --file {path} --group-by id --column choice --model kt").stderr
+    )
+    asked = {"group_by": "id", "column": "choice", "model": "kt", "long": True}
+    for source in path, frame, frame.set_index("day"):
+        assert "".join(algoprob.study("surprise", source, **asked).symbol) == "bbabba"
+    assert list(algoprob.study("surprise", path, keep="day", **asked).day) == days[3:] * 2
+
+
+def test_dated_probabilities_are_turned_with_their_sequence(tmp_path):
+    (path := tmp_path / "net.csv").write_text("day,x,p0,p1\n2024-01-02,0,1,0\n2024-01-01,1,0,1\n")
+    data = read_sequence(path, column="x")
+    assert read_probabilities(path, data)[0].argmax(axis=1).tolist() == data.symbols.tolist() == [1, 0]
 
 
 def test_prices_with_thousands_are_not_taken_for_words():

@@ -18,6 +18,7 @@ from test_cli import as_json, invoke
 import algoprob
 from algoprob import InputError, read_sequence
 from algoprob.sequences import read_lines
+from algoprob.sequences.named import read_named
 from algoprob.sequences.table import Table
 
 PIECES = [
@@ -189,6 +190,8 @@ def test_long_numbers_are_numbers():
         ("250\n500\n1.000\n2.000", {}, "'1.000' at position 3 may be thousands"),
         ("250\n500\n1.125\n2.375", {"bins": 2}, "'1.125' at position 3 may be thousands"),
         ("n;x\n1;5\n2;1.000", {"column": "x"}, "may be thousands"),
+        ("1.234,50; 1.250", {}, "'1.250' at position 2 may be thousands"),
+        ("1,234.50; 1,250", {"bins": 2}, "'1,250' at position 2 may be thousands"),
         ("1, 1.000", {"alphabet": "1,1000"}, "not in the alphabet"),
         ("250\n500\n1 000\n2 000", {}, "'1 000' may be one number or several"),
         ("250\n500\n1 250\n2 500", {}, "'1 250' may be one number or several"),
@@ -218,6 +221,21 @@ def test_long_numbers_are_numbers():
 def test_what_has_two_readings_is_refused(source, options, message):
     with pytest.raises(InputError, match=message):
         read_sequence(source, **options).as_symbols()
+
+
+@pytest.mark.parametrize(("group", "point"), [".,", ",.", " ,", "\xa0,", "'."])
+def test_a_number_with_both_marks_has_one_reading(group, point):
+    values = [999.5, 1234.5, -1234567.25, 1000.0]
+    cells = [f"{value:,.2f}".translate({44: group, 46: point}) for value in values]
+    frame = pd.DataFrame({"n": range(4), "x": cells})
+    for source in frame, frame.to_csv(), frame.to_csv(sep=";"):
+        assert read_sequence(source, column="x") == read_sequence(values)
+        assert read_sequence(source, column="x", bins=4) == read_sequence(values, bins=4)
+
+
+def test_thousands_in_a_list_with_decimal_commas():
+    for text in "999,50; 1.234,50", "Preis\n999,50\n1.234,50\n":
+        assert read_sequence(text) == read_sequence([999.5, 1234.5])
 
 
 def test_files_by_suffix():
@@ -433,6 +451,9 @@ def test_json_lines_and_a_series():
 def test_a_sheets_cells_are_whole_and_computed():
     pd.Series([1000, 1001, 1010]).to_excel("cells.xlsx", index=False, header=False)
     assert read_sequence(Path("cells.xlsx")).numbers == (1000, 1001, 1010)
+    Path("cells.xlsx.gz").write_bytes(gzip.compress(Path("cells.xlsx").read_bytes()))
+    for sequence in read_named([Path("cells.xlsx"), Path("cells.xlsx.gz")])[0].values():
+        assert sequence.numbers == (1000, 1001, 1010)
     pd.Series([1, "=A1+1"]).to_excel("formulas.xlsx", index=False, header=False)
     with pytest.raises(InputError, match="formulas have no stored values"):
         read_sequence(Path("formulas.xlsx"))

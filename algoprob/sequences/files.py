@@ -25,6 +25,10 @@ GRAPH_SUFFIXES = (".adjlist", ".edgelist", ".edges", ".gexf", ".gml", ".graphml"
 _FENCED = re.compile(r"\s*```[a-z]* *\r?\n(.*\n) *```\s*", re.DOTALL)
 
 
+class Column(str):
+    """The CSV text of a sheet's only column. Each line is a whole cell, never a piece of a wrapped run."""
+
+
 def is_file(source: object) -> bool:
     return isinstance(source, Path) or hasattr(source, "read")
 
@@ -59,8 +63,16 @@ def read_bytes(file: File, unzip: bool = False, limit: int | None = None) -> byt
     return data
 
 
+def unpacked(file: File) -> bytes:
+    return read_bytes(file, unzip=file_name(file).lower().endswith(".gz"))
+
+
 def read_text(file: File) -> str:
-    return checked_text(read_bytes(file).decode(errors="surrogateescape"), file_name(file))
+    return decoded(read_bytes(file), file)
+
+
+def decoded(data: bytes, file: File) -> str:
+    return checked_text(data.decode(errors="surrogateescape"), file_name(file))
 
 
 def checked_text(text: str, name: str = "the input") -> str:
@@ -73,11 +85,10 @@ def checked_text(text: str, name: str = "the input") -> str:
 
 def load(file: File, column: str | int | None) -> Any:
     """An array from `.npy`, a value from JSON, CSV text from `.xlsx`, and otherwise the file's text."""
-    name = file_name(file).lower()
     suffix = suffix_of(file)
     if suffix in GRAPH_SUFFIXES:
         raise InputError(f"{file_name(file)}: {NO_GRAPHS}")
-    data = read_bytes(file, unzip=name.endswith(".gz"))
+    data = unpacked(file)
     try:
         if suffix == ".npy":
             return np.load(io.BytesIO(data), allow_pickle=False)
@@ -86,10 +97,12 @@ def load(file: File, column: str | int | None) -> Any:
         if suffix == ".jsonl":
             return _flattened([json.loads(line, parse_int=str) for line in data.splitlines() if line.strip()])
         if suffix == ".xlsx":
-            return as_text(_sheet(data, "" if column is None else str(column).casefold()))
+            rows = _sheet(data, "" if column is None else str(column).casefold())
+            is_column = max(map(len, rows)) == 1 and sum(map(len, rows)) > 1
+            return Column(as_text(rows)) if is_column else as_text(rows)
     except Exception as error:  # a damaged workbook alone raises a dozen kinds
         raise InputError(f"cannot read {file_name(file)} as {suffix}: {error}") from None
-    return checked_text(data.decode(errors="surrogateescape"), file_name(file))
+    return decoded(data, file)
 
 
 def _flattened(value: Any) -> Any:

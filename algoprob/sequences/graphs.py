@@ -90,10 +90,10 @@ def read_graph(source: Any, *, directed: bool | None = None, header: bool | None
         return _made(source.nodes, source.edges, source.directed, directed, source.remark)
     suffix = files.suffix_of(source)
     if suffix in files.GRAPH_SUFFIXES:
-        data = files.read_bytes(source, unzip=files.file_name(source).lower().endswith(".gz"))
+        data = files.unpacked(source)
         if suffix in NETWORKX_FORMATS:
             return _of_networkx(_parsed(data, suffix, directed, files.file_name(source)), directed)
-        content = files.checked_text(data.decode(errors="surrogateescape"), files.file_name(source))
+        content = files.decoded(data, source)
     else:
         content = content_of(source, False, checked_options())
     if hasattr(content, "is_directed"):

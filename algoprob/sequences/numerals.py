@@ -21,7 +21,10 @@ EXACT_FLOATS = 2**53  # from here on, a float stands for several whole numbers
 MISSING = {"", "nan", "na", "n/a", "#n/a", "<na>", "null", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
 THOUSANDS = "may be thousands or a decimal: write it without the mark, or with a fourth decimal"
 
-NUMERAL = re.compile(r"[-+−–]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d{1,3})?")
+# In 1.234,50 and 1,234.50 the last mark can only be the decimal one, so the others stand for thousands.
+_TWO_MARKS = r"[1-9]\d{0,2}(?:(?:[. \xa0\u202f]\d{3})+,|(?:[,'’]\d{3})+\.)\d+"
+NUMERAL = re.compile(rf"[-+−–]?(?:(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d{{1,3}})?|{_TWO_MARKS})")
+_THOUSANDS_MARK = re.compile(r"[.,\s'’](?=.*[.,])")
 _ONE_GROUP = re.compile(r"[-+−–]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([ ,]\d{3})+")
 _GROUPS = re.compile(r"[-+−–]?\d+(([\s.,'’_]\d+){2,}|\s[\d\s]+|['’_]\d{3})")
@@ -62,10 +65,15 @@ def number_of(value: Any) -> int | float | None:
         return None
     if len(text.lstrip("-+−–")) > MAX_DIGITS:
         raise InputError(f"a number has more than the limit of {MAX_DIGITS:,} digits")
-    exact = Decimal(text.translate(_PLAIN))
+    exact = Decimal(_plain(text))
     # A spreadsheet's 1.23457E+11 has lost digits, and so has any large number that was printed as a float.
     in_full = text[1:].isdecimal() or (int(exact.as_tuple().exponent) <= 0 and abs(exact) < EXACT_FLOATS)
     return int(exact) if in_full and exact == exact.to_integral_value() else float(exact)
+
+
+def _plain(numeral: str) -> str:
+    """As Python writes it."""
+    return _THOUSANDS_MARK.sub("", numeral).translate(_PLAIN)
 
 
 def is_missing(value: object) -> bool:
@@ -78,14 +86,18 @@ def quantity_of(cell: str) -> float | None:
     parts = [top, bottom if slash else "100" if cell.endswith("%") else "1"]
     if not all(map(NUMERAL.fullmatch, parts)):
         return None
-    above, below = (float(part.translate(_PLAIN)) for part in parts)
+    above, below = (float(_plain(part)) for part in parts)
     return above / below if below and math.isfinite(above / below) else None
 
 
 def grouped_among(cells: Collection[str], measured: bool = True) -> str | None:
     """The first cell like `1.000` or `1,000`, unless the others show that its mark is a decimal one."""
-    for mark in ".,":
+    for mark, other in ".,", ",.":
         marked = [cell for cell in cells if mark in cell]
+        # 1.234,50 shows just the opposite.
+        is_for_thousands = any(other in cell.partition(mark)[2] for cell in marked if other in cell)
+        if is_for_thousands and (first := next(filter(_ONE_GROUP.fullmatch, marked), None)):
+            return first
         if marked and all(map(_ONE_GROUP.fullmatch, marked)):
             plain = [cell for cell in cells if mark not in cell and not is_missing(cell)]
             # Whoever writes 2 for 2.0 writes no 1.250, and 1.125 is of another size than 250.
@@ -135,7 +147,7 @@ def decimals_of(tokens: Tokens) -> list[Decimal]:
     if not set(map(type, tokens.values)) <= {int, float} or not all(map(_is_finite, tokens.values)):
         texts = [value for value in tokens.values if isinstance(value, str)]
         _checked_numbers(tokens, True, grouped_among(texts, measured=False))
-    return [Decimal(name_of(value).translate(_PLAIN)) for value in tokens.values]
+    return [Decimal(_plain(name_of(value))) for value in tokens.values]
 
 
 def _is_finite(number: float) -> bool:
@@ -157,7 +169,7 @@ def _checked_numbers(tokens: Tokens, measured: bool, doubtful: str | None) -> li
             continue
         if name == doubtful:
             raise TokenError(code, THOUSANDS)
-        if _GROUPS.fullmatch(name) and not _DATE.fullmatch(name):
+        if number is None and _GROUPS.fullmatch(name) and not _DATE.fullmatch(name):
             raise TokenError(code, "may be one number or several: use one separator, and none inside numbers")
         if isinstance(number, float) and not measured:
             fault = "is a float that may have lost digits" if number.is_integer() else "is not a whole number"

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from algoprob.core.errors import InputError
+from algoprob.sequences.dates import TURNED
 from algoprob.sequences.entries import Entry, Unread, read_together
 from algoprob.sequences.many import line_tokens
 from algoprob.sequences.measurements import Measurements
@@ -77,6 +78,8 @@ def _unread(participant: Participant, remark: str, options: Options, keep_gaps: 
     trials = list(range(done[0], done[-1] + 1)) if keep_gaps and done else done
     error = participant.fault or ("" if done else "no trial has a value")
     entry = Entry(participant.place, "", participant.kept, trials, len(cells) - len(done), error=error)
+    if participant.is_turned:
+        remark += TURNED
     return entry, partial(_trial_tokens, [cells[number - 1] for number in trials], remark)
 
 

@@ -248,7 +248,7 @@ def _require_one_width(rows: abc.Sequence[abc.Sized]) -> None:
 def open_image(file: Path) -> Any:
     from PIL import Image, UnidentifiedImageError  # slow to load
 
-    data = files.read_bytes(file, unzip=files.file_name(file).lower().endswith(".gz"))
+    data = files.unpacked(file)
     try:
         image = Image.open(io.BytesIO(data))
         require_length(image.width * image.height)

@@ -13,9 +13,10 @@ from algoprob.core.arrays import Floats
 from algoprob.core.errors import InputError
 from algoprob.sequences import Sequence
 from algoprob.sequences.columns import numbers_in, symbol_columns, table_in
+from algoprob.sequences.dates import TURNED, is_newest_first
 from algoprob.sequences.files import as_text
 from algoprob.sequences.numerals import MISSING, quantity_of
-from algoprob.sequences.table import Table
+from algoprob.sequences.table import Row, Table
 from algoprob.sequences.tokens import counted, listed, skipped
 
 ProbabilitiesLike = Path | str | ArrayLike
@@ -48,8 +49,15 @@ def _remark(is_single: bool, named: bool) -> str:
 
 
 def _from_table(table: Table, data: Sequence) -> tuple[Floats, str]:
-    names, has_header = table.rows[0], _has_header(table, data)
-    rows, found = table.body(has_header), symbol_columns(names, data.alphabet) if has_header else {}
+    """Dated rows are put in the order of time, as the sequence's are."""
+    has_header = _has_header(table, data)
+    rows = table.body(has_header)
+    values, remark = _from_rows(table.rows[0], rows, has_header, data)
+    return (values[::-1], remark + TURNED) if is_newest_first(zip(*rows, strict=True)) else (values, remark)
+
+
+def _from_rows(names: Row, rows: list[Row], has_header: bool, data: Sequence) -> tuple[Floats, str]:
+    found = symbol_columns(names, data.alphabet) if has_header else {}
     single = [place for place, name in enumerate(names) if _PROBABILITY.fullmatch(name)]
     if len(found) == len(data.alphabet):
         return numbers_in(rows, [found[symbol] for symbol in data.alphabet]), _remark(False, named=True)

@@ -122,9 +122,6 @@ def tokens_of(source: Any, raw_bytes: bool, options: Options) -> Tokens:
     elif records := read_records(content):
         found = records[table.place_among([name for name, _ in records], options.column, "record")][1]
     else:
-        is_sheet = files.is_file(source) and files.file_name(source).lower().endswith(".xlsx")
-        if is_sheet and options.column is None and "," not in content and content.strip().count("\n"):
-            options = options._replace(column=1)  # its cells are whole symbols, never pieces of a run
         found = text_tokens(content, options)
     if files.is_file(source) and not len(found.codes):
         raise InputError(f"{files.file_name(source)} holds no data")

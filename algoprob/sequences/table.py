@@ -22,7 +22,7 @@ SAMPLE, SAMPLE_CHARACTERS = 1000, 1 << 18  # the rows that decide the layout, so
 TOTAL_SLACK = 0.01  # how far a total may be from the sum of cells that were rounded
 WHOLE_LINE = "\0"  # the delimiter of a single column: no text has it
 LETTER = re.compile(r"[^\W\d_]")
-DECIMAL_COMMAS = re.compile(r"[^\W\d][^,;\t\r\n]*([\r\n]+-?\d+(,\d+)?)++\s*")  # under one name
+DECIMAL_COMMAS = re.compile(r"[^\W\d][^,;\t\r\n]*([\r\n]+-?\d+((\.\d{3})*,\d+)?)++\s*")  # under one name
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 csv.field_size_limit(2**31 - 1)  # one cell may hold a whole genome

@@ -6,7 +6,8 @@ from itertools import chain, islice, pairwise
 from statistics import mode
 
 from algoprob.core.errors import InputError
-from algoprob.sequences.dates import YEAR, in_time
+from algoprob.sequences.dates import in_time, is_date
+from algoprob.sequences.files import Column
 from algoprob.sequences.numerals import MISSING, NUMERAL, refuse_split_numbers
 from algoprob.sequences.table import (
     DECIMAL_COMMAS,
@@ -50,14 +51,17 @@ _TIGHT_COMMENT = re.compile(r"(?:^|[ \t])#(?![A-Z/0]+[!?]|N/A)[^\W\d_].*", re.MU
 def text_tokens(text: str, options: Options) -> Tokens:
     names = options.alphabet or ()
     may_be_measured = options.bins or ("," in text and not names)
-    if may_be_measured and options.column is None and DECIMAL_COMMAS.fullmatch(text):
+    if options.column is None and (
+        isinstance(text, Column) or (may_be_measured and DECIMAL_COMMAS.fullmatch(text))
+    ):
         options = options._replace(column=1)
     if options.column is not None:
         table = Table(text, options.column)
         cells, remark = table.column(options.column, options.header)
         rows = table.rows[-len(cells) :]
-        dated = ([row[at] for row in rows] for at, cell in enumerate(rows[0]) if YEAR.search(cell))
-        return in_time(_separated(cells, ", ").remarking(remark), dated, options)
+        dated = ([row[at] for row in rows] for at, cell in enumerate(rows[0]) if is_date(cell))
+        beside = (own for own in dated if own != cells)
+        return in_time(_separated(cells, ", ").remarking(remark), beside, options)
     if text.isalnum() and not options.header:
         return _unseparated([text], options)
     if {" ", ",", ";", "\n"} & set(names) and all(len(name) == 1 for name in names):

@@ -2,19 +2,20 @@
 
 | Layout | A participant is | The trials are |
 |---|---|---|
-| A row a trial | the rows that agree in the `group_by` columns | one column, from the top down |
+| A row a trial | the rows that agree in the `group_by` columns | one column, from the top or the oldest |
 | A column a trial | a row | several columns, from left to right |
 | A cell a participant | a row | one column, whose cells are whole sequences |
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from algoprob.core.errors import InputError
+from algoprob.sequences.dates import is_date, is_newest_first
 from algoprob.sequences.files import as_text
 from algoprob.sequences.numerals import is_missing, name_of
 from algoprob.sequences.table import Table, has_header, header_in_doubt, place_among
@@ -32,6 +33,7 @@ class Participant(NamedTuple):
     kept: dict[str, Any]
     cells: list[Any]
     fault: str = ""
+    is_turned: bool = False  # whether the table has these cells with the newest first
 
 
 class Trials(NamedTuple):
@@ -66,6 +68,7 @@ def read_trials(
         rows_of.setdefault(tuple(str(columns[place][row]) for place in grouping) or row, []).append(row)
     if len(trials) > 1 and len(rows_of) < len(columns[0]) and options.column is None:
         raise _pick_trials(names, trials)
+    dated = _dated(content, [own for place, own in enumerate(columns) if place not in trials])
 
     values = [
         {names[place]: _filled([columns[place][row] for row in rows]) for place in kept}
@@ -76,8 +79,10 @@ def read_trials(
     for rows, own in zip(rows_of.values(), values, strict=True):
         ids = {names[place]: own[names[place]][0] for place in grouping}
         where = ", ".join(f"{name} {str(value)!r}" for name, value in ids.items())
-        fault = "".join([f"these rows have no {name}" for name, value in ids.items() if _is_blank(value)][:1])
-        firsts = {name: values[0] for name, values in own.items()}
+        fault = next((f"these rows have no {name}" for name, value in ids.items() if _is_blank(value)), "")
+        firsts = {name: distinct[0] for name, distinct in own.items()}
+        if is_turned := is_newest_first([dates[row] for row in rows] for dates in dated):
+            rows.reverse()
         for place in changing:
             name = names[place]
             if by_trial:
@@ -85,7 +90,7 @@ def read_trials(
             elif len(own[name]) > 1 and not fault:
                 fault = f"the kept column {shown(name)} changes: {listed(list(map(str, own[name][:3])))}"
         cells = [columns[place][row] for row in rows for place in trials]
-        participants.append(Participant(where or f"row {rows[0] + 1:,}", firsts, cells, fault))
+        participants.append(Participant(where or f"row {rows[0] + 1:,}", firsts, cells, fault, is_turned))
     first, last = shown(names[trials[0]]), shown(names[trials[-1]])
     source = f" of column {first}" if len(trials) == 1 else f" of columns {first} to {last}"
     return Trials(participants, len(trials) == 1 and len(rows_of) == len(columns[0]), source + remark)
@@ -112,6 +117,16 @@ def _table(content: Any, wanted: list[str], header: bool | None) -> tuple[list[s
         raise header_in_doubt(table.rows[0])
     names = list(table.rows[0]) if header else [str(place + 1) for place in range(len(table.rows[0]))]
     return names, list(map(list, zip(*table.body(header), strict=True))), skipped(table.skipped)
+
+
+def _dated(content: Any, columns: list[list[Any]]) -> list[list[Any]]:
+    """The columns that start with a date. A DataFrame's index is one more."""
+    index = getattr(content, "index", None)
+    return [
+        own
+        for own in [*columns, list(index) if isinstance(index, Collection) else []]
+        if own and is_date(own[0])
+    ]
 
 
 def _places(names: list[str], wanted: list[str]) -> list[int]:

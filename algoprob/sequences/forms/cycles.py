@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
+from algoprob.sequences.dates import MONTHS
 from algoprob.sequences.forms.form import PLAUSIBLE, Form, Items, Reading, Term, track_of
 from algoprob.sequences.forms.smoothness import Track
 from algoprob.sequences.numerals import name_of
 
-# The module `calendar` would give those of the locale.
 WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
-MONTHS = "January February March April May June July August September October November December"
 SHORTEST = {"weekday": 2, "month": 3}  # letters that tell the names apart
 USUAL_SHORT = 3
 
