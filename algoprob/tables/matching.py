@@ -1,7 +1,7 @@
 """A user's sequence or picture, written in the symbols of a table."""
 
-from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -59,12 +59,7 @@ class Spelling(NamedTuple):
 def matched(
     sequence: SequenceLike, alphabet: AlphabetLike | None, table: OutputTableLike | None, grid: bool | None
 ) -> Matched:
-    """Read a sequence or a picture, pick its table, and give each of its symbols one of the table's.
-
-    The first symbol of the alphabet stands for the table's first, and so on. An inferred alphabet may be
-    only a part of the real one. So some letters of DNA stand for all four, and symbols that the table has
-    too keep their names.
-    """
+    """Read a sequence or a picture, pick its table, and give each of its symbols one of the table's."""
     lookup = None if table is None else lookup_of(table)
     read = _read(sequence, alphabet, grid, lookup)
     if isinstance(read, Picture):
@@ -73,23 +68,37 @@ def matched(
         data, shape = read, (1, len(read))
         if alphabet is None:
             _refuse_slashed_rows(data)
-    if alphabet is None and lookup is None:
+    if alphabet is None and lookup is None and not UNKNOWN_BASES.isdisjoint(data.alphabet):
         data = _without_unknown_bases(data)
-    names, used = data.alphabet, set(data.alphabet)
-    if alphabet is None and (lookup is None or lookup.size >= 4):
-        names = next((bases for bases in NUCLEOTIDES if used <= set(bases)), names)
+    lookup, names, places = _paired(data.alphabet, alphabet is None, lookup)
+    symbols = data.symbols if places is None else places[data.symbols]
+    reading = f"{data.reading}; table{lookup.table.skipped}" if lookup.table.skipped else data.reading
+    return Matched(symbols.reshape(shape), lookup, names, reading)
+
+
+@lru_cache(8)  # short strings come by the thousand, over one alphabet
+def _paired(
+    alphabet: tuple[str, ...], inferred: bool, lookup: Lookup | None
+) -> tuple[Lookup, dict[int, str], Symbols | None]:
+    """The table, `Matched.names`, and each symbol's place in the table's alphabet, or None if none moves.
+
+    The first symbol of the alphabet stands for the table's first, and so on. An inferred alphabet may be
+    only a part of the real one. So some letters of DNA stand for all four, and symbols that the table has
+    too keep their names.
+    """
+    names = alphabet
+    if inferred and (lookup is None or lookup.size >= 4):
+        names = next((bases for bases in NUCLEOTIDES if set(alphabet) <= set(bases)), alphabet)
     lookup = lookup or shipped_lookup(shipped_name(len(names)))
     if len(names) > lookup.size:
         raise InputError(
             f"the table {lookup.name} has {lookup.size} symbols, "
             f"but the sequence's alphabet has {len(names):,}: {listed(names)}"
         )
-    by_name = alphabet is None and set(names) <= set(lookup.table.alphabet)
-    place_of = {name: (lookup.table.alphabet if by_name else names).index(name) for name in names}
-    places = [place_of[name] for name in data.alphabet]
-    symbols = data.symbols if places == list(range(len(places))) else np.array(places, np.int32)[data.symbols]
-    reading = f"{data.reading}; table{lookup.table.skipped}" if lookup.table.skipped else data.reading
-    return Matched(symbols.reshape(shape), lookup, {place: name for name, place in place_of.items()}, reading)
+    order = lookup.table.alphabet if inferred and set(names) <= set(lookup.table.alphabet) else names
+    places = [order.index(name) for name in alphabet]
+    moved = None if places == list(range(len(places))) else np.array(places, np.int32)
+    return lookup, {order.index(name): name for name in names}, moved
 
 
 def _refuse_slashed_rows(data: Sequence) -> None:
@@ -172,17 +181,20 @@ def _read(
 
 def _plain_bits(sequence: SequenceLike) -> Sequence | None:
     """Bare zeros and ones skip the general reader, which takes many times as long as the method."""
-    array: NDArray[Any] = np.zeros(0)
     unit = "whole number"
-    with suppress(TypeError, ValueError):
+    try:
         if type(sequence) is np.ndarray:
             array = sequence
         elif isinstance(sequence, str):
             array, unit = np.frombuffer(sequence.encode("ascii"), np.int8) - ord("0"), "character"
         elif isinstance(sequence, list | tuple):
             array = np.frombuffer(bytearray(cast(list[int], sequence)), np.uint8)
+        else:
+            return None
+    except (TypeError, ValueError):
+        return None
     if array.ndim != 1 or array.dtype.kind not in "biu" or not 0 < len(array) <= MAX_SYMBOLS:
         return None
-    if array.min() < 0 or array.max() > 1:
+    if not 0 <= np.bitwise_or.reduce(array) <= 1:
         return None
     return Sequence(array.astype(np.int32), ("0", "1"), reading=counted(len(array), unit))

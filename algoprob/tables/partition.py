@@ -97,8 +97,8 @@ class Blocks(NamedTuple):
         """The distinct codes in order, and how often each occurs: `np.unique`, with less cost for a call."""
         codes = self.codes(symbols, size)
         codes.sort()
-        is_edge = np.ones(len(codes) + 1, bool)  # of a run of equal codes
-        is_edge[1:-1] = codes[1:] != codes[:-1]
+        is_edge = np.empty(len(codes) + 1, bool)  # of a run of equal codes
+        is_edge[0], is_edge[1:-1], is_edge[-1] = True, codes[1:] != codes[:-1], True
         (edges,) = is_edge.nonzero()
         return codes[edges[:-1]], edges[1:] - edges[:-1]
 

@@ -101,9 +101,8 @@ def bdm(
     groups = layout.cut(data.shape)
     if data.symbols.size and not groups:
         raise layout.nothing_fits("a side of the picture" if lookup.has_pictures else "the sequence")
-    if (
-        table is None and layout.block > lookup.default_block
-    ):  # a usual block that is missing has its own cost
+    # A usual block that the table lacks has its own cost, so only longer ones may need the other table.
+    if table is None and layout.block > lookup.default_block:
         data = with_table_for(data, groups)
         lookup = data.lookup
     tallies = [(group, *group.tally(data.symbols, lookup.size)) for group in groups]

@@ -134,11 +134,11 @@ def summed(
     for group, codes, counts in tallies:
         costs = lookup.costs(group.shape)
         values = costs[codes]
-        lacking = codes[values == costs.default]
         bits += float((values + np.log2(counts)).sum())
-        missing += len(lacking)
         distinct.append(DistinctBlocks(group.shape, codes, counts, values))
-        examples += [spelling.block(code, group.shape) for code in lacking[:MOST_EXAMPLES].tolist()]
+        if len(lacking := codes[values == costs.default]):
+            missing += len(lacking)
+            examples += [spelling.block(code, group.shape) for code in lacking[:MOST_EXAMPLES].tolist()]
     down, across = tallies[-1][0] if tallies else (None, None)
     return {
         "method": "bdm",
