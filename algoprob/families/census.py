@@ -6,7 +6,7 @@ count in another way: Radó's machines, in rado/census.py, are run one for each 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
@@ -42,7 +42,7 @@ class Census:
         return self
 
     def most_symbols(self, length: int) -> int:
-        """That an output of such a table has."""
+        """The most that an output has, in a table up to this `length`."""
         return length
 
     @property
@@ -68,7 +68,8 @@ class Census:
         """What some programs add to a probability, before it is divided by `whole`."""
         return mass
 
-    def whole(self, shares: Iterator[Any]) -> Any:
+    def whole(self, shares: Iterable[Any]) -> Any:
+        """What has probability 1, given the `shares` of all outputs."""
         return 1
 
     def class_of(self, output: bytes, length: int) -> bytes | None:
@@ -76,6 +77,7 @@ class Census:
         return output
 
     def class_size(self, name: bytes) -> int:
+        """How many outputs have this class `name`."""
         return 1
 
     def rows(self, output: bytes, part: Part, choices: Sequence[Choice]) -> Iterator[tuple[bytes, str]]:

@@ -8,6 +8,7 @@ and by the delta method its variance is R Σ (x_r - p t_r)² / ((R - 1) (Σ t)²
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -52,10 +53,10 @@ class Totals:
 
     def add(self, tries: Sequence[OutputTrie]) -> None:
         shares: dict[OutputClass, Any] = {}
-        for key, count, mass in (*self._leaves(tries), *self._listed()):
+        for key, count, mass in (*self._leaves(tries), *self._listed):
             self.sums[key].count += count
             shares[key] = shares.get(key, 0) + self.census.share(count, mass)
-        self.wholes.append(whole := self.census.whole(iter(shares.values())))
+        self.wholes.append(whole := self.census.whole(shares.values()))
         for key, share in shares.items():
             own = self.sums[key]
             own.share += share
@@ -73,13 +74,18 @@ class Totals:
                     self._note(key, output, lengths[node], part, tree.program(trie.paths[node].tolist()))
                 yield key, counts[node], masses[node]
 
-    def _listed(self) -> Iterator[tuple[OutputClass, int, float]]:
+    @cached_property
+    def _listed(self) -> list[tuple[OutputClass, int, float]]:
+        """The outputs that need no walk. They are exact, and so the same in every replicate."""
+        found: list[tuple[OutputClass, int, float]] = []
         for member in self.plan.members:
             part = member.part
             for output, programs in member.listed():
                 if self._is_shortest(output, shortest := part.length + len(programs[0])):
                     self._note(output, output, shortest, part, as_data(programs[0]))
-                yield output, len(programs), sum(0.5 ** (part.length + len(bits)) for bits in programs)
+                mass = sum(0.5 ** (part.length + len(bits)) for bits in programs)
+                found.append((output, len(programs), mass))
+        return found
 
     def _is_shortest(self, key: OutputClass, length: int) -> bool:
         return key not in self.sums or length < self.sums[key].length

@@ -7,7 +7,7 @@ pair. So a leaf counts for every way to fill its unread entries, and outputs are
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
@@ -63,7 +63,7 @@ class RadoCensus(Census):
     def share(self, count: Any, mass: float) -> Any:
         return count
 
-    def whole(self, shares: Iterator[Any]) -> Any:
+    def whole(self, shares: Iterable[Any]) -> Any:
         return sum(shares)
 
     def class_size(self, name: bytes) -> int:
