@@ -40,7 +40,9 @@ class Findings:
     def of(cls, parts: list[Part], task: Task) -> "Findings":
         found: dict[bool, list[Evidence]] = {False: [], True: []}  # by whether the programs must halt
         for part in parts:
-            questions = [False] * bool(len(task.symbols)) + [True] * part.machine.can_halt
+            questions = [False] if len(task.symbols) else []
+            if part.machine.can_halt:
+                questions.append(True)
             for number, halting in enumerate(questions):
                 with one_of(number, len(questions)):
                     found[halting].append(part.machine.evidence(part, task, halting))

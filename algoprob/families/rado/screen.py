@@ -28,7 +28,7 @@ def packed(state: Cells, origin: int, cell_bits: int) -> int:
         return NOT_PACKED
     word = 0
     for cell in range(state[LOW], state[HIGH] + 1):
-        word |= wide(state[unsigned(cell)]) << (cell - origin) * cell_bits + MIDDLE
+        word |= wide(state[unsigned(cell)]) << ((cell - origin) * cell_bits + MIDDLE)
     return word
 
 
@@ -59,6 +59,6 @@ def screen(
             aligned = np.int64(np.uint64(word) >> np.uint64(right)) << left  # the tape, moved back by d
             # With `visited`, -visited covers all bits above it, and visited - 1 all bits below it.
             compared = visited | (-visited & -np.int64(right > 0)) | ((visited - 1) & -np.int64(left > 0))
-            if ((aligned ^ past_word) & compared) | (current ^ past_current) == 0:
+            if (((aligned ^ past_word) & compared) | (current ^ past_current)) == 0:
                 return SILENT, steps
     return TIMEOUT, steps

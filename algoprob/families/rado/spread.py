@@ -157,5 +157,5 @@ def _rank(endings: Counts, output: Symbols, printed: int, first: int, step: int)
         is_new = name == 0
         rank += (used if is_new else name - 1) * endings[unsigned(printed - position - 1), unsigned(used)]
         used += is_new
-        names |= used * is_new << shift
+        names |= (used * is_new) << shift
     return rank

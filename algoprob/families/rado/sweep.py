@@ -30,6 +30,7 @@ from algoprob.families.rado.lanes import (
     GOING,
     HEAD_MASK,
     LANES,
+    LONGEST_SIDE,
     MACHINE,
     MOVE_MASK,
     ON_ONE,
@@ -62,6 +63,7 @@ LENGTH_AT, STAGE_AT, WEIGHT_AT, FIELD_MASK = 32, 40, 48, 0xFF
 HALT = MOVE_MASK  # in place of a move
 HALTS_A_MENU = 2  # they come first
 ALL = -1  # every situation of reach.py
+PICTURE_MARK = 1 << 6  # above a picture's last row and column, so that even one cell has a shape
 
 # A row of the pool. Its key is the output, above four bits for the entries read.
 KEY, STAND_IN_ON_ZERO, STAND_IN_ON_ONE, WEIGHT = range(4)
@@ -89,7 +91,7 @@ class _Menus(NamedTuple):
 class _Work(NamedTuple):
     lanes: Counts
     order: Counts  # the lanes that are going, and from LANES on, those to book
-    forks: Counts  # [n, word]: a stack of the machines that wait for an entry
+    forks: Counts  # [n, word of MACHINE]: a stack of the machines that wait for an entry
     pool: Counts
     left_over: Counts  # rows as in the pool, with only the length for a key
     sizes: Counts
@@ -131,16 +133,16 @@ def _translated(tree: Tree) -> tuple[_Menus, Counts]:
     stage, entry, _ = menu_parts(np.repeat(np.arange(len(first) - 1), np.diff(first)), entries)
     state, read, target = entry // 2, entry % 2, (actions >> NEXT_SHIFT) // 2
     move = STILL + np.where(actions & BACKWARD, -1, 1) * np.where(actions & VERTICAL, ROW, 1)
-    flip = actions >> WRITE_SHIFT & 1 ^ read
+    flip = ((actions >> WRITE_SHIFT) & 1) ^ read
     control = np.where(actions & HALTS, HALT | state << STATE_SHIFT, move | target << STATE_SHIFT)
     byte = control | flip << FLIP_SHIFT
     (real,) = np.nonzero(actions > 0)
     choices = np.zeros((entries, 256), np.int64)
     choices[entry[real], byte[real]] = real
-    change = np.where(actions > 0, (byte ^ (STILL | state << STATE_SHIFT)) << 8 * state, 0)
+    change = np.where(actions > 0, (byte ^ (STILL | state << STATE_SHIFT)) << (8 * state), 0)
     turned, named = divmod(stage, entries // 2)
-    later = np.maximum(named, target) + (turned | (actions & VERTICAL > 0)) * (entries // 2)
-    places = (later - stage << STAGE_AT) + (1 << LENGTH_AT)
+    next_stage = np.maximum(named, target) + (turned | ((actions & VERTICAL) > 0)) * (entries // 2)
+    places = ((next_stage - stage) << STAGE_AT) + (1 << LENGTH_AT)
     leads = 0b11 << leads_to(byte & 0xFF, read)
     return _Menus(first, change * (1 - read), change * read, places, tree.menus.weights, leads), choices
 
@@ -157,11 +159,11 @@ def _as_lanes(tree: Tree, roots: Nodes, menus: _Menus) -> Counts:
 def _as_roots(tree: Tree, rows: Counts, choices: Counts, blank: Nodes) -> Nodes:
     """The machines in rows of the pool, on a blank tape. They take the place of the last ones in `blank`."""
     entry = np.arange(len(choices))
-    paths = choices[entry, rows[:, STAND_IN_ON_ZERO + entry % 2] >> 8 * (entry // 2) & 0xFF]
+    paths = choices[entry, (rows[:, STAND_IN_ON_ZERO + entry % 2] >> (8 * (entry // 2))) & 0xFF]
     roots = Nodes._make(array[: len(rows)] for array in blank)
     set_tables(tree.engine.layout.rows, roots.states, np.where(paths, tree.menus.actions[paths], 0))
     roots.paths[:, :-1] = np.sort(paths)[:, ::-1]  # a table may be read in any order
-    roots.lengths[:], roots.weights[:] = rows[:, KEY] & (1 << LENGTH_BITS) - 1, rows[:, WEIGHT]
+    roots.lengths[:], roots.weights[:] = rows[:, KEY] & ((1 << LENGTH_BITS) - 1), rows[:, WEIGHT]
     return roots
 
 
@@ -175,7 +177,8 @@ def _sweep(work: _Work, menus: _Menus, count: int, entries: int, max_steps: int,
             run_lanes(lanes, count, strides, max_steps, side)
             count = _sort_out(work, count, entries, side)
             strides = 2 * strides if side else min(2 * strides, BLIND_STRIDES)
-        if not sizes[FORKS] or 2 * sizes[POOLED] > len(work.pool) or sizes[LEFT_OVER] > 3 * LANES:
+        may_overflow = sizes[LEFT_OVER] + LANES > len(work.left_over)  # in the next batch
+        if not sizes[FORKS] or 2 * sizes[POOLED] > len(work.pool) or may_overflow:
             return
 
 
@@ -186,12 +189,13 @@ def _fill(work: _Work, menus: _Menus, count: int, entries: int, side: int) -> in
     while top:
         fork = work.forks[unsigned(top - 1)]
         on_zero, on_one, tape, place = fork[0], fork[1], fork[2], fork[4]
-        entry = (place >> STATE_AT & STATE_MASK) // 4 + (tape >> (place & HEAD_MASK) & 1)
+        state, read = ((place >> STATE_AT) & STATE_MASK) >> 3, (tape >> (place & HEAD_MASK)) & 1
+        entry = 2 * state + read
         menu = menu_number(place >> STAGE_AT & FIELD_MASK, entry, False, entries)
         first, stop = menus.first[unsigned(menu)] + HALTS_A_MENU, menus.first[unsigned(menu + 1)]
         if count + stop - first > LANES:
             break
-        if not side and place >> LENGTH_AT & FIELD_MASK == entries - 2:
+        if not side and ((place >> LENGTH_AT) & FIELD_MASK) == entries - 2:  # one entry will be left unset
             wanted = hopeful(on_zero, on_one, entry, entries)
             count = _branch(work.lanes, count, fork, menus, first, stop, wanted)
         else:  # as a constant, this lets the loop use vector instructions
@@ -205,15 +209,16 @@ def _fill(work: _Work, menus: _Menus, count: int, entries: int, side: int) -> in
 def _branch(
     lanes: Counts, count: int, fork: Counts, menus: _Menus, first: int, stop: int, wanted: int
 ) -> int:
+    """Put the fork's choices that lead to a `wanted` situation in the lanes from `count` on."""
     on_zero, on_one, tape, visited, place = fork[0], fork[1], fork[2], fork[3], fork[4]
-    weight, rest = place & -1 << WEIGHT_AT, place & ~(-1 << WEIGHT_AT)
+    weight, rest = place & (-1 << WEIGHT_AT), place & ~(-1 << WEIGHT_AT)
     for choice in range(unsigned(first), unsigned(stop)):
         put(lanes, ON_ZERO, count, on_zero ^ menus.on_zero[choice])
         put(lanes, ON_ONE, count, on_one ^ menus.on_one[choice])
         put(lanes, TAPE, count, tape)
         put(lanes, VISITED, count, visited)
         put(lanes, PLACE, count, rest + menus.places[choice] + weight * menus.weights[choice])
-        count += wanted == ALL or wanted & menus.leads[choice] != 0
+        count += wanted == ALL or (wanted & menus.leads[choice]) != 0
     return count
 
 
@@ -247,17 +252,17 @@ def _book(work: _Work, lane: int, entries: int, side: int) -> None:
         sizes[LEFT_OVER] += 1
         return
     output = down(tape, corner) | shape
-    for flip in range(2):
-        key = (output ^ flip << (head - corner & HEAD_MASK)) << LENGTH_BITS | length + 1
+    for flip in range(2):  # a halt leaves the cell under the head, or flips it
+        key = (output ^ (flip << ((head - corner) & HEAD_MASK))) << LENGTH_BITS | (length + 1)
         slot = down(key * GOLDEN, 64 - POOL_BITS)
         while work.pool[unsigned(slot), KEY] != key:
             if work.pool[unsigned(slot), KEY] == 0:
-                halt = (STILL ^ HALT | flip << FLIP_SHIFT) << (place >> STATE_AT & STATE_MASK)
+                halt = ((STILL ^ HALT) | flip << FLIP_SHIFT) << ((place >> STATE_AT) & STATE_MASK)
                 read = tape >> head & 1
-                _write(work.pool[slot], key, on_zero ^ halt * (1 - read), on_one ^ halt * read, 0)
+                _write(work.pool[slot], key, on_zero ^ (halt * (1 - read)), on_one ^ (halt * read), 0)
                 sizes[POOLED] += 1
             else:
-                slot = slot + 1 & (1 << POOL_BITS) - 1
+                slot = (slot + 1) & ((1 << POOL_BITS) - 1)
         work.pool[unsigned(slot), WEIGHT] += weight
     fork = work.forks[unsigned(sizes[FORKS])]
     fork[0], fork[1], fork[2], fork[3], fork[4] = on_zero, on_one, tape, visited, place
@@ -268,12 +273,13 @@ def _book(work: _Work, lane: int, entries: int, side: int) -> None:
 def _frame(visited: int, side: int) -> tuple[int, int]:
     """The output's first cell, and bits beyond its last that tell its shape, or 0 if there is no room."""
     if side:
-        columns, top = columns_of(visited), floor_log2(visited & -visited) & -ROW
-        left = floor_log2(columns & -columns)
-        return top + left, (floor_log2(visited) - top & -ROW | floor_log2(columns) - left | 64) << 4 * ROW
+        columns = columns_of(visited)
+        top, bottom = floor_log2(visited & -visited) & -ROW, floor_log2(visited) & -ROW  # where rows start
+        left, right = floor_log2(columns & -columns), floor_log2(columns)
+        return top + left, (PICTURE_MARK | (bottom - top) | (right - left)) << (LONGEST_SIDE * ROW)
     first = floor_log2(visited & -visited)
-    cells = down(visited, first)
-    return first, 0 if visited & EDGES | down(cells, WIDEST_KEY) else cells + 1
+    cells = down(visited, first)  # all ones, so adding 1 gives the bit beyond them
+    return first, 0 if (visited & EDGES) | down(cells, WIDEST_KEY) else cells + 1
 
 
 @inline
