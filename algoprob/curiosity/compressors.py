@@ -28,6 +28,7 @@ from algoprob.search.evidence import Task
 from algoprob.sequences import Sequence
 
 MOST_CHAIN_CONTEXTS = 256  # few enough that some thousand symbols teach them all; a choice, not tuned
+BITS_A_STEP = 2  # by which a search deepens, for up to four times the work
 
 
 class Size(NamedTuple):
@@ -91,7 +92,7 @@ class Compressor(ABC):
 
 @dataclass(frozen=True)
 class ProgramSearch(Compressor):
-    """The shortest `echo` program found so far. Each step allows two more bits: up to four times the work.
+    """The shortest `echo` program found so far. Each step allows longer ones.
 
     One bit says whether there is a program, and another whether it goes wrong. If so, the place follows,
     and the rest is spelt out.
@@ -106,15 +107,14 @@ class ProgramSearch(Compressor):
         n = len(history)
         if self.program is None:
             return Size(1, self.literal(n), n)
-        result = load_machine("echo", max_steps=USUAL_STEPS).run(self.program.code, self.alphabet, max(n, 1))
-        output = np.array(result.output[:n], np.int32)
+        output, steps = _echo_run(self.program.code, self.alphabet, n)
         # How many symbols it gets right before its first mistake, or before it stops printing.
         right = int(np.append(output != history[: len(output)], True).argmax())
         rest = math.log2(n) + self.literal(n - right) if right < n else 0
-        return Size(1 + self.program.bits, 1 + rest, result.steps + n - right)
+        return Size(1 + self.program.bits, 1 + rest, steps + n - right)
 
     def improved(self, history: Symbols, timed: bool = False) -> Self:
-        same = replace(self, budget=min(self.budget + 2, self.longest))
+        same = replace(self, budget=min(self.budget + BITS_A_STEP, self.longest))
         options = [replace(same, program=None)]
         # A program that prints all of the history leaves only the bit that says so.
         settled = self.program is not None and self.size(history).data == 1
@@ -132,6 +132,13 @@ class ProgramSearch(Compressor):
 
     def explanation(self, history: Symbols, timed: bool = False) -> str | Program:
         return self.program or "literal"
+
+
+@functools.lru_cache(maxsize=8)  # a round scores one program up to four times
+def _echo_run(code: str, alphabet: tuple[str, ...], length: int) -> tuple[Symbols, int]:
+    """Up to `length` symbols of a program's output, and the steps that they take."""
+    ran = load_machine("echo", max_steps=USUAL_STEPS).run(code, alphabet, max(length, 1))
+    return np.array(ran.output[:length], np.int32), ran.steps
 
 
 @dataclass(frozen=True)

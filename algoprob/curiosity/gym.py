@@ -46,17 +46,17 @@ class GymWorld(World):
             self.env = gymnasium.make(env) if isinstance(env, str) else env
         except gymnasium.error.Error as error:
             raise InputError(f"Gymnasium cannot make {env!r}: {error}") from None
-        self._seen, self._done = _numberings(self.env)
-        self.observations, self.actions = self._seen.count, self._done.count
+        self._observations, self._actions = _numberings(self.env)
+        self.observations, self.actions = self._observations.count, self._actions.count
         self._info = {"room": self.env.spec.id if self.env.spec else type(self.env.unwrapped).__name__}
 
     def start(self) -> tuple[int, Info]:
         observation, info = self.env.reset(seed=int(self.random.integers(1 << 32)))
-        return self._seen.number(observation), self._info | info
+        return self._observations.number(observation), self._info | info
 
     def step(self, action: int) -> Transition:
-        observation, reward, terminated, truncated, info = self.env.step(self._done.element(action))
-        return self._seen.number(observation), float(reward), terminated, truncated, self._info | info
+        observation, reward, terminated, truncated, info = self.env.step(self._actions.element(action))
+        return self._observations.number(observation), float(reward), terminated, truncated, self._info | info
 
 
 class CuriosityReward(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs):
@@ -73,7 +73,7 @@ class CuriosityReward(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.Rec
         gymnasium.utils.RecordConstructorArgs.__init__(self, reward=reward, weight=weight, **options)
         super().__init__(env)
         self.reward, self.weight = reward, weight
-        self._seen, self._done = _numberings(env)
+        self._observations, self._actions = _numberings(env)
         if isinstance(env, WorldEnv):
             options.setdefault("channels", env.world.channels())
         self._options = options
@@ -84,13 +84,13 @@ class CuriosityReward(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.Rec
         if seed is not None:
             self._curiosity.close()
             self._curiosity = self._fresh(seed)
-        self._last = self._seen.number(observation)
+        self._last = self._observations.number(observation)
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, Info]:
         observation, external, terminated, truncated, info = self.env.step(action)
-        before, self._last = self._last, self._seen.number(observation)
-        credits = self._curiosity.feed(before, self._done.number(action), self._last)
+        before, self._last = self._last, self._observations.number(observation)
+        credits = self._curiosity.feed(before, self._actions.number(action), self._last)
         curiosity = math.fsum(reward for _, reward in credits)
         parts = {"external": external, "curiosity": curiosity, "credits": credits}
         return observation, float(external) + self.weight * curiosity, terminated, truncated, info | parts
@@ -100,7 +100,7 @@ class CuriosityReward(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.Rec
         super().close()
 
     def _fresh(self, seed: int) -> Curiosity:
-        return make_reward(self.reward, self._seen.count, self._done.count, seed, **self._options)
+        return make_reward(self.reward, self._observations.count, self._actions.count, seed, **self._options)
 
 
 class _Numbering:
@@ -131,6 +131,7 @@ class _Numbering:
 
 
 def _numberings(env: gymnasium.Env[Any, Any]) -> tuple[_Numbering, _Numbering]:
-    seen, done = _Numbering(env.observation_space, "observations"), _Numbering(env.action_space, "actions")
-    require_range("observations × actions", seen.count * done.count, 1, MOST_PAIRS)
-    return seen, done
+    observations = _Numbering(env.observation_space, "observations")
+    actions = _Numbering(env.action_space, "actions")
+    require_range("observations × actions", observations.count * actions.count, 1, MOST_PAIRS)
+    return observations, actions

@@ -32,6 +32,7 @@ EXAM = 256  # symbols that it must code
 PASS_MARGIN = 0.1  # of their raw size, by which it may do worse than the source
 LONGEST_STUDY = 1 << 17  # looks, after which it gives up
 
+FIRST_LOOKS = 1024  # symbols of a stream that are made at once; later, its length doubles
 STEPS_A_LOOK = 100  # that a room's program may take, on average
 MOST_RULE_CONTEXTS = 1 << 16  # a rule's function is a table with a cell for each
 
@@ -117,7 +118,7 @@ class Rooms(World):
             place = f"{path}, room {name}"
             self.rooms[name] = built(place, AnyRoom, fields)
             try:
-                self.rooms[name].stream(EXAM, plan.symbols, 0)  # so that a fault shows now
+                self.rooms[name].stream(FIRST_LOOKS, plan.symbols, 0)  # so that a fault shows now
             except InputError as error:
                 raise InputError(f"{place}: {error}") from None
         self.names, self.observations, self.actions = list(self.rooms), plan.symbols, len(self.rooms)
@@ -135,7 +136,8 @@ class Rooms(World):
         name = self.names[action]
         room, looks = self.rooms[name], self._looks[name]
         if looks == len(self._streams[name]):  # the same seed gives the same stream again, and more of it
-            self._streams[name] = room.stream(2 * looks + 1024, self.observations, self._seeds[name])[0]
+            count = max(2 * looks, FIRST_LOOKS)
+            self._streams[name] = room.stream(count, self.observations, self._seeds[name])[0]
         self._looks[name] += 1
         return int(self._streams[name][looks]), room.reward, False, False, {"room": name}
 
