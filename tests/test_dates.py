@@ -66,6 +66,7 @@ def test_symbols_and_bins_are_turned_too(dates):
         series = pd.Series(list(cells), dates.split(","), name="x")
         for source in series.to_frame(), series.to_csv():
             assert read_sequence(source, column="x", **options).symbols.tolist() == [1, 1, 0]
+        assert read_sequence(list(series.items()), column=2, **options).symbols.tolist() == [1, 1, 0]
         assert read_sequence(series[::-1], **options).symbols.tolist() == [1, 1, 0]
 
 

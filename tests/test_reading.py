@@ -200,6 +200,7 @@ def test_long_numbers_are_numbers():
         ("1 000\n2 000\n3 000", {}, "one number or several"),
         ("250 500 1\u202f250", {}, "one number or several"),
         ("250,500,1,000", {}, "'1,000' may be one number or several"),
+        ("999.50, 1,234.50", {}, "'1,234.50' may be one number or several"),
         ("750, 1,250, 2,500", {}, "'1,250' may be one number or several"),
         ("n;x\n1;5\n2;1 000", {"column": "x"}, "one number or several"),
         ("\n".join(map(str, [LONG[1], LONG[0], LONG[2]])), {}, "numbers or one run of digits"),
@@ -233,8 +234,13 @@ def test_a_number_with_both_marks_has_one_reading(group, point):
         assert read_sequence(source, column="x", bins=4) == read_sequence(values, bins=4)
 
 
-def test_thousands_in_a_list_with_decimal_commas():
-    for text in "999,50; 1.234,50", "Preis\n999,50\n1.234,50\n":
+def test_thousands_in_a_list_of_decimals():
+    for text in (
+        "999,50; 1.234,50",
+        "Preis\n999,50\n1.234,50\n",
+        "999.50\n1,234.50",
+        "price\n999.50\n1,234.50",
+    ):
         assert read_sequence(text) == read_sequence([999.5, 1234.5])
 
 
@@ -446,6 +452,8 @@ def test_json_lines_and_a_series():
     pd.Series([5, 7, 9]).to_json("series.json")
     assert names(Path("rows.jsonl"), column="s") == ["a", "b"]
     assert read_sequence(Path("series.json")).numbers == (5, 7, 9)
+    Path("late.jsonl").write_text('{"day": 1}\n{"day": 2, "x": 5}\n{"day": 3, "x": 6}')
+    assert read_sequence(Path("late.jsonl"), column="x").steps == (5, 6)
 
 
 def test_a_sheets_cells_are_whole_and_computed():

@@ -108,7 +108,7 @@ def load(file: File, column: str | int | None) -> Any:
 def _flattened(value: Any) -> Any:
     """A table as a dict of lists, however JSON holds it: by record, or by column and then by row."""
     if isinstance(value, list) and value and isinstance(value[0], dict):
-        return {name: [record.get(name) for record in value] for name in value[0]}
+        return {name: [record.get(name) for record in value] for name in dict.fromkeys(chain(*value))}
     if (
         isinstance(value, dict)
         and list(value) == list(map(str, range(len(value))))

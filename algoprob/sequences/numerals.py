@@ -119,8 +119,8 @@ def refuse_split_numbers(lines: list[str]) -> None:
     is_wrapped = all(line[:3].isdecimal() for line in grouped)
     if grouped and any(map(str.isdecimal, lines[:-1] if is_wrapped else lines)):  # the others are one a line
         found += grouped
-    if ", " in text and re.fullmatch(r"(?:-?\d{1,3}(?:,\d{3})*+(?:, |$))++", text):
-        found += filter(_GROUPED.fullmatch, text.split(", "))
+    if ", " in text and re.fullmatch(r"(?:-?\d{1,3}(?:,\d{3})*+(?:\.\d+)?(?:, |$))++", text):
+        found += (cell for cell in text.split(", ") if _GROUPED.fullmatch(cell.partition(".")[0]))
     if found:
         raise InputError(
             f"{shown(found[0])} may be one number or several: put no commas or spaces in numbers"

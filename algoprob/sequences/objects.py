@@ -31,14 +31,13 @@ def object_tokens(source: Any, options: Options) -> Tokens:
     try:
         require_length(len(source) if isinstance(source, Sized) else 0)
         if hasattr(source, "__array__"):
-            found = of_array(_vector(np.asarray(source), options)).remarking(remark)
-            return in_time(found, beside, options)
+            return _array_tokens(np.asarray(source), remark, beside, options)
         items = list(islice(source, MAX_SYMBOLS + 1))
         may_be_picture = options.rows != "infer" and len(items) > 1
         if may_be_picture and all(isinstance(row, str) and len(row) == len(items[0]) for row in items):
             items = list(map(list, items)) if len(set("".join(items))) <= 2 else items
         if options.column is not None or (may_be_picture and isinstance(items[0], list | tuple)):
-            return of_array(_vector(np.array(items, object), options))
+            return _array_tokens(np.array(items, object), remark, beside, options)
         return in_time(of_items(items, ", ").remarking(remark), beside, options)
     except (TypeError, OverflowError) as error:
         raise InputError(f"a sequence is a flat list of numbers, strings or tuples: {error}") from None
@@ -54,11 +53,14 @@ def _column_names(source: Any, options: Options) -> list[Any] | None:
     return list(source) if is_table else None
 
 
-def _vector(array: Any, options: Options) -> Any:
+def _array_tokens(array: Any, remark: str, beside: list[Any], options: Options) -> Tokens:
     if array.ndim == 2 and options.column is not None:
-        return array[:, place_among([str(place + 1) for place in range(array.shape[1])], options.column)]
+        beside = list(array.T)
+        array = beside.pop(place_among([str(place + 1) for place in range(len(beside))], options.column))
     if array.ndim == 2:
         options.refuse_grid(*array.shape)
-    if array.size in (*array.shape, 1) or options.rows == "join":
-        return array.ravel()
-    raise InputError(f"an array of shape {array.shape} is not one sequence: pick a column, counting from 1")
+    if array.size not in (*array.shape, 1) and options.rows != "join":
+        raise InputError(
+            f"an array of shape {array.shape} is not one sequence: pick a column, counting from 1"
+        )
+    return in_time(of_array(array.ravel()).remarking(remark), beside, options)

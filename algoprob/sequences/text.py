@@ -232,6 +232,8 @@ def refuse_table(lines: list[str], options: Options) -> None:
 def _list_tokens(lines: list[str], options: Options) -> Tokens:
     text = "\n".join([line.rstrip(",;\t") for line in lines])
     delimiter = delimiter_of(text).replace(WHOLE_LINE, " ")
+    if delimiter == "," and _are_numbers_with_thousands(lines):
+        return _separated(lines, ", ")
     if delimiter == " " and len(lines) > 2 and _kind(text) == WORDS:  # words one a line may have spaces
         is_column = mode(line.count(" ") for line in lines[:SAMPLE]) == 0 or 2 * len(set(lines)) <= len(lines)
         delimiter = WHOLE_LINE if is_column else " "
@@ -247,6 +249,15 @@ def _list_tokens(lines: list[str], options: Options) -> Tokens:
         if len(set(first)) == len(first) < WIDE_ROW and has_header([first, cells[len(first) :]]) is not False:
             raise header_in_doubt(first)
     return tokens
+
+
+def _are_numbers_with_thousands(lines: list[str]) -> bool:
+    """Whether each line is one number, and some have both marks, as 1,234.50 has."""
+    return (
+        len(lines) > 1
+        and all(map(NUMERAL.fullmatch, lines))
+        and any("." in line and "," in line for line in lines)
+    )
 
 
 def _cells(text: str, delimiter: str) -> list[str]:
