@@ -25,7 +25,7 @@ def show(verb: Callable[..., Any], options: Options, doing: str | None = None, q
         from algoprob.core import plotting
 
         plotting.require_plottable(plot)
-    from .output import working
+    from .time_left import working
 
     with working(doing or "Searching") as bar:
         result = verb(**options) if doing is None else verb(watcher=bar, **options)

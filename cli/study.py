@@ -82,7 +82,7 @@ def _score(
     from algoprob.verbs.study_work import Work
 
     from . import study_out
-    from .output import working
+    from .time_left import working
 
     if out := None if out == Path("-") else out:
         require_csv(out, overwrite)

@@ -12,7 +12,7 @@ ROOT = Path(__file__).parent.parent
 @pytest.fixture(autouse=True)
 def no_line_on_time_left(monkeypatch):
     """On a slow computer it would turn up in a command's output."""
-    monkeypatch.setattr("algoprob.cli.output.LONG_SECONDS", math.inf)
+    monkeypatch.setattr("algoprob.cli.time_left.LONG_SECONDS", math.inf)
 
 
 @pytest.fixture

@@ -48,7 +48,7 @@ class Clock:
         return end - now if end > now else None
 
 
-class Outlook(NamedTuple):
+class Estimate(NamedTuple):
     share: float
     left: float | None  # seconds
     words: str
@@ -87,26 +87,26 @@ class Bar:
         clock.note(share, now)
         if now < self._start + BAR_SECONDS:
             return
-        outlook = self._outlook(now)
+        estimate = self._estimate(now)
         if self._on_terminal:
-            self._draw(outlook)
-        elif outlook.left and now >= self._quiet_until and now + outlook.left > self._start + LONG_SECONDS:
-            click.echo(f"{self._label}: {outlook.words}", err=True)
-            self._quiet_until = now + max(OVERDUE * outlook.left, LONG_SECONDS)
+            self._draw(estimate)
+        elif estimate.left and now >= self._quiet_until and now + estimate.left > self._start + LONG_SECONDS:
+            click.echo(f"{self._label}: {estimate.words}", err=True)
+            self._quiet_until = now + max(OVERDUE * estimate.left, LONG_SECONDS)
 
-    def _outlook(self, now: float) -> Outlook:
+    def _estimate(self, now: float) -> Estimate:
         clock = self._search if 0 < self._search.share < 1 else self._whole
         whole = None if self._is_relayed else self._whole.left(now)
         if whole is not None and whole > (self._search.left(now) or 0):
             clock = self._whole
         left = clock.left(now)
-        return Outlook(clock.share, left, f"about {duration(left)} left{clock.scope}" if left else "")
+        return Estimate(clock.share, left, f"about {duration(left)} left{clock.scope}" if left else "")
 
-    def _draw(self, outlook: Outlook) -> None:
+    def _draw(self, estimate: Estimate) -> None:
         if self._progress is None:
             self._progress = _started_bar()
         (task,) = self._progress.task_ids
-        self._progress.update(task, description=self._label, completed=outlook.share, words=outlook.words)
+        self._progress.update(task, description=self._label, completed=estimate.share, words=estimate.words)
 
 
 def _started_bar() -> "Progress":
