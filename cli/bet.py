@@ -5,10 +5,7 @@ import click
 import algoprob
 
 from .decide import acting_options
-from .options import (
-    TakesText,
-    sequence_options,
-)
+from .options import TakesText, sequence_options
 from .runner import show
 
 

@@ -1,13 +1,14 @@
 """The table methods of `complexity`."""
 
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
 import algoprob
 
 from .options import Options, take_source, together
+from .rows_out import show_and_save
 from .runner import show
 
 GRAPH_OPTIONS = ("graph", "directed", "orders")
@@ -48,7 +49,7 @@ def show_estimate(method: str, options: Options, out: Path | None, overwrite: bo
     if method == "bdm" and (options["plot"] or out):
         options["flips"] = True
     if method == "bdm" and (options["graph"] or is_graph(source)):
-        _show_graph(source, reading, options, out, overwrite)
+        _show_graph(source, reading, options | {"out": out, "overwrite": overwrite})
         return
     if out:
         raise click.UsageError("--out takes the CSV of --each-line or --graph")
@@ -57,26 +58,10 @@ def show_estimate(method: str, options: Options, out: Path | None, overwrite: bo
     show(getattr(algoprob, method), options | {"sequence": sequence})
 
 
-def _show_graph(
-    source: str | Path, reading: Options, options: Options, out: Path | None, overwrite: bool
-) -> None:
-    from algoprob.core.saving import require_writable, whole_file
+def _show_graph(source: str | Path, reading: Options, options: Options) -> None:
     from algoprob.sequences.graphs import read_graph
-    from algoprob.verbs.csv_rows import as_csv
 
     if reading["raw_bytes"] or reading["column"] or reading["bins"]:
         raise click.UsageError("--bytes, --column and --bins do not go with a graph")
-    if out:
-        if out.suffix.lower() != ".csv":
-            raise click.UsageError(f"the table of effects is CSV, so its name must end in .csv, unlike {out}")
-        require_writable(out, overwrite)
     graph = read_graph(source, directed=options["directed"], header=reading["header"])
-
-    def score(**options: Any) -> Any:
-        result = algoprob.bdm(graph, **options)
-        if out:
-            with whole_file(out, overwrite) as file:
-                file.write(as_csv(result.columns()).encode(errors="backslashreplace"))
-        return result
-
-    show(score, options, "Trying orders")
+    show_and_save(partial(algoprob.bdm, graph), options, "Trying orders")

@@ -4,12 +4,7 @@ import click
 
 import algoprob
 
-from .options import (
-    FILE,
-    alphabet_option,
-    json_option,
-    plot_option,
-)
+from .options import FILE, alphabet_option, json_option, plot_option
 from .runner import show
 
 

@@ -5,7 +5,15 @@ import click
 
 import algoprob
 
-from .options import FILE, alphabet_option, json_option, scheduler_option, search_options
+from .options import (
+    FILE,
+    alphabet_option,
+    alphabet_size_option,
+    json_option,
+    scheduler_option,
+    search_options,
+)
+from .rows_out import overwrite_option
 from .runner import show
 
 
@@ -36,10 +44,10 @@ from .runner import show
     type=FILE,
     help="A .csv, .jsonl, .json (each may end in .gz) or .parquet file; - is CSV on standard output.",
 )
-@click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
+@overwrite_option
 @click.option("--top", type=click.IntRange(0, 10**6), help="Rows to print.  [default: 20; none with --out]")
 @alphabet_option
-@click.option("--alphabet-size", type=int, help="The number of symbols.  [default: 2]")
+@alphabet_size_option
 @search_options
 @scheduler_option
 @json_option

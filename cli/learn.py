@@ -5,6 +5,7 @@ import click
 import algoprob
 
 from .options import FILE, json_option, plot_option, threads_option
+from .rows_out import overwrite_option
 from .runner import show
 
 
@@ -21,7 +22,7 @@ from .runner import show
 @click.option("--sample", default=200, show_default=True, help="Sequences that get every finder in a round.")
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same machine.")
 @click.option("--description", default="", help="For the machine's file, such as the corpus's credit.")
-@click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
+@overwrite_option
 @threads_option
 @plot_option
 @json_option

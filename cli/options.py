@@ -67,6 +67,7 @@ def set_option(help: str) -> Callable[[Command], Command]:
 
 
 alphabet_option = click.option("--alphabet", metavar="012", help="The symbols, in order: 012, or rain,sun.")
+alphabet_size_option = click.option("--alphabet-size", type=int, help="The number of symbols.  [default: 2]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 plot_option = click.option("--plot", type=FILE, help="Draw the result to this PNG, SVG or PDF file.")
 threads_option = click.option("--threads", type=int, help="Cores to use.  [default: all]")

@@ -9,6 +9,7 @@ from .options import (
     FILE,
     TakesText,
     alphabet_option,
+    alphabet_size_option,
     given_options,
     json_option,
     machine_option,
@@ -23,7 +24,7 @@ from .runner import show
 @click.option("--file", type=FILE, help="Read the program from this file; - is standard input.")
 @click.option("--length", default=64, show_default=True, help="Stop after this many symbols.")
 @alphabet_option
-@click.option("--alphabet-size", type=int, help="The number of symbols.  [default: 2]")
+@alphabet_size_option
 @given_options
 @machine_option
 @settings_option

@@ -5,7 +5,8 @@ import click
 
 import algoprob
 
-from .options import FILE, alphabet_option, json_option, search_options
+from .options import FILE, alphabet_option, alphabet_size_option, json_option, search_options
+from .rows_out import overwrite_option
 from .runner import show
 
 
@@ -15,10 +16,10 @@ from .runner import show
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same data.")
 @click.option("--start", default=0, help="Skip this many of the seed's samples, at no cost.")
 @click.option("--out", type=FILE, required=True, help="A .npz or .jsonl file; - is standard output.")
-@click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
+@overwrite_option
 @click.option("--source", metavar="voms[:depth=N]", help="Draw from random Markov trees, and no machine.")
 @alphabet_option
-@click.option("--alphabet-size", type=int, help="The number of symbols.  [default: 2]")
+@alphabet_size_option
 @search_options
 @json_option
 def sample(out: Path, overwrite: bool, **options: Any) -> None:

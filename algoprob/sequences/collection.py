@@ -8,6 +8,7 @@ from typing import Any
 
 from algoprob.core.errors import InputError
 from algoprob.sequences.files import File, is_file, load
+from algoprob.sequences.tokens import shown
 
 Collection = str | File | Iterable[Iterable[int]]
 
@@ -56,7 +57,7 @@ def _terms(item: Any, place: str) -> list[int]:
     terms = _words(item) if isinstance(item, str) else list(item)
     for term in terms:
         if not (_WHOLE.fullmatch(term) if isinstance(term, str) else isinstance(term, Integral)):
-            raise InputError(f"{place} has {str(term)[:40]!r}, which is not a whole number")
+            raise InputError(f"{place} has {shown(str(term))}, which is not a whole number")
     return list(map(int, takewhile(_is_short, terms)))
 
 

@@ -23,9 +23,8 @@ def read_with_corpus(
     data = tokens_of(source, raw_bytes, plain if is_file(corpus) and not is_file(source) else options)
     before = corpus_tokens(corpus, raw_bytes or data.usual_alphabet == BYTE_NAMES, options)
     has_words = 2 * sum(len(str(own)) > 1 for own in before.values) > len(before.values)
-    if (
-        data.unit == "character" and before.unit != "byte" and has_words
-    ):  # a lone word has no space to show it
+    # A lone word has no space to show that it is one.
+    if data.unit == "character" and before.unit != "byte" and has_words:
         word = "".join(data.values[code] for code in data.codes)
         data = of_items([word] if word else [], before.separator)._replace(unit=before.unit)
     both = over_one_alphabet({"": data, "--after: ": before}, options)

@@ -124,6 +124,7 @@ def _sheet(data: bytes, name: str) -> list[tuple[Any, ...]]:
     """The rows of the only sheet with data, or of the only one with a column of this name."""
     import openpyxl  # slow to load
 
+    # A cell is a formula if what it computes differs from its source.
     values, sources = (
         [
             list(sheet.values)
@@ -134,8 +135,13 @@ def _sheet(data: bytes, name: str) -> list[tuple[Any, ...]]:
     cells = zip(chain(*chain(*values)), chain(*chain(*sources)), strict=True)
     if {value for value, source in cells if value != source} == {None}:
         raise ValueError("its formulas have no stored values: open it in a spreadsheet, and save it")
-    filled = list(filter(any, ([row if set(row) - {None} else () for row in rows] for rows in values)))
-    named = [rows for rows in filled if name in (c.casefold() for c in chain(*rows) if type(c) is str)]
+    sheets = [
+        [row if set(row) - {None} else () for row in rows] for rows in values
+    ]  # an empty row has no cells
+    filled = [rows for rows in sheets if any(rows)]
+    named = [
+        rows for rows in filled if name in (cell.casefold() for cell in chain(*rows) if type(cell) is str)
+    ]
     if len(filled := named or filled) != 1:
         raise ValueError(f"{len(filled)} of its sheets hold data: save the one that you want as CSV")
     return filled[0]

@@ -29,6 +29,7 @@ END_NAMES = [
     ("u", "v"),
     ("sender", "receiver"),
 ]
+WIDEST_EDGE = 3  # cells: two ends and a weight. A square of wider rows is a matrix.
 TRUTH_VALUES = {"false": "0", "true": "1"}
 
 # A #word may be a node.
@@ -106,7 +107,7 @@ def read_graph(source: Any, *, directed: bool | None = None, header: bool | None
 
 
 def _made(nodes: Sequence[str], pairs: Counts, are_arcs: bool, directed: bool | None, remark: str) -> Graph:
-    """An undirected edge of the source, if it is to be directed, goes both ways."""
+    """Pairs with no direction of their own, unlike arcs, go both ways if the graph is to be directed."""
     if not nodes:
         raise InputError("the graph has no nodes")
     directed = are_arcs if directed is None else directed
@@ -155,14 +156,14 @@ def _of_networkx(graph: Any, directed: bool | None) -> Graph:
 
 def _of_frame(frame: Any, directed: bool | None) -> Graph:
     names, index = list(map(str, frame)), list(map(str, frame.index))
-    if names == index and len(names) > 3:
+    if names == index and len(names) > WIDEST_EDGE:
         return _of_matrix(frame, directed, names)  # spares naming every cell
     cells = _as_names(frame.itertuples(index=False))
     if not _end_columns(names):
         labels = [] if hasattr(frame.index, "step") else index  # a RangeIndex only counts the rows
         if _is_square(cells, bool(set(labels) & set(names))):
             return _of_matrix(cells, directed, names, labels)
-        if len(names) > 3 and sorted(labels := [row[0] for row in cells]) == sorted(names[1:]):
+        if len(names) > WIDEST_EDGE and sorted(labels := [row[0] for row in cells]) == sorted(names[1:]):
             return _of_matrix([row[1:] for row in cells], directed, names[1:], labels)
     return _of_rows([names, *cells], directed, True)
 
@@ -178,7 +179,7 @@ def _of_object(content: Any, directed: bool | None) -> Graph:
             )
         return _of_rows([names, *_as_names(zip(*columns, strict=True))], directed, True)
     is_square = isinstance(content, np.ndarray) and content.shape == content.shape[:1] * 2
-    if is_square and content.ndim and (len(content) > 3 or np.isin(content, (0, 1)).all()):
+    if is_square and content.ndim and (len(content) > WIDEST_EDGE or np.isin(content, (0, 1)).all()):
         return _of_matrix(content, directed)
     if not isinstance(content, Iterable) or isinstance(content, bytes):
         raise InputError(
@@ -200,7 +201,9 @@ def _is_square(rows: Sequence[Row], is_labelled: bool = False) -> bool:
     if len(rows) < 3 or any(len(row) != len(rows) for row in rows):
         return False
     numbers = set(map(number_of, set(chain.from_iterable(rows))))
-    may_have_weights = is_labelled or len(rows) > 3 or all(rows[n][n] == "0" for n in range(3))
+    may_have_weights = (
+        is_labelled or len(rows) > WIDEST_EDGE or all(row[n] == "0" for n, row in enumerate(rows))
+    )
     return numbers <= {0, 1} or (may_have_weights and None not in numbers)
 
 
@@ -212,7 +215,8 @@ def _of_matrix(
         shape, ones = matrix.shape, np.column_stack(matrix.nonzero())
     else:
         shape, ones, is_weighted = _nonzero(matrix)
-        remark += ", weights ignored" * is_weighted
+        if is_weighted:
+            remark += ", weights ignored"
     if len(shape) != 2 or shape[0] != shape[1]:
         raise InputError(f"an adjacency matrix is square, unlike one of shape {shape}")
     if set(nodes) & set(row_labels) and list(nodes) != list(row_labels):
@@ -267,7 +271,7 @@ def _of_text(text: str, directed: bool | None, header: bool | None) -> Graph:
         is_labelled = bool(set(cells.column_labels) & set(cells.row_labels))
         meanings = TRUTH_VALUES | ({"": "0"} if is_labelled else {})
         matrix = [[meanings.get(cell.lower(), cell) for cell in row] for row in cells.rows]
-        if _is_square(matrix, is_labelled) or (is_labelled and len(rows[0]) > 4):
+        if _is_square(matrix, is_labelled) or (is_labelled and len(rows[0]) > 1 + WIDEST_EDGE):
             return _of_matrix(matrix, directed, cells.column_labels, cells.row_labels, cells.remark)
     if not (header or _end_columns(rows[0])) and (line := next(filter(_ARROW.search, lines), None)):
         raise InputError(
@@ -323,7 +327,7 @@ def _of_rows(rows: list[Row], directed: bool | None, header: bool, remark: str =
         raise InputError("a table of edges has two columns of nodes")
     ends = [end for row in rows[header:] for end in (row[first], row[second])]
     name = _node_names(set(ends))
-    if rows and len(rows[0]) > start + 3 and set(name.values()) <= {"0", "1"}:
+    if rows and len(rows[0]) > start + WIDEST_EDGE and set(name.values()) <= {"0", "1"}:
         raise InputError(
             f"an adjacency matrix is square, unlike {len(rows) - header:,} rows of {len(rows[0]):,}"
         )

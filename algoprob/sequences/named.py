@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from copy import copy
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -55,13 +56,13 @@ def read_named(source: Named, raw_bytes: bool = False, **reading: Any) -> tuple[
         return {}, ""
     sequences, first = over_one_alphabet(parts, options), next(iter(parts.values()))
     shortest, longest = min(map(len, sequences)), max(map(len, sequences))
-    lengths = f"{shortest:,} to " * (shortest < longest) + counted(longest, first.unit)
+    lengths = (f"{shortest:,} to " if shortest < longest else "") + counted(longest, first.unit)
     return dict(zip(names, sequences, strict=True)), f"{len(names):,} sequences of {lengths}{remark}"
 
 
 def _records(content: Any) -> list[_Item]:
     records = read_records(content) if isinstance(content, str) else []
-    return [_Item(name, tokens._replace) for name, tokens in records]
+    return [_Item(name, partial(copy, tokens)) for name, tokens in records]
 
 
 def _lines(content: Any, options: Options) -> tuple[list[_Item], str]:

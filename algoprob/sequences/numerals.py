@@ -16,6 +16,7 @@ from algoprob.sequences.tokens import TokenError, Tokens, counted, shown
 
 MAX_DIGITS = 100_000
 MOST_LABELS = 100  # with more different words, the input is running text
+MOST_SHOWN_EDGES = 16  # of bins, so that the `Read` line stays a line
 STRAY_WORDS = 0.25  # up to this share, words among numbers are slips or notes, not labels
 EXACT_FLOATS = 2**53  # from here on, a float stands for several whole numbers
 MISSING = {"", "nan", "na", "n/a", "#n/a", "<na>", "null", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
@@ -25,12 +26,12 @@ THOUSANDS = "may be thousands or a decimal: write it without the mark, or with a
 _TWO_MARKS = r"[1-9]\d{0,2}(?:(?:[. \xa0\u202f]\d{3})+,|(?:[,'’]\d{3})+\.)\d+"
 NUMERAL = re.compile(rf"[-+−–]?(?:(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d{{1,3}})?|{_TWO_MARKS})")
 _THOUSANDS_MARK = re.compile(r"[.,\s'’](?=.*[.,])")
-_ONE_GROUP = re.compile(r"[-+−–]?[1-9]\d{0,2}[.,]\d{3}")
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}([ ,]\d{3})+")
-_GROUPS = re.compile(r"[-+−–]?\d+(([\s.,'’_]\d+){2,}|\s[\d\s]+|['’_]\d{3})")
-_SPLIT = re.compile(r"(?<![\d.])[1-9]\d?(?:[ ,]0\d\d|[\xa0\u2009\u202f]\d{3})(?!\d)")
+_ONE_GROUP = re.compile(r"[-+−–]?[1-9]\d{0,2}[.,]\d{3}")  # 1.250
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([ ,]\d{3})+")  # 1,250,000
+_GROUPS = re.compile(r"[-+−–]?\d+(([\s.,'’_]\d+){2,}|\s[\d\s]+|['’_]\d{3})")  # 1.250.000, 1 25, 1'250
+_SPLIT = re.compile(r"(?<![\d.])[1-9]\d?(?:[ ,]0\d\d|[\xa0\u2009\u202f]\d{3})(?!\d)")  # 1,000 in a list
 _DATE = re.compile(r"\d\d?\.\d\d?\.\d{2,4}")
-_WITH_UNIT = re.compile(r"[-+−$€£]*\d+([.,]\d{3})*[.,]\d+ ?[^\d.]*")
+_WITH_UNIT = re.compile(r"[-+−$€£]*\d+([.,]\d{3})*[.,]\d+ ?[^\d.]*")  # $1.50, 1.5 kg
 _PLAIN = str.maketrans("−–,", "--.")
 
 
@@ -155,6 +156,7 @@ def _is_finite(number: float) -> bool:
 
 
 def _checked_numbers(tokens: Tokens, measured: bool, doubtful: str | None) -> list[Any] | None:
+    """As `numbers_of`, value by value, with a TokenError for the first that cannot be used."""
     names, numbers = list(map(name_of, tokens.values)), list(map(number_of, tokens.values))
     looks_numeric = np.array([bool(re.match(r"[-+−–$€£]*\.?\d", name)) for name in names])
     are_words = not measured and looks_numeric[tokens.codes].mean() < 0.5
@@ -204,7 +206,9 @@ def binned(tokens: Tokens, bins: int) -> Tokens:
     edges = np.unique(np.minimum(np.sort(values[tokens.codes])[ranks], below_top.max()))
     names = tuple(map(str, range(len(edges) + 1)))
     texts = [name_of(edge) if isinstance(edge, int) else f"{edge:.12g}" for edge in edges]
-    texts = texts if len(texts) <= 16 else [*texts[:8], "…", *texts[-7:]]
+    if len(texts) > MOST_SHOWN_EDGES:
+        half = MOST_SHOWN_EDGES // 2
+        texts = [*texts[:half], "…", *texts[1 - half :]]
     return Tokens(
         list(names),
         np.searchsorted(edges, values).astype(np.int32)[tokens.codes],

@@ -111,7 +111,12 @@ def _whole_cells(trials: Trials, options: Options) -> list[Unread]:
 
     return [
         (
-            Entry(one.place, text or "", one.kept, error=one.fault or ("the cell is empty" * (text == ""))),
+            Entry(
+                one.place,
+                text or "",
+                one.kept,
+                error=one.fault or ("the cell is empty" if text == "" else ""),
+            ),
             partial(tokens, text, cell),
         )
         for one, text, cell in zip(trials.participants, texts, cells, strict=True)

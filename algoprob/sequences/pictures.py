@@ -37,6 +37,7 @@ IMAGE_SUFFIXES = (".bmp", ".gif", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm
 # Compression leaves the pixels of a black-and-white image near its two ends. A pixel in the middle half of
 # the range is grey, and only the user can say on which side it belongs.
 NEAR_END = 0.25
+MIDDLE_GREY = 128  # says whether an image of one shade is dark
 
 Skips = dict[str, int]
 
@@ -217,7 +218,10 @@ def _without_labels(rows: list[Row], header: bool | None, skips: Skips) -> Cells
     has_side = (has_top and has_corner) or _are_labels(side, inner)
     remark = skipped(skips | {"header": has_top, "row labels": has_side})
     return Cells(
-        [row[has_side:] for row in body], rows[0][has_side:] if has_top else (), side * has_side, remark
+        [row[has_side:] for row in body],
+        rows[0][has_side:] if has_top else (),
+        side if has_side else [],
+        remark,
     )
 
 
@@ -286,7 +290,8 @@ def _of_image(image: Any, options: Options) -> tuple[Tokens, tuple[int, int]]:
             f"the image is not black and white, since it has {counted(grey, 'grey pixel')}: "
             "give --bins 2 to cut it at the median, or threshold it yourself"
         )
-    is_dark = light < lightest - margin if margin else light < 128
-    rounded = ((light != darkest) & (light != lightest)).any()
-    remark = " pixels, dark as 1" + ", near shades merged" * bool(rounded)
+    is_dark = light < lightest - margin if margin else light < MIDDLE_GREY
+    remark = " pixels, dark as 1"
+    if ((light != darkest) & (light != lightest)).any():
+        remark += ", near shades merged"
     return Tokens([0, 1], is_dark.astype(np.int32), "", remark=remark), shape

@@ -19,10 +19,13 @@ from algoprob.sequences.tokens import counted, listed, shown, skipped
 Row = Sequence[str]
 
 SAMPLE, SAMPLE_CHARACTERS = 1000, 1 << 18  # the rows that decide the layout, so that its cost is bounded
+JUDGED_CELLS = 10  # under a name, that must be numbers for it to be a header
 TOTAL_SLACK = 0.01  # how far a total may be from the sum of cells that were rounded
 WHOLE_LINE = "\0"  # the delimiter of a single column: no text has it
 LETTER = re.compile(r"[^\W\d_]")
 DECIMAL_COMMAS = re.compile(r"[^\W\d][^,;\t\r\n]*([\r\n]+-?\d+((\.\d{3})*,\d+)?)++\s*")  # under one name
+# The whole first line, or else its first nine cells. Fewer may be words with apostrophes.
+_SINGLY_QUOTED = re.compile(r"\s*(('[^'\n]*'[,;\t ]*)++(\r|\n|$)|('[^'\n]*'[,;] ?){9})")
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 csv.field_size_limit(2**31 - 1)  # one cell may hold a whole genome
@@ -33,7 +36,7 @@ def parse(text: str, delimiter: str, strict: bool = True) -> Iterator[Row]:
     if delimiter == " ":  # numpy writes a header as a comment, whose # is no cell
         text = re.sub(r'^# ([^\s"]+)', r'"# \1"', text)
     lines, start = io.StringIO(text, newline=""), 1
-    quote = "'" if re.match(r"\s*(('[^'\n]*'[,;\t ]*)++(\r|\n|$)|('[^'\n]*'[,;] ?){9})", text) else '"'
+    quote = "'" if _SINGLY_QUOTED.match(text) else '"'
     tidy = (" ".join(line.split()) for line in lines) if delimiter == " " else lines
     strict = strict and not re.search(r'" +[,;\t\r\n]', text)  # strictly, no padding may follow a quote
     reader = csv.reader(tidy, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=strict)
@@ -118,7 +121,7 @@ def _looks_like_data(rows: Sequence[Row]) -> bool:
 def has_header(rows: Sequence[Row]) -> bool | None:
     """True if a name stands over a column of numbers. None if the first row may or may not be a header."""
     for place, (name, *cells) in zip(range(SAMPLE), zip(*rows[:SAMPLE], strict=False), strict=False):
-        below = [cell for cell in cells if cell.lower() not in MISSING][:10]
+        below = [cell for cell in cells if cell.lower() not in MISSING][:JUDGED_CELLS]
         is_name = not NUMERAL.fullmatch(name) and (name.lower() not in MISSING or not (name or place))
         if is_name and below and all(map(NUMERAL.fullmatch, below)) and name not in cells:
             return True
@@ -170,7 +173,8 @@ class Table:
         rows = [row for row in self.rows if len(row) == width or not _is_comment(row)]
         self.skipped["comment"] = len(self.rows) - len(rows)
         while len(rows[-1]) == 1 < width and " " in rows[-1][0] and LETTER.search(rows[-1][0]):
-            self.skipped["note"] = self.skipped.get("note", 0) + bool(rows.pop())
+            rows.pop()
+            self.skipped["note"] = self.skipped.get("note", 0) + 1
         for number, row in enumerate(rows):
             if len(row) != width and (any(row[width:]) or not may_be_short):
                 raise InputError(

@@ -34,6 +34,9 @@ from algoprob.sequences.tokens import (
 
 MAX_TITLE = 6  # lines above the data
 LONG_LINE = 30  # characters; more than words have
+SHORTEST_PIECE = 4  # characters of a wrapped run; shorter ones are numbers or words
+GLANCE = 1000  # characters that show what a line holds, so that a long one costs no more
+JUDGED_LINES = 10  # of data, with which the lines above them are compared
 WIDE_ROW = 8  # cells; lists are wrapped at this many or more
 EQUAL_ROWS = 0.7  # the share that makes a table, which leaves room for titles and notes
 LONG_CLAUSE = 4  # words; more than a label has
@@ -65,7 +68,7 @@ def text_tokens(text: str, options: Options) -> Tokens:
     if text.isalnum() and not options.header:
         return _unseparated([text], options)
     if {" ", ",", ";", "\n"} & set(names) and all(len(name) == 1 for name in names):
-        return of_characters(re.sub(r"\r\n?|\n", "\n" * ("\n" in names), text))
+        return of_characters(re.sub(r"\r\n?|\n", "\n" if "\n" in names else "", text))
     require_length(max(map(text.count, "\n,; ")))
     lines, skips = lines_of(text, options)
     if not (lines := list(filter(None, _unwrapped("\n".join(lines), names).split("\n")))):
@@ -113,7 +116,7 @@ def _unwrapped(text: str, names: tuple[str, ...]) -> str:
     if re.fullmatch(r"(?s)\[?[“‘].*[”’]\]?", inner):  # typed in a word processor
         inner = inner.translate(str.maketrans("“”‘’", "\"\"''"))
     opening, closing = inner[:1], _BRACKETS.get(inner[:1])
-    if re.match(r'\[\s*\[.*\w|[\[\s]*\{\s*"[^"]*"\s*:', inner[:1000], re.DOTALL):
+    if re.match(r'\[\s*\[.*\w|[\[\s]*\{\s*"[^"]*"\s*:', inner[:GLANCE], re.DOTALL):
         raise InputError("the input is nested: give one flat list of symbols, or a .json file")
     if call := _CALL.fullmatch(inner):
         inner = call[1]
@@ -162,7 +165,7 @@ def _b_file_terms(lines: list[str]) -> list[str]:
 
 
 def _kind(line: str) -> int:
-    cells = set(re.findall(r"[^\s,;\"']+", line[:1000]))
+    cells = set(re.findall(r"[^\s,;\"']+", line[:GLANCE]))
     if all(NUMERAL.fullmatch(cell) or not LETTER.search(cell) or cell.lower() in _GAPS for cell in cells):
         return NUMBERS
     return LETTERS if all(len(cell) == 1 or _is_run(cell, cell) for cell in cells) else WORDS
@@ -177,7 +180,9 @@ def are_words(text: str) -> bool:
 def _is_run(first: str, whole: str) -> bool:
     """Whether this is the first piece of tosses or bases, not a word."""
     letters = set(whole.upper())
-    return len(first) >= LONG_LINE or (len(first) >= 4 and (len(letters) <= 2 or letters <= set("ACGTN")))
+    return len(first) >= LONG_LINE or (
+        len(first) >= SHORTEST_PIECE and (len(letters) <= 2 or letters <= set("ACGTN"))
+    )
 
 
 def heading(lines: list[str]) -> dict[str, int]:
@@ -190,7 +195,7 @@ def heading_length(lines: list[str], options: Options) -> int:
         return min(len(lines), bool(options.header))
     if not options.header and set(re.split(r"[,;\s]+", lines[0])) <= set(options.alphabet or ()):
         return 0
-    kinds = [_kind(line) for line in lines[: MAX_TITLE + 10]]
+    kinds = [_kind(line) for line in lines[: MAX_TITLE + JUDGED_LINES]]
     if len(kinds) == len(lines) > 2 and set(lines[-1]) <= set(lines[-2]):
         kinds[-1] = min(kinds[-2:])  # the short end of a wrapped run is no word
     for top in range(1, min(MAX_TITLE, len(lines) - 1) + 1):
@@ -202,7 +207,7 @@ def heading_length(lines: list[str], options: Options) -> int:
     # Over single words, a line of several is a title.
     top = next((top for top, line in enumerate(lines[:MAX_TITLE]) if " " not in line), 0)
     is_title = kinds[0] == WORDS and len(lines) >= top + 3 and " " not in "".join(lines[top:SAMPLE])
-    return top * is_title + bool(options.header)
+    return (top if is_title else 0) + bool(options.header)
 
 
 def refuse_table(lines: list[str], options: Options) -> None:
@@ -216,16 +221,16 @@ def refuse_table(lines: list[str], options: Options) -> None:
     is_mixed = len({all(map(NUMERAL.fullmatch, cells)) for cells in zip(*fitting, strict=True)}) > 1
     is_indexed = firsts in ([str(start + i) for i in range(len(firsts))] for start in (0, 1))
     is_short = len(rows) <= 2 * width and (len(set(firsts)) < len(firsts) or len(rows[-1]) < width)
+    # Narrow rows are a wrapped list only while they are few. Wide ones are, unless they are numbered.
     is_wrapped = (
         len(rows) < 3 or lines[-2].endswith(",") or (is_short if width < WIDE_ROW else not is_indexed)
     )
     is_named = options.header or (options.header is None and has_header(fitting) is not False)
     if is_named or is_mixed or not (is_wrapped or (options.rows != "infer" and fitting == rows)):
+        grid = "; for a picture, give --grid" if options.rows == "refuse" else ""
         raise InputError(
             f"the input looks like a table of {width} columns, starting {listed(fitting[0])}: "
-            "pick one with --column, by name or number, or put the sequence on one line"
-            + "; for a picture, give --grid"
-            * (options.rows == "refuse")
+            f"pick one with --column, by name or number, or put the sequence on one line{grid}"
         )
 
 
@@ -282,6 +287,7 @@ def _unseparated(pieces: list[str], options: Options) -> Tokens:
 
 
 def _are_one_run(pieces: list[str], alphabet: tuple[str, ...] | None) -> bool:
+    """The rules are a table in docs/input.md."""
     first, sample = pieces[0], pieces[:SAMPLE]
     if alphabet:
         is_number = NUMERAL.fullmatch(first) and not first.isdigit() and not set(first) <= set(alphabet)
@@ -290,7 +296,7 @@ def _are_one_run(pieces: list[str], alphabet: tuple[str, ...] | None) -> bool:
         return False
     if len(pieces) == 1 or not (text := "".join(sample)).isdigit():
         return len(pieces) == 1 or _is_run(first, text)
-    is_wrapped = len(set(map(len, sample[:-1]))) == 1 and len(sample[-1]) <= len(first) >= 4
+    is_wrapped = len(set(map(len, sample[:-1]))) == 1 and len(sample[-1]) <= len(first) >= SHORTEST_PIECE
     has_leading_zero = any(len(piece) > 1 and piece[0] == "0" for piece in sample)
     if set(text) <= set("01"):
         return has_leading_zero or is_wrapped or LONG_LINE <= len(first) >= len(sample[1])

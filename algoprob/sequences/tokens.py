@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from algoprob.core.arrays import Symbols
 from algoprob.core.errors import InputError
+from algoprob.core.report import shortened
 
 MAX_SYMBOLS = 50_000_000
+LONGEST_SHOWN, MOST_LISTED = 40, 12  # characters of a text, and texts, so that a message stays short
 
 Rows = Literal["infer", "join", "refuse"]
 
@@ -125,8 +127,8 @@ def skipped(counts: Mapping[str, int]) -> str:
 
 def shown(text: str) -> str:
     """A user's text, quoted and short enough for a message."""
-    return repr(text if len(text) <= 40 else text[:39] + "…")
+    return repr(shortened(text, LONGEST_SHOWN))
 
 
 def listed(names: Collection[str]) -> str:
-    return ", ".join(map(shown, list(names)[:12])) + (", …" if len(names) > 12 else "")
+    return ", ".join(map(shown, list(names)[:MOST_LISTED])) + (", …" if len(names) > MOST_LISTED else "")

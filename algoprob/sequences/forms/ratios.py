@@ -64,7 +64,7 @@ def _name(value: Fraction, is_mixed: bool) -> str:
     top, bottom = value.as_integer_ratio()
     if is_mixed and abs(top) > bottom > 1:
         return f"{name_of(int(value))} {_name(abs(value) % 1, False)}"
-    return name_of(top) + f"/{name_of(bottom)}" * (bottom > 1)
+    return f"{name_of(top)}/{name_of(bottom)}" if bottom > 1 else name_of(top)
 
 
 def numbers(items: Items, known: Sequence[int] | Measurements) -> Form | None:
