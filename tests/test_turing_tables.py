@@ -221,8 +221,22 @@ def test_values_of_two_tables_are_never_mixed():
         assert {result.table for _, result in algoprob.estimate_each(lines, "ctm")} == {name}
 
 
-def test_short_windows_need_no_trial_of_each_line():
-    assert table_for_all([algoprob.read_sequence(LACKING)], pytest.fail, {"window": 11}) is None
+def test_short_windows_need_no_trial_of_each_line(monkeypatch):
+    monkeypatch.setattr("algoprob.tables.choice.matched", pytest.fail)
+    assert table_for_all([algoprob.read_sequence(LACKING)], {"window": 11}) is None
+
+
+@pytest.mark.parametrize(
+    ("verb", "options"),
+    [(ctm, {}), (ctm, {"window": 12}), (ctm, {"window": 14}), (bdm, {"block": 12}), (bdm, {"block": 14})]
+    + [(bdm, {"block": 14, "partition": "ignore"}), (bdm, {"block": 13, "step": 1})],
+)
+@pytest.mark.parametrize("line", ["0" * 16, "0" * 14 + LACKING, LACKING + "01", "AC" * 7])
+def test_a_line_gets_the_table_that_it_gets_alone(verb, options, line):
+    if line[0] == "A":  # DNA has a table of its own, with no strings so long
+        options = {"window": 10} if verb is ctm else {"block": 10}
+    [(_, result)] = algoprob.estimate_each([line], verb.__name__, **options)
+    assert result == verb(line, **options)
 
 
 def test_unknown_bases_are_named():

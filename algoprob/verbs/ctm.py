@@ -24,7 +24,7 @@ from algoprob.core.result import Panel
 from algoprob.sequences import SequenceLike
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.tokens import counted
-from algoprob.tables.choice import with_table_for
+from algoprob.tables.choice import with_table_for_windows
 from algoprob.tables.estimates import TableEstimate, draw_heat_map, draw_profile, profile_lines
 from algoprob.tables.lookup import OutputTableLike
 from algoprob.tables.matching import Matched, matched
@@ -48,9 +48,8 @@ class TableValue(TableEstimate, kw_only=True):
     probability_random: float | None
     prior_random: float = field(repr=False)
     window: int | None = field(repr=False)
-    local_bits: Floats | None = field(
-        repr=False
-    )  # of the window that starts at each position or cell, or NaN
+    # Of the window that starts at each position or cell, or NaN.
+    local_bits: Floats | None = field(repr=False)
     mean_local_bits: float | None  # None if the table lacks a window
     missing_windows: int = field(repr=False)
     suggested_window: int | None  # in place of a missing value: a length whose windows the table all has
@@ -169,7 +168,7 @@ def ctm(
         )
         raise InputError(f"a window of {window:,} is longer than {what} {longest:,}")
     if table is None:
-        data = with_table_for(data, [windows(data.shape, longest)], [windows(data.shape, window or longest)])
+        data = with_table_for_windows(data, window)
         lookup = data.lookup
 
     whole = _windows(data, longest).item() if data.shape in lookup.counts else math.nan

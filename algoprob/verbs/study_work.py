@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from itertools import chain
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -64,10 +64,9 @@ class Work:
         self.entries = self._read(data, choices(keep), choices(group_by), **reading)
         if not self.entries:
             raise InputError("the input holds no sequence")
-        may_differ = self.name == "ctm" or (self.name == "bdm" and self.options.get("block"))
-        if may_differ and self.options.get("table") is None:
-            sequences = (entry.sequence for entry in self.entries)
-            self.options["table"] = table_for_all(sequences, _imported(self.verb.path), self.options)
+        tables_may_differ = self.name == "ctm" or (self.name == "bdm" and self.options.get("block"))
+        if tables_may_differ and self.options.get("table") is None:
+            self.options["table"] = table_for_all((entry.sequence for entry in self.entries), self.options)
 
     def _read(self, data: Many, keep: list[str], group_by: list[str], **reading: Any) -> list[Entry]:
         raw_bytes, options = reading.pop("raw_bytes", False), checked_options(**reading)
@@ -187,9 +186,8 @@ def outcomes(
 
     def job(threads: int | None = None, watcher: Watcher | None = None) -> Callable[[Any], Any]:
         own = Workers(threads or workers.threads, watcher, workers.scheduler)
-        return partial(
-            _answer, verb.path, options if search is None else options | {"search": search.on(own)}
-        )
+        asked = options if search is None else options | {"search": search.on(own)}
+        return partial(_answer, resolve_name(verb.path), asked)
 
     # A cluster spreads each search itself, and searches that are given equal times must get equal cores.
     processes = 1 if workers.scheduler or options.get("time") else workers.threads
@@ -225,14 +223,8 @@ def _key(sequence: object) -> object:
     return sequence.symbols.tobytes(), sequence.numbers
 
 
-def _answer(path: str, options: dict[str, Any], sequence: object) -> Any:
+def _answer(verb: Callable[..., Any], options: dict[str, Any], sequence: object) -> Any:
     try:
-        return _imported(path)(sequence, **options)
+        return verb(sequence, **options)
     except InputError as error:
         return error.with_traceback(None)
-
-
-def _imported(path: str) -> Callable[..., Any]:
-    module, name = path.split(":")
-    verb: Callable[..., Any] = getattr(import_module(module), name)
-    return verb
