@@ -267,3 +267,13 @@ def test_a_corpus_shares_the_bins_of_the_study():
     trials = {"id": list("aabb"), "rt": [510, 520, 910, 920]}
     options = {"group_by": "id", "bins": 2, "after": [500, 930], "model": "laplace"}
     assert algoprob.study("surprise", trials, **options)["bits"].tolist() == pytest.approx([1.737] * 2, 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("line", "model"),
+    [("5.1,4.9,NA,5.0,7.9,8.1", "series"), ("1,4,9,16,25,37", "universal"), ("abcabd", "ppm")],
+)
+def test_a_summary_of_surprise_is_the_same_without_entropies(line, model, monkeypatch):
+    [expected] = algoprob.score_each("surprise", [line], model=model).to_pandas().to_dict("records")
+    monkeypatch.setattr("algoprob.verbs.surprise._with_entropies", pytest.fail)
+    assert algoprob.study("surprise", [line], model=model).to_dict("records") == [pytest.approx(expected)]

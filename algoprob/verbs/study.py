@@ -124,12 +124,20 @@ def score_each(
     return Scoresheet.of(work, list(work.outcomes()))
 
 
-def study(verb: str, data: Many, **options: Any) -> Any:
+def study(
+    verb: str,
+    data: Many,
+    *,
+    keep: Columns = None,
+    group_by: Columns = None,
+    long: bool = False,
+    **options: Any,
+) -> Any:
     """The rows of `score_each` as a DataFrame, with the kept columns first.
 
     Parameters
     ----------
-    verb, data, **options
+    verb, data, keep, group_by, long, **options
         As for `score_each`.
 
     Examples
@@ -140,4 +148,5 @@ def study(verb: str, data: Many, **options: Any) -> Any:
     [[7.0, 1.0], [8.0, 0.5]]
     """
     optional("pandas")  # before the work, which would be in vain
-    return score_each(verb, data, **options).to_pandas()
+    work = Work(verb, data, keep, group_by, long, options, rows_only=True)
+    return Scoresheet.of(work, list(work.outcomes())).to_pandas()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -76,7 +76,7 @@ def _prediction(result: Prediction) -> Row:
     if result.decision:
         row["action"] = result.decision.action
     return row | {
-        "continuation": (result.separator and " ").join(map(name_of, result.continuation)),
+        "continuation": (" " if result.separator else "").join(map(name_of, result.continuation)),
         "leading_member": max(result.posterior, key=result.posterior.__getitem__, default=None),
         "explanation": program and program.text,
         "explanation_bits": program and program.bits,
@@ -124,13 +124,20 @@ class Verb(NamedTuple):
     searches: bool = True
     keeps_time: bool = False  # whether it takes numbers with gaps among them
     first_position: int | None = None  # if its own rows are the symbols
+    for_row: Mapping[str, Any] = {}  # options that leave out what its one row does not show
 
 
 VERBS = {
     "predict": Verb("algoprob.verbs.predict:predict", _prediction, keeps_time=True),
     "compare": Verb("algoprob.verbs.compare:compare", _comparison, keeps_time=True),
     "decide": Verb("algoprob.verbs.decide:decide", _decisions, first_position=1),
-    "surprise": Verb("algoprob.verbs.surprise:surprise", _surprise, keeps_time=True, first_position=0),
+    "surprise": Verb(
+        "algoprob.verbs.surprise:surprise",
+        _surprise,
+        keeps_time=True,
+        first_position=0,
+        for_row={"entropy": False},
+    ),
     "deficiency": Verb("algoprob.verbs.deficiency:deficiency", _deficiency, keeps_time=True),
     "complexity": Verb("algoprob.verbs.complexity:complexity", _complexity),
     "bdm": Verb("algoprob.verbs.bdm:bdm", partial(_fields, BDM_FIELDS), searches=False),

@@ -40,17 +40,29 @@ ERROR = "error"  # the last column
 
 
 class Work:
-    """The sequences, read, and all that is asked about them. See `score_each`."""
+    """The sequences, read, and all that is asked about them. See `score_each`.
+
+    With `rows_only`, nobody sees the results themselves, so they may lack what is not in their rows.
+    """
 
     def __init__(
-        self, verb: str, data: Many, keep: Columns, group_by: Columns, long: bool, options: dict[str, Any]
+        self,
+        verb: str,
+        data: Many,
+        keep: Columns,
+        group_by: Columns,
+        long: bool,
+        options: dict[str, Any],
+        rows_only: bool = False,
     ) -> None:
         self.options, self.long = dict(options), long
-        self.name = self.options.pop("method", "search") if verb == "complexity" else verb
-        self.name = "complexity" if self.name == "search" else self.name
+        method = self.options.pop("method", "search") if verb == "complexity" else verb
+        self.name = "complexity" if method == "search" else method
         self.verb: Verb = named("verb for many sequences", self.name, VERBS)
         if long and self.name == "complexity":
             raise InputError("a search has only one row, so it does not go with --long")
+        if rows_only and not long:
+            self.options |= self.verb.for_row
         reading = {name: self.options.pop(name) for name in READING if name in self.options}
         self.search: Search | None = None
         if self.verb.searches:

@@ -59,7 +59,9 @@ class Surprise(Tabular, Plotted):
     changes: list[int] | None  # where a new piece starts; None if they were not looked for
     change_details: list[Change] = field(repr=False)
     surprise: Floats = field(repr=False)  # bits; NaN where a value is missing
-    entropy: Floats = field(repr=False)  # bits, before each symbol; an estimate for numbers
+    entropy: Floats = field(
+        repr=False
+    )  # bits, before each symbol; an estimate for numbers; NaN if not asked for
     symbols: list[Any] = field(repr=False, metadata=NOT_IN_JSON)  # their names, or the numbers
     separator: str = field(repr=False, metadata=NOT_IN_JSON)
     model: str = field(repr=False)
@@ -158,6 +160,7 @@ def surprise(
     after: SequenceLike | None = None,
     top: int = 5,
     changes: bool = True,
+    entropy: bool = True,
     alphabet: AlphabetLike | None = None,
     machine: MachineLike = "default",
     **searching: Unpack[SearchOptions],
@@ -176,6 +179,8 @@ def surprise(
         How many of the most surprising positions to list.
     changes
         Whether to look for them, which on a long sequence takes most of the time.
+    entropy
+        Whether to find it. It takes a whole forecast at each position, which is slow for numbers.
     alphabet
         The symbols in order; by default, those that occur.
     machine, **searching
@@ -193,18 +198,23 @@ def surprise(
     workers, search = search.workers, search.watched_by(None)
     if after is None:
         whole = own = read_sequence(sequence, alphabet=alphabet)
-        after = ""
+        corpus_reading = ""
     else:
         own, corpus = read_with_corpus(sequence, after, alphabet=alphabet)
-        whole, after = end_to_end(corpus, own), corpus.reading
+        whole, corpus_reading = end_to_end(corpus, own), corpus.reading
     if not len(own):
         raise InputError("the sequence is empty")
     data, start = scored_input(whole, [model], search), len(whole) - len(own)
     # A missing value keeps its position, so that rows match the input's.
     known = own.is_known if isinstance(own, Measurements) else np.ones(len(own), bool)
     symbols, places = data.symbols[start:], np.flatnonzero(known)
-    bits, entropy, names = np.full(len(known), np.nan), np.full(len(known), np.nan), np.full(len(known), None)
-    bits[places], entropy[places] = _scores(data.fresh(model, search), data.symbols, start, workers)
+    (bits, expected), names = np.full((2, len(known)), np.nan), np.full(len(known), None)
+    predictor = data.fresh(model, search)
+    _surprises(predictor, data.symbols, 0, start, workers)
+    if entropy:
+        bits[places], expected[places] = _with_entropies(predictor, data.symbols, start, workers)
+    else:
+        bits[places] = _surprises(predictor, data.symbols, start, len(whole), workers)
     names[places] = (
         list(map(data.value, symbols)) if data.over_numbers else np.array(data.alphabet, object)[symbols]
     )
@@ -226,13 +236,13 @@ def surprise(
         [change.position for change in details] if changes else None,
         details,
         bits,
-        entropy,
+        expected,
         names.tolist(),
         own.separator,
         model_name(model),
         data.alphabet,
         data.reading,
-        after,
+        corpus_reading,
     )
 
 
@@ -241,12 +251,20 @@ def _placed(change: Change, places: Counts) -> Change:
     return Change(position, low, high, change.probability)
 
 
-def _scores(predictor: Predictor, symbols: Symbols, start: int, workers: Workers) -> tuple[Floats, Floats]:
+def _surprises(predictor: Predictor, symbols: Symbols, start: int, stop: int, workers: Workers) -> Floats:
+    """Of the symbols between two positions."""
+    size, scored, bits = predictor.alphabet_size, symbols[start:stop], np.empty(stop - start)
+    for block in blocks(len(scored), min(size, 2)):  # with no table, a large alphabet needs no small blocks
+        bits[block] = predictor.observe(scored[block]).losses(size)
+        workers.report(start + block.stop, len(symbols))
+    return bits
+
+
+def _with_entropies(
+    predictor: Predictor, symbols: Symbols, start: int, workers: Workers
+) -> tuple[Floats, Floats]:
     """The surprise and the entropy of the symbols from `start` on."""
-    size, corpus, scored = predictor.alphabet_size, symbols[:start], symbols[start:]
-    for block in blocks(start, min(size, 2)):  # with no table, a large alphabet needs no small blocks
-        predictor.observe(corpus[block])
-        workers.report(block.stop, len(symbols))
+    size, scored = predictor.alphabet_size, symbols[start:]
     bits, entropy = np.empty((2, len(scored)))
     for block in blocks(len(scored), size):
         if predictor.over_numbers:
