@@ -277,3 +277,14 @@ def test_a_summary_of_surprise_is_the_same_without_entropies(line, model, monkey
     [expected] = algoprob.score_each("surprise", [line], model=model).to_pandas().to_dict("records")
     monkeypatch.setattr("algoprob.verbs.surprise._with_entropies", pytest.fail)
     assert algoprob.study("surprise", [line], model=model).to_dict("records") == [pytest.approx(expected)]
+
+
+def test_a_sequence_with_no_position_that_counts_keeps_a_row():
+    for lines, positions in (["0110", "01"], [4, None]), (["011", "01"], None):
+        found = algoprob.score_each("decide", lines, model="kt", long=True, every=4).columns()
+        assert (found["sequence"], found.get("position")) == (lines, positions)
+
+
+def test_a_kept_list_keeps_its_words():
+    table = pandas.DataFrame({"likes": [["banana"]], "choices": ["0110"]})
+    assert "['banana']" in algoprob.score_each("decide", table, keep="likes", model="kt").to_csv()

@@ -12,6 +12,7 @@ from algoprob.core.saving import inert_cell
 from algoprob.sequences.numerals import is_missing
 
 _SIGNED = re.compile(r"[-+][0-9]+(\.[0-9]+)?")  # a code such as -1 is no formula
+_NAN = re.compile(r"(?<=[\[ ])nan(?=[,\]])")  # as an item of a list
 
 
 def as_csv(columns: Mapping[str, Any]) -> str:
@@ -31,7 +32,7 @@ def plain(value: object) -> object:
 
 def _cell(value: object) -> object:
     if isinstance(value, np.ndarray | list):
-        return str(np.asarray(value).tolist()).replace("nan", "null")
+        return _NAN.sub("null", str(value if isinstance(value, list) else value.tolist()))
     if isinstance(value := plain(value), str):
         return value if _SIGNED.fullmatch(value) else inert_cell(value)
     return value

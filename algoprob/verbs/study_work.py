@@ -140,12 +140,10 @@ class Work:
             raise InputError(tried[0].error) if is_general else tried[0].fault()
 
     def rows(self, entry: Entry, result: Any) -> list[Row]:
-        if result is None:
-            own = [_about(entry)] if not self.long else [{}]
-        elif self.long:
-            own = self._own_rows(entry, result)
+        if self.long:  # a sequence with no rows of its own must not go unmentioned
+            own = (result is not None and self._own_rows(entry, result)) or [{}]
         else:
-            own = [_about(entry) | self.verb.row(result)]
+            own = [_about(entry) | ({} if result is None else self.verb.row(result))]
         kept = {"sequence": entry.text} if entry.kept is None and self.long else entry.kept or {}
         return [_after(_at(kept, row.get("trial")), row | {ERROR: entry.error}) for row in own]
 
