@@ -197,3 +197,13 @@ def test_a_warning_names_the_model_and_the_row_of_the_whole_batch(monkeypatch, c
     algoprob.compare(rows, {"few": "solomonoff:samples=16"}, machine="echo")
     assert len(caplog.messages) == 1 and caplog.messages[0].startswith("few: ")
     assert "[2, 40]" in caplog.text
+
+
+def test_a_list_of_lists_is_a_batch():
+    padded = algoprob.compare(np.array([[0, 2, 1], [2, 9, 9]]), "kt", lengths=[3, 1])
+    assert algoprob.compare([[0, 2, 1], [2]], "kt") == padded
+    assert algoprob.compare([np.array([0, 2, 1]), np.array([2])], "kt") == padded
+    assert algoprob.compare([(0, 2), (2, 1), (0, 2)], "kt").length == 3  # each tuple is a symbol
+    for rows in [list("aab"), list("ba")], [[0.5, 1.5], [2.5, 1.5]]:
+        with pytest.raises(InputError, match="places in the alphabet.*score_each"):
+            algoprob.compare(rows, "kt")

@@ -5,6 +5,8 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import zip_longest
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +49,14 @@ def is_sample_file(source: object) -> bool:
     return str(source).lower().endswith(".npz")
 
 
+def is_list_of_rows(source: Any) -> bool:
+    """Tuples are not rows, since a tuple can be a symbol. Rows of one item each are a column."""
+    if not isinstance(source, list | tuple):
+        return False
+    are_rows = all(isinstance(row, list) or getattr(row, "ndim", 0) == 1 for row in source)
+    return are_rows and any(len(row) > 1 for row in source)
+
+
 def read_padded(
     source: Any,
     lengths: ArrayLike | None,
@@ -62,6 +72,8 @@ def read_padded(
         fields = _from_npz(path) if path.suffix.lower() == ".npz" else _from_lines(path, alphabet)
         if size and alphabet is None and fields.get("are_names"):
             raise InputError(f"{path} names its symbols: give --alphabet, in the order of the predictions")
+    elif is_list_of_rows(source):
+        fields = _from_rows(source)
     else:
         fields = {"outputs": source}
     outputs = as_array("the sequences", fields["outputs"])
@@ -154,6 +166,15 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except Exception as error:  # a damaged zip alone raises half a dozen kinds
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _from_rows(rows: list[Any]) -> dict[str, Any]:
+    if not all(isinstance(symbol, int | Integral | np.bool_) for row in rows for symbol in row):
+        raise InputError(
+            "a list of lists is a batch, whose symbols are places in the alphabet, from 0: "
+            'for other sequences, use score_each("compare", …)'
+        )
+    return {"outputs": np.transpose(list(zip_longest(*rows, fillvalue=0))), "lengths": list(map(len, rows))}
 
 
 def _from_npz(path: Path) -> dict[str, Any]:

@@ -188,7 +188,7 @@ def compare(
     sequence
         Anything that `read_sequence` takes. Whole numbers are scored as numbers if every model can do that,
         unless they are a few values that recur. Or a batch, which gives a `BatchComparison`: `Samples`, a
-        `Batch`, a file of samples, or an N × T array of places in the alphabet.
+        `Batch`, a file of samples, or places in the alphabet as an N × T array or a list of lists.
     models
         Names with commas between them, a list, or a dict by the names to show. By default
         `universal,ctw,ppm,kt,uniform`, and for numbers `universal,statistics,literal`. For a batch,

@@ -17,7 +17,14 @@ from algoprob.models.scores import Expectation
 from algoprob.models.traces import Stopwatch
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.probabilities import ROW_SUM_SLACK
-from algoprob.tables.sample_input import Padded, as_array, is_sample_file, load_array, read_padded
+from algoprob.tables.sample_input import (
+    Padded,
+    as_array,
+    is_list_of_rows,
+    is_sample_file,
+    load_array,
+    read_padded,
+)
 from algoprob.verbs.compare_batch_result import BatchComparison, BatchScore
 from algoprob.verbs.distributions import Deaths, predicted, warn_of
 from algoprob.verbs.sample import Samples
@@ -26,9 +33,9 @@ BLOCK_CELLS = 1 << 23  # 64 MB of probabilities at a time; a choice, not tuned
 
 
 def holds_many(source: Any) -> bool:
-    """Of a file or an array. An array of one row or one column is one sequence, and so is a DataFrame."""
+    """An array of one row or one column is one sequence, and so is a DataFrame."""
     is_grid = getattr(source, "ndim", 0) == 2 and min(source.shape) > 1 and not hasattr(source, "columns")
-    return is_grid or is_sample_file(source)
+    return is_grid or is_list_of_rows(source) or is_sample_file(source)
 
 
 def compare_batch(
