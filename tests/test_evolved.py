@@ -88,9 +88,9 @@ def test_rooms_keep_their_rules_from_trial_to_trial():
             self.starts += 1
             return super().start()
 
-    run = algoprob.explore(world := Counted(), "none", "evolved", steps=200)
+    run = algoprob.explore(world := Counted(), "none", "evolved", steps=300, settings={"population": 4})
     assert world.starts == 2  # the run, and the exam
-    assert run == algoprob.explore("rooms", "none", "evolved", steps=200)
+    assert run == algoprob.explore("rooms", "none", "evolved", steps=300, settings={"population": 4})
 
 
 def test_it_finds_the_goal_of_a_gymnasium_world():
@@ -132,3 +132,10 @@ def test_the_time_left_is_judged_by_no_slow_start_or_warmup(controller, settings
 def test_bad_settings_are_refused(options):
     with pytest.raises(InputError, match=next(iter(options))):
         make_controller("evolved", CheeseMaze(), **options)
+
+
+def test_no_network_is_scored_before_one_has_been_picked():
+    with pytest.raises(InputError, match="first generation takes 2,560"):
+        algoprob.explore("cheese-maze", "none", "evolved", steps=2560)
+    run = algoprob.explore("cheese-maze", "none", "evolved", until_reward=True)
+    assert run.steps < 2560 and run.final_reward_per_step == run.rewards[run.steps * 3 // 4 :].mean()

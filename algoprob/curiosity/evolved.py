@@ -13,7 +13,7 @@ import numpy as np
 
 from algoprob.core.arrays import Floats
 from algoprob.core.compiling import kernel
-from algoprob.core.errors import require_range, require_type, require_whole
+from algoprob.core.errors import InputError, require_range, require_type, require_whole
 from algoprob.core.predictor import Seed
 from algoprob.curiosity.controllers import Controller
 from algoprob.curiosity.evolving import PARENTS_ONE_IN, Synapses
@@ -99,14 +99,21 @@ class Evolved(Network):
         require_range("population × weights", population * shape[0] * shape[1], 1, MOST_WEIGHTS)
         super().__init__(world, seed, np.zeros(shape), noise)
         self._synapses = Synapses(population, shape, self.random)
-        self.trial = trial
+        self.trial, self._generation_steps = trial, population * trial
         self._channels = world.channels()
         self._visits, self._paid = np.zeros((2, self._channels.max() + 1))
         self._history: list[int] = []  # the channel of each step
         self._rewards: list[float] = []  # the external ones of this generation
 
+    def begin_life(self, steps: int) -> None:
+        if steps <= self._generation_steps:
+            raise InputError(
+                f"nothing evolves in {steps:,} steps, since the first generation takes "
+                f"{self._generation_steps:,}: give more steps, or set a smaller population or trial"
+            )
+
     def act(self, observation: int) -> int:
-        if len(self._rewards) == len(self._synapses.networks) * self.trial:
+        if len(self._rewards) == self._generation_steps:
             self._breed()  # only now, since curiosity comes after `learn`
         number, step = divmod(len(self._rewards), self.trial)
         if step == 0:
@@ -122,7 +129,9 @@ class Evolved(Network):
     def credit(self, step: int, reward: float) -> None:
         self._paid[self._history[step]] += reward
 
-    def best(self) -> Controller:
+    def best(self) -> Controller | None:
+        if len(self._history) <= self._generation_steps:  # the run ended early, and none has been picked
+            return None
         return Network(self._world, self.random, self._synapses.best, self._noise * EXAM_NOISE_SHARE)
 
     def _breed(self) -> None:

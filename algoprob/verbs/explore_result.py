@@ -37,7 +37,7 @@ class Exploration(Tabular, Plotted):
     all_learned_at: int | None
     first_reward_at: int | None
     reward_per_step: float  # external
-    # That of the last quarter of the run; for `evolved`, that of its best network, scored afresh.
+    # That of the last quarter of the run; once `evolved` has bred, that of its best network, scored afresh.
     final_reward_per_step: float
     curiosity: float  # the total that was paid, before weighting
     steps: int
