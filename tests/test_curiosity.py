@@ -167,3 +167,11 @@ def test_drawn_progress_refuses_a_seed_that_is_not_whole():
 @pytest.mark.parametrize(("world", "panels"), [("cheese-maze", 2), ("rock-paper-scissors", 1)])
 def test_a_plot_shares_out_time_only_among_several_rooms(world, panels):
     assert len(algoprob.explore(world, "none", "random", steps=200).plot_panels()) == panels
+
+
+def test_progress_through_several_sequences_never_starts_again():
+    told = []
+    options = {"compressor": "models", "rounds": 2, "watcher": lambda *shares: told.append(shares)}
+    algoprob.progress_drawn("uniform", 10, 2, seed=5, alphabet=np.arange(2), **options)
+    algoprob.progress_each(["0110", "0000"], **options)
+    assert told == [(1, 4), (2, 4), (3, 4), (4, 4)] * 2

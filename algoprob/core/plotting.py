@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from algoprob.core.errors import InputError
+from algoprob.core.report import printable
 from algoprob.core.saving import require_writable, whole_file
 
 # How Matplotlib begins a file in each format. A paper that holds a plot, or a drawing made from one, has
@@ -84,6 +85,13 @@ def draw(panels: Sequence[Callable[[Axes], None]], axes: Axes | Sequence[Axes] |
 def save(panels: Sequence[Callable[[Axes], None]], path: Path) -> None:
     with _saved(path) as drawing:
         draw(panels, _stacked(drawing, len(panels)))
+
+
+def legend_beside(axes: Axes) -> None:
+    """Of every line and band. Labels are given outright, or a name that starts with _ would be dropped."""
+    drawn = [*axes.lines, *axes.collections]
+    labels = [printable(str(own.get_label())) for own in drawn]
+    axes.legend(drawn, labels, loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
 
 
 @contextmanager

@@ -47,6 +47,11 @@ def one_of(number: int, searches: int) -> AbstractContextManager[None]:
     return looked_on_by(lambda share: whole((number + share) / searches))
 
 
+def part_of(watcher: Watcher | None, number: int, parts: int) -> Watcher | None:
+    """A watcher for one of several equal parts of the work, numbered from 0."""
+    return None if watcher is None else lambda done, total: watcher(number * total + done, parts * total)
+
+
 @dataclass(frozen=True)
 class Workers:
     """Where shards run, and who is told of their progress."""

@@ -15,7 +15,7 @@ from algoprob.core.figure import Figure, Kind
 from algoprob.core.predictor import MOST_GENERATED, Predictor, generator
 from algoprob.core.report import Grid, Report, model_caveat, printable, shown_alphabet
 from algoprob.core.result import NOT_IN_JSON, Panel, Plotted, Tabular
-from algoprob.core.workers import Watcher
+from algoprob.core.workers import part_of
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
 from algoprob.models.forecasts import fresh_model
@@ -158,11 +158,10 @@ class Comparison(Tabular, Plotted):
         self._label(axes, "Share")
 
     def _label(self, axes: "Axes", quantity: str) -> None:
+        from algoprob.core.plotting import legend_beside
+
         axes.set(xlabel="Symbols seen" if self.alphabet else "Numbers seen", ylabel=quantity)
-        lines = [*axes.lines, *axes.collections]
-        # Given outright, a name that starts with _ is not dropped.
-        labels = [printable(str(line.get_label())) for line in lines]
-        axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
+        legend_beside(axes)
 
 
 def compare(
@@ -254,7 +253,7 @@ def _on_sequence(
     # All are made first, so that a mistyped option is refused before any long work.
     fresh = {name: data.fresh(model, search) for name, model in named.items()}
     for number, name in enumerate(named):
-        part = _part(watcher, number, len(named))
+        part = part_of(watcher, number, len(named))
         traces[name] = [trace(fresh.pop(name), data.symbols, marks, part, with_members=history)]
     traces |= {name: [given_trace(values, data.symbols, marks)] for name, (values, _) in given.items()}
     scores = {name: score_of(own, length) for name, own in traces.items()}
@@ -294,7 +293,7 @@ def _on_source(
         drawn = fresh(source).generate(length, rng)
         informed.append(trace(fresh(source), drawn, marks))
         for number, (name, model) in enumerate(named.items(), run * len(named)):
-            part = _part(watcher, number, runs * len(named))
+            part = part_of(watcher, number, runs * len(named))
             traces[name].append(trace(fresh(model), drawn, marks, part, fresh(source), history))
     curves = history_of(marks, traces, informed)
     return Comparison(
@@ -335,11 +334,6 @@ def _by_name(
     if twice := set(probabilities).intersection(taken):
         raise InputError(f"the probabilities named {min(twice)!r} need a name that no model has")
     return probabilities
-
-
-def _part(watcher: Watcher | None, number: int, parts: int) -> Watcher | None:
-    """A watcher for one of several equal parts of the work."""
-    return None if watcher is None else lambda done, total: watcher(number * total + done, parts * total)
 
 
 def _row(name: str, score: Score) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from algoprob.core.arrays import Counts, Floats
 from algoprob.core.figure import Figure
-from algoprob.core.report import Grid, Report, printable, shown_alphabet
+from algoprob.core.report import Grid, Report, shown_alphabet
 from algoprob.core.result import Panel, Plotted, Tabular
 from algoprob.models.scores import Expectation
 from algoprob.sequences.tokens import counted
@@ -73,14 +73,8 @@ class BatchComparison(Tabular, Plotted):
     def report(self) -> Report:
         data = f"{counted(self.count, 'sequence')} with {counted(self.symbols, 'symbol')} in all"
         programs = self.program_bits and f"{self.program_bits.number(',.2f')} bits, each a bound on -log2 M"
-        headings = [
-            "Model",
-            "Bits",
-            *["Regret"] * bool(self.informed),
-            "Bits a symbol",
-            "Accuracy",
-            "Seconds",
-        ]
+        regret = ["Regret"] if self.informed else []
+        headings = ["Model", "Bits", *regret, "Bits a symbol", "Accuracy", "Seconds"]
         return [
             [
                 ("Read", f"{data}, over {shown_alphabet(self.alphabet)}"),
@@ -98,7 +92,7 @@ class BatchComparison(Tabular, Plotted):
         regret = score.regret.number(",.2f") if score.regret and not score.ruled_out else "-"
         others = (score.bits_per_symbol, ".4f"), (score.accuracy, ".1%"), (score.seconds, ".3f")
         shown = ["-" if value is None else format(value, style) for value, style in others]
-        return [name, bits, *[regret] * bool(self.informed), *shown]
+        return [name, bits, regret, *shown] if self.informed else [name, bits, *shown]
 
     def _bands(self) -> list[list[str]]:
         """Each is twice as wide as the last, since most is learnt at the start."""
@@ -157,12 +151,12 @@ class BatchComparison(Tabular, Plotted):
         self._draw_curves(title, "Bits", [self._cumulative(score) - base for _, score in self._scores], axes)
 
     def _draw_curves(self, title: str, quantity: str, curves: list[Any], axes: "Axes") -> None:
+        from algoprob.core.plotting import legend_beside
+
         for number, ((name, score), curve) in enumerate(zip(self._scores, curves, strict=True)):
             if curve is not None:
                 label = f"{name}: unbounded" if score.ruled_out else name  # its curve may end early
                 style = "k:" if score is self.informed else f"C{number % 10}"
                 axes.plot(np.arange(1, len(curve) + 1), curve, style, label=label)
         axes.set(title=title, xlabel="Position", ylabel=quantity)
-        # Given outright, a name that starts with _ is not dropped.
-        labels = [printable(str(line.get_label())) for line in axes.lines]
-        axes.legend(axes.lines, labels, loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
+        legend_beside(axes)

@@ -11,7 +11,7 @@ import numpy as np
 from algoprob.core.arrays import Counts
 from algoprob.core.errors import require_range, require_type, require_whole
 from algoprob.core.predictor import generator
-from algoprob.core.workers import Watcher
+from algoprob.core.workers import Watcher, part_of
 from algoprob.curiosity.controllers import make_controller
 from algoprob.curiosity.living import fresh_score, take_step
 from algoprob.curiosity.rewards import make_reward
@@ -127,8 +127,9 @@ def explore(
         if at and at < step
     }
     last = max(filter(None, learned.values())) if learned and all(learned.values()) else None
+    last_quarter = float(rewards[step * 3 // 4 : step].mean())
     # This comes last, since it starts the world anew.
-    final = fresh_score(place, best) if (best := agent.best()) else None
+    final = fresh_score(place, best) if (best := agent.best()) else last_quarter
     return Exploration(
         time_share=shares,
         learned_at=learned,
@@ -136,7 +137,7 @@ def explore(
         all_learned_at=last,
         first_reward_at=first,
         reward_per_step=float(rewards[:step].mean()),
-        final_reward_per_step=float(rewards[step * 3 // 4 : step].mean()) if final is None else final,
+        final_reward_per_step=final,
         curiosity=paid,
         steps=step,
         reward=reward,
@@ -185,10 +186,6 @@ def explore_seeds(
     require_type("seed", seed, Integral, "a whole number")
     place, runs = make_world(world), list[Exploration]()
     for number in range(seeds):
-
-        def watch(step: int, steps: int, number: int = number) -> None:
-            if watcher:
-                watcher(number * steps + step, seeds * steps)
-
-        runs.append(explore(place, reward, controller, seed=seed + number, watcher=watch, **options))
+        part = part_of(watcher, number, seeds)
+        runs.append(explore(place, reward, controller, seed=seed + number, watcher=part, **options))
     return summarised(runs)

@@ -18,6 +18,7 @@ from algoprob.core.errors import InputError
 from algoprob.core.figure import Figure, Kind
 from algoprob.core.report import Grid, Report, shortened, shown_alphabet
 from algoprob.core.result import Panel, Plotted, Tabular
+from algoprob.core.workers import part_of
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search
 from algoprob.sequences.entries import Entry
@@ -133,14 +134,10 @@ def compare_machines(
             raise _no_halt(search.machine.name, figure)
     lines, bits = read_many(sequences, options), dict[str, list[Interval]]()
     kinds, budgets, units = {}, {}, {}
-
-    def report(done: int, total: int) -> None:
-        first.workers.report(len(bits) * total + done, len(searches) * total)
-
-    for number, search in enumerate(searches, 1):
+    entries = [Entry(f"sequence {n:,}", text, sequence=own) for n, (text, own) in enumerate(lines, 1)]
+    for number, search in enumerate(searches):
         results = []
-        entries = [Entry(f"sequence {n:,}", text, sequence=own) for n, (text, own) in enumerate(lines, 1)]
-        workers = search.watched_by(report).workers
+        workers = search.watched_by(part_of(first.workers.watcher, number, len(searches))).workers
         coming = outcomes(VERBS["complexity"], entries, options | {"samples": 0}, search, workers)
         for _, result in without_errors(coming):
             if name not in result.kinds:
@@ -148,7 +145,7 @@ def compare_machines(
             results.append(result)
         # The label names what was searched: for whole numbers, the default is `recurrence`.
         label = "/".join(sorted({result.machine for result in results}))
-        label += f" ({number})" if label in bits else ""
+        label += f" ({number + 1})" if label in bits else ""
         bits[label] = [getattr(result, name) for result in results]
         kinds[label] = [result.kinds[name] for result in results]
         budgets[label], units[label] = _least_budgets(results), results[0].unit

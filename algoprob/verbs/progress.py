@@ -14,9 +14,9 @@ from algoprob.core.errors import InputError, require_range, require_type, requir
 from algoprob.core.figure import Figure
 from algoprob.core.predictor import Seed
 from algoprob.core.program import Program
-from algoprob.core.report import Grid, Report, printable, read_field
+from algoprob.core.report import Grid, Report, printable, read_field, shortened
 from algoprob.core.result import Panel, Plotted, Tabular
-from algoprob.core.workers import Watcher
+from algoprob.core.workers import Watcher, part_of
 from algoprob.curiosity.compressors import Compressor
 from algoprob.curiosity.improving import improve, make_compressor
 from algoprob.curiosity.seeds import MOST_SEEDS, Mean, mean_over_seeds
@@ -147,8 +147,7 @@ class Ranking(Tabular):
     def report(self) -> Report:
         rows = []
         for text, beauty, size, interest, saved in zip(*self.columns().values(), strict=True):
-            start = text[:RANKED_CHARACTERS] + ("…" if len(text) > RANKED_CHARACTERS else "")
-            rows.append((start, beauty, f"{size:.4f}", interest, f"{saved:.4f}"))
+            rows.append((shortened(text, RANKED_CHARACTERS), beauty, f"{size:.4f}", interest, f"{saved:.4f}"))
         headings = ("Sequence", "Beauty", "Bits a symbol", "Interestingness", "Saved a symbol")
         return [
             Grid(headings, [rows[place] for place in self.by_beauty]),
@@ -278,8 +277,12 @@ def progress_each(sequences: Many, compressor: str = "search,models", **options:
     >>> progress_each(["0110100100010111", "0" * 16], "models").by_beauty
     (1, 0)
     """
-    texts, parts = zip(*read_many(sequences, options), strict=True)
-    results = tuple(progress(part, compressor, **options) for part in parts)
+    texts, read = zip(*read_many(sequences, options), strict=True)
+    watcher = options.pop("watcher", None)
+    results = tuple(
+        progress(own, compressor, watcher=part_of(watcher, number, len(read)), **options)
+        for number, own in enumerate(read)
+    )
     places = range(len(results))
     return Ranking(
         tuple(sorted(places, key=lambda place: results[place].bits_per_symbol)),
@@ -321,11 +324,11 @@ def progress_drawn(
     require_whole("length", length, 1, LONGEST_HISTORY)
     require_whole("seeds", seeds, 1, MOST_SEEDS)
     require_type("seed", seed, Integral, "a whole number")
-    symbols = read_alphabet(alphabet or "01")
-    totals, discoveries = dict[int, float](), 0
+    symbols = read_alphabet("01" if alphabet is None else alphabet)
+    totals, discoveries, watcher = dict[int, float](), 0, options.pop("watcher", None)
     for own in range(seed, seed + seeds):
         drawn = Sequence(fresh_model(source, len(symbols)).generate(length, own), symbols)
-        result = progress(drawn, seed=own, **options)
+        result = progress(drawn, seed=own, watcher=part_of(watcher, own - seed, seeds), **options)
         totals[own] = result.progress_bits
         discoveries += len(result.discoveries)
     each = list(totals.values())
