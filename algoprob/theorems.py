@@ -58,7 +58,7 @@ def loss_bound(
     # Neither is negative, but rounding can make it so.
     scaled = np.maximum(_floats(spread) * _floats(entropy), 0)
     avoidable = np.maximum(_floats(informed_loss) - _floats(n) * _floats(least), 0)
-    bound: Floats = scaled + np.sqrt(4 * avoidable * scaled + scaled**2)
+    bound: Floats = scaled + np.sqrt((4 * avoidable + scaled) * scaled)
     return bound
 
 

@@ -130,3 +130,11 @@ def test_commands(tmp_path):
     assert "act × 4" in output(f"decide 0001 --model kt --loss {loss} --plot {tmp_path}/a.svg")
     assert "profit 6," in output(f"bet 1111 --model kt --odds 1=2.5,0=1 --plot {tmp_path}/b.svg")
     assert output(f"classify {table} --label walk").split()[-3:-1] == ["5", "no"]
+
+
+def test_classify_takes_one_feature_by_its_name_and_no_name_twice():
+    table = {"x": list("aabb"), "y": list("abab"), "xy": list("abba"), "z": list("uvv?")}
+    assert algoprob.classify(table, "z", "xy") == algoprob.classify(table, "z", ["xy"])
+    twice = pytest.importorskip("pandas").DataFrame([list("aab")], columns=list("xxy"))
+    with pytest.raises(InputError, match="more than one column is named"):
+        algoprob.classify(twice, "y")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import algoprob
-from algoprob import Mixture, make_model
+from algoprob import Mixture, make_model, theorems
 from algoprob.core.predictor import Predictor, Scores
 from algoprob.models.categorical import Categorical
 from algoprob.models.finite_state import random_finite_state
@@ -231,3 +231,7 @@ def test_all_49_cells_match_the_paper(shared):
     cells = [f"{answer} ({case})" for answer, case in re.findall(r"(yes|no)}?\$\^{(?:\\bf )?(\w+)}", table)]
     assert len(cells) == 49
     assert sum(algoprob.experiment("dominance").grid.cells(), []) == cells
+
+
+def test_an_infinite_entropy_bounds_nothing():
+    assert theorems.error_bound([0, 3], math.inf).tolist() == [math.inf, math.inf]

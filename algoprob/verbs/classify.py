@@ -123,7 +123,7 @@ class Classification(Tabular, Plotted):
 def classify(
     table: ColumnsLike,
     label: str | int,
-    features: Iterable[str | int] | None = None,
+    features: Iterable[str | int] | str | None = None,
     model: ModelLike = "kt",
     *,
     together: int = 2,
@@ -156,6 +156,7 @@ def classify(
     target = place_among(names, label)
     others = [place for place, name in enumerate(names) if name and place != target]
     require_type("features", features, Iterable | None, "a list of columns")
+    features = [features] if isinstance(features, str) else features
     used = others if features is None else sorted({place_among(names, feature) for feature in features})
     if target in used:
         raise InputError(f"the label {shown(names[target])} cannot be a feature too")
@@ -212,9 +213,9 @@ def _columns(table: ColumnsLike, label: str | int) -> tuple[list[str], list[list
         with table_in(Path(table), label) as file:
             names, remark = list(file.rows[0]), skipped(file.skipped)
             columns = list(map(list, zip(*file.body(), strict=True)))
-    elif hasattr(table, "keys"):
+    elif hasattr(table, "items"):
         names, remark = list(map(str, table)), ""
-        columns = [["" if cell is None else str(cell) for cell in table[name]] for name in table]
+        columns = [["" if cell is None else str(cell) for cell in cells] for _, cells in table.items()]
         if len(set(map(len, columns))) > 1:
             raise InputError("the columns differ in length")
     else:

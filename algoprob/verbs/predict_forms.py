@@ -29,6 +29,8 @@ from algoprob.verbs.predict_rivals import MOST_RIVALS
 JUDGED_TERMS = 24  # the first, by which a reading is chosen
 DOUBT_BITS = 3  # readings whose roughness differs by less may be equally good
 
+LEADING_SHARE = 1 / 2  # of the posterior; a member with so much outweighs all the others
+
 NO_TERM = "the next numbers make no term"
 
 
@@ -196,7 +198,7 @@ def _belief(account: Account, gaps: list[Filled], chances: list[float]) -> float
     if gaps:
         return min(gap.probability for gap in gaps)
     are_formulas = (
-        own.explanation and not own.by_medians and own.posterior.get(SYMBOLS, 0) < 1 / 2
+        own.explanation and not own.by_medians and own.posterior.get(SYMBOLS, 0) < LEADING_SHARE
         for own in account.predictions
         if len(set(own.ending)) > 1
     )
@@ -211,10 +213,12 @@ def _filled(accounts: list[Account], term: Term, gap: int) -> Filled:
 def _rivals(account: Account) -> Iterator[Rival]:
     """Those of each track, while the other tracks go on as they do. Their continuations are `Term`s."""
     following, results = account.following(), account.predictions
-    for result in results:
-        others = account._replace(ways=[way for way in account.ways if way.prediction is not result])
+    for track, result in enumerate(results):  # by place, since equal tracks have one prediction
+        others = account._replace(ways=[*account.ways[:track], *account.ways[track + 1 :]])
         for rival in result.rivals:
-            terms = account.terms((rival if own is result else own).continuation for own in results)
+            terms = account.terms(
+                (rival if at == track else own).continuation for at, own in enumerate(results)
+            )
             differ = (own != other for own, other in zip(terms, following, strict=False))
             if count := next((count for count, differs in enumerate(differ, 1) if differs), 0):
                 chance = rival.probability * others.mass(count)
