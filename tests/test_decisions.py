@@ -134,7 +134,7 @@ def test_commands(tmp_path):
 
 def test_classify_takes_one_feature_by_its_name_and_no_name_twice():
     table = {"x": list("aabb"), "y": list("abab"), "xy": list("abba"), "z": list("uvv?")}
-    assert algoprob.classify(table, "z", "xy") == algoprob.classify(table, "z", ["xy"])
+    assert classify(table, "z", "xy") == classify(table, "z", ["xy"])
     twice = pytest.importorskip("pandas").DataFrame([list("aab")], columns=list("xxy"))
     with pytest.raises(InputError, match="more than one column is named"):
-        algoprob.classify(twice, "y")
+        classify(twice, "y")

@@ -155,35 +155,29 @@ def graph_bdm(
     side, orders = len(graph.nodes), require_whole("orders", orders, 1, MOST_ORDERS)
     if not (groups := layout.cut((side, side))):
         raise layout.nothing_fits("the list of nodes")
-    most = MOST_COVERED_WITH_FLIPS if flips else MOST_COVERED
-    if len(graph.edges) > (most := most // groups[0].depth // (1 if graph.directed else 2)):
+    ones_an_edge = 1 if graph.directed else 2
+    most = (MOST_COVERED_WITH_FLIPS if flips else MOST_COVERED) // groups[0].depth // ones_an_edge
+    if len(graph.edges) > most:
         raise InputError(
             f"the graph has {len(graph.edges):,} edges, and with these options the limit is {most:,}"
         )
     spelling = Spelling(lookup.size, {0: "0", 1: "1"})
-
-    def in_order(order: Counts) -> tuple[Counts, Adjacency, dict[str, Any]]:
-        edges = order.argsort()[graph.edges]
-        matrix = Adjacency.of(side, edges, graph.directed)
-        return (
-            edges,
-            matrix,
-            summed(matrix.tallies(layout, lookup.size), (side, side), layout, lookup, spelling),
-        )
-
     order_bits, least = list[float](), np.inf
     for order in islice(node_orders(side, graph.edges), orders):
-        tried = in_order(order)
-        order_bits.append(bits := tried[2]["bits"])
-        if bits < least:
-            least, best_order, (edges, matrix, fields) = bits, order, tried
+        edges = order.argsort()[graph.edges]
+        matrix = Adjacency.of(side, edges, graph.directed)
+        fields = summed(matrix.tallies(layout, lookup.size), (side, side), layout, lookup, spelling)
+        order_bits.append(fields["bits"])
+        if fields["bits"] < least:
+            least, best = fields["bits"], (order, edges, matrix, fields)
         if watcher:
             watcher(len(order_bits), orders)
+    order, edges, matrix, fields = best
     return GraphDecomposition(
         **fields,
         reading=graph.reading,
         directed=graph.directed,
-        nodes=tuple(graph.nodes[node] for node in best_order.tolist()),
+        nodes=tuple(graph.nodes[node] for node in order.tolist()),
         edges=edges,
         flips=matrix.edge_effects(layout, lookup) if flips else None,
         node_flips=matrix.bits_without_nodes(layout, lookup) - least if flips else None,

@@ -5,7 +5,7 @@ The proportional bettor spreads all of its wealth by the model's probabilities, 
 Π_t odds(x_t) ξ(x_t | x_<t): a bit saved in code length doubles it.
 """
 
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping
 from dataclasses import field
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
@@ -138,9 +138,7 @@ def bet(
     places = counted_places(len(read), every, positions)
     search = Search.of(machine, **searching)
     watcher, search = search.workers.watcher, search.watched_by(None)
-    by_symbols = isinstance(odds, Mapping) or (
-        isinstance(odds, Sized) and np.size(np.array(odds, object)) > 1
-    )
+    by_symbols = isinstance(odds, Mapping) or np.array(odds, object).size > 1
     data = scored_input(read, [model], search, "a list of odds" if by_symbols else "a delay" if delay else "")
     names = data.alphabet or (ANY_NUMBER,)
     if data.over_numbers:

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 MOST_SEQUENCES = 5000  # each matrix then takes 200 MB
 LONGEST_SEQUENCE = 10**7  # symbols; as a condition it takes over a gigabyte
 
+FIRST_STAGE_ROWS = 10  # to code each sequence alone takes about as long as so many rows of the matrix
+
 # What fits on a screen.
 MOST_SHOWN_COLUMNS = 12
 MOST_LABELS = 250  # beyond 60 they are small, but an SVG or PDF can be enlarged
@@ -96,10 +98,11 @@ class Distances(Tabular, Plotted):
     def _draw_tree_and_matrix(self, axes: "Axes") -> None:
         """They share the axes, so that each leaf meets its row. The tree lies left of 0."""
         from matplotlib.collections import LineCollection
+        from scipy.cluster.hierarchy import leaves_list
 
         count, branches = len(self.names), []
         heights = np.append(np.zeros(count), self.linkage[:, 2])
-        order = _leaves(self.linkage)
+        order = leaves_list(self.linkage).tolist()
         rows, scale = np.argsort(order).tolist(), -count / 2 / (heights[-1] or 1)
         for left, right, height, _ in self.linkage:
             one, other = int(left), int(right)
@@ -163,11 +166,11 @@ def distance(
     names, each = list(named), [own.symbols for own in named.values()]
     alphabet = named[names[0]].alphabet
     size, search = len(alphabet), Search(threads=1)
-    losses = list(_stage(workers, 0).map(partial(_losses, model, size, search), each))
+    losses = list(_stage(workers, is_first=True).map(partial(_losses, model, size, search), each))
     if not np.isfinite(bits := np.array([own.sum() for own in losses])).all():
         raise InputError(f"the model {model_name(model)} rules out {shown(names[bits.argmax()])}")
     batches = in_batches(each, losses)
-    given = list(_stage(workers, 1).map(partial(_given, size, batches), each))
+    given = list(_stage(workers, is_first=False).map(partial(_given, size, batches), each))
     conditional = np.minimum(given, bits).T
     larger = np.maximum.outer(bits, bits)
     matrix = np.maximum(conditional, conditional.T) / np.where(larger > 0, larger, 1)
@@ -177,11 +180,12 @@ def distance(
     return Distances(names, matrix, newick, bits, conditional, tree, model_name(model), alphabet, how_read)
 
 
-def _stage(workers: Workers, number: int) -> Workers:
-    """Progress through one of two stages. The first takes about as long as ten rows of the second."""
+def _stage(workers: Workers, is_first: bool) -> Workers:
+    """Progress through one of the two stages, as a part of the whole."""
 
     def report(done: int, total: int) -> None:
-        workers.report(10 * total + done * total if number else 10 * done, (10 + total) * total)
+        ticks = FIRST_STAGE_ROWS * done if is_first else (FIRST_STAGE_ROWS + done) * total
+        workers.report(ticks, (FIRST_STAGE_ROWS + total) * total)
 
     return Workers(workers.threads, report)
 
@@ -205,12 +209,6 @@ def _given(size: int, batches: list[Targets], condition: Symbols, stop: threadin
     statistics = reader.backoff()
     bits += [bits_given(condition, statistics, batch) for batch in batches if not (stop and stop.is_set())]
     return np.concatenate(bits)
-
-
-def _leaves(tree: Floats) -> list[int]:
-    from scipy.cluster.hierarchy import leaves_list
-
-    return list(leaves_list(tree).tolist())
 
 
 def _newick(tree: Floats, names: list[str]) -> str:

@@ -15,7 +15,7 @@ from algoprob.core.workers import Workers
 from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
-from algoprob.models.forecasts import fresh_model
+from algoprob.models.forecasts import fresh_model, observed
 from algoprob.models.registry import ModelLike, model_name
 from algoprob.sequences import read_sequence
 from algoprob.sequences.alphabets import AlphabetLike
@@ -99,9 +99,7 @@ def predicted(
         if getattr(predictor, "on_death", None):  # one warning for all rows, in place of one for each
             cast("SampledMixture", predictor).on_death = deaths.setdefault(numbers[0], []).append
         if len(row) and not (stop and stop.is_set()):
-            weights = predictor.observe(row, table=True).table
-            assert weights is not None
-            table[numbers, : len(row)] = normalised(weights)
+            table[numbers, : len(row)] = normalised(observed(predictor, row)[1])
 
     # Users' own models need not be safe in threads.
     workers = Workers(threads if isinstance(model, str) or threads is not None else 1, watcher)

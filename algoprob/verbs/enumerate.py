@@ -10,6 +10,7 @@ from algoprob.core.workers import Workers
 from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
+from algoprob.search.draws import MOST_SEED
 from algoprob.search.shards import SHARDS
 from algoprob.search.tally import OutputTrie
 from algoprob.sequences.alphabets import AlphabetLike
@@ -152,7 +153,7 @@ class _Builder:
     def sampled(self, size: int, seed: int, count: int | None) -> OutputTable:
         count = REPLICATES if count is None else count
         require_range("shards", count, 2, MOST_SHARDS)
-        require_range("seed", seed, 0, 2**63 - 1)
+        require_range("seed", seed, 0, MOST_SEED)
         pieces = self.plan.pieces(exact=False)
         if self.classes:
             require_range("sample", size, 1, MOST_SPREAD_SAMPLE)

@@ -45,7 +45,7 @@ def dissenting(
             max(found[0].bits, bits + RIVAL_BITS) if own.is_followed else min(data_bits, bits + RIVAL_BITS)
         )
         place = _first_difference(own, answer) if own.is_alternative and own.bits <= longest else None
-        if place is None or len(ways) == MOST_RIVALS:
+        if place is None:
             continue
         printed = own.following(min(len(answer.symbols), COMPARED))
         following = list(takewhile(lambda term: abs(term) < LARGEST_TERM, printed))
@@ -53,6 +53,8 @@ def dissenting(
             ways.add(way)
             chance = math.prod(answer.chances[:place]) * answer.forecasts[place](following[place])
             yield Dissent(own, following, chance)
+            if len(ways) == MOST_RIVALS:
+                return
 
 
 def _first_difference(own: Explanation, answer: Continued) -> int | None:

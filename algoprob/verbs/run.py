@@ -90,18 +90,18 @@ class Run(Plotted):
         return graph
 
     def plot_panels(self) -> list[Panel]:
-        from algoprob.verbs.run_plot import Picture
+        from algoprob.verbs.run_plot import FlowchartLayout
 
-        return [Picture(self.graph()).draw]
+        return [FlowchartLayout(self.graph()).draw]
 
     def plot(self, ax: Any = None) -> "Axes":
         """Draw the flowchart: scaled to fit `ax`, or else on a new figure of its own size."""
         if ax is None:
             from matplotlib import pyplot
 
-            from algoprob.verbs.run_plot import Picture
+            from algoprob.verbs.run_plot import FlowchartLayout
 
-            size = Picture(self.graph()).size
+            size = FlowchartLayout(self.graph()).size
             ax = pyplot.figure(figsize=size).add_axes((0, 0, 1, 1))
         return super().plot(ax)
 

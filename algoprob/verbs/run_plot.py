@@ -49,10 +49,10 @@ def draw_flowchart(graph: "nx.DiGraph[int]", path: Path) -> None:
         with whole_file(path, overwrite=True) as file:
             file.write(_dot(graph).encode())
     else:
-        picture = Picture(graph)
-        with figure(path, *picture.size) as drawing:
+        layout = FlowchartLayout(graph)
+        with figure(path, *layout.size) as drawing:
             drawing.set_layout_engine("none")
-            picture.draw(drawing.add_axes((0, 0, 1, 1)))
+            layout.draw(drawing.add_axes((0, 0, 1, 1)))
 
 
 def _require_nodes(graph: "nx.DiGraph[int]") -> None:
@@ -87,7 +87,7 @@ def _lanes(edges: list[Edge]) -> dict[Edge, int]:
     return {edge: lanes[tuple(sorted(edge))] for edge in edges}
 
 
-class Picture:
+class FlowchartLayout:
     """Where everything stands, in inches from the top of the column's middle."""
 
     def __init__(self, graph: "nx.DiGraph[int]") -> None:

@@ -59,9 +59,7 @@ class Surprise(Tabular, Plotted):
     changes: list[int] | None  # where a new piece starts; None if they were not looked for
     change_details: list[Change] = field(repr=False)
     surprise: Floats = field(repr=False)  # bits; NaN where a value is missing
-    entropy: Floats = field(
-        repr=False
-    )  # bits, before each symbol; an estimate for numbers; NaN if not asked for
+    entropy: Floats = field(repr=False)  # bits, before each symbol, or NaN; an estimate for numbers
     symbols: list[Any] = field(repr=False, metadata=NOT_IN_JSON)  # their names, or the numbers
     separator: str = field(repr=False, metadata=NOT_IN_JSON)
     model: str = field(repr=False)

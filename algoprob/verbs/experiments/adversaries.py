@@ -15,6 +15,7 @@ from algoprob.core.arrays import Floats
 from algoprob.core.mixture import Mixture
 from algoprob.core.options import option
 from algoprob.core.predictor import Predictor, likeliest
+from algoprob.models.forecasts import fresh_model
 from algoprob.models.registry import ModelLike, make_model
 from algoprob.verbs.experiments.charts import Chart, curve
 from algoprob.verbs.experiments.design import Check, Design, Measurements, Quantity
@@ -75,7 +76,7 @@ class Adversary(Design):
     n: Annotated[int, option("length of the sequence", 1, 100_000)] = 256
 
     def run(self) -> Measurements:
-        symbols, table = oppose(make_model(self.model, self.alphabet_size).copy(), self.n)
+        symbols, table = oppose(fresh_model(self.model, self.alphabet_size), self.n)
         with np.errstate(divide="ignore"):
             costs = -np.log2(table[np.arange(self.n), symbols])
         steps, least = np.arange(1, self.n + 1), math.log2(self.alphabet_size)

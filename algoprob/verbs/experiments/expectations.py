@@ -22,6 +22,7 @@ from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor
 from algoprob.models.categorical import Categorical
 from algoprob.models.counting import KT, Laplace
+from algoprob.models.forecasts import observed
 from algoprob.models.uniform import Uniform
 from algoprob.verbs.experiments.charts import Curve, curve
 from algoprob.verbs.experiments.design import Quantity
@@ -80,9 +81,7 @@ def expected_sums(
 
 def predictions(predictor: Predictor, symbols: ArrayLike) -> Floats:
     """What a copy of `predictor` says before each symbol, not normalised."""
-    table = predictor.copy().observe(symbols, table=True).table
-    assert table is not None
-    return table
+    return observed(predictor.copy(), np.asarray(symbols))[1]
 
 
 def _ignores_order(predictor: Predictor) -> bool:

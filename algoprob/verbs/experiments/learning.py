@@ -15,8 +15,10 @@ from algoprob.core.arrays import Floats
 from algoprob.core.errors import InputError
 from algoprob.core.mixture import Mixture
 from algoprob.core.options import option
+from algoprob.models.forecasts import fresh_model
 from algoprob.models.losses import LossMatrix
-from algoprob.models.registry import ModelLike, make_model
+from algoprob.models.registry import ModelLike
+from algoprob.search.draws import MOST_SEED
 from algoprob.verbs.experiments.charts import Chart, curve
 from algoprob.verbs.experiments.design import FLOAT_SLACK, Check, Design, Measurements, Quantity
 from algoprob.verbs.experiments.expectations import Series, Summands, derived, expected_sums
@@ -40,7 +42,7 @@ class Learning(Design):
     alphabet_size: Annotated[int, option("symbols in the alphabet", 2, 256)] = 2
     n: Annotated[int, option("length of the sequences", 1, 100_000)] = 300
     samples: Annotated[int, option("sequences to draw, where no exact sum is in reach", 30, 100_000)] = 200
-    seed: Annotated[int, option("seed for these draws", 0, 2**63 - 1)] = 0
+    seed: Annotated[int, option("seed for these draws", 0, MOST_SEED)] = 0
 
     @property
     def weight(self) -> float:
@@ -50,7 +52,7 @@ class Learning(Design):
     def expect(self, terms: Summands) -> tuple[dict[str, Series], str]:
         if self.samples * self.n * self.alphabet_size * (1 + len(self.rivals)) > MOST_FORECAST_CELLS:
             raise InputError(f"samples × n × alphabet_size × members must be at most {MOST_FORECAST_CELLS:,}")
-        members = [make_model(model, self.alphabet_size).copy() for model in (self.source, *self.rivals)]
+        members = [fresh_model(model, self.alphabet_size) for model in (self.source, *self.rivals)]
         xi = Mixture(members, self.weights or None)
         return expected_sums(members[0], xi, terms, self.n, self.samples, self.seed)
 
