@@ -19,7 +19,7 @@ FIVE_STATES = SHIPPED_TABLES[2]
 COMPLETE_LENGTH = 11  # to which that table has every string
 
 
-def with_table_for(data: Matched, *needs: Iterable[Blocks]) -> Matched:
+def _meeting(data: Matched, *needs: Iterable[Blocks]) -> Matched:
     """The default table stays if it meets any of the `needs`, or if the other does not meet the last."""
     if data.lookup.name != FIVE_STATES or any(_has(data, need) for need in needs):
         return data
@@ -30,7 +30,12 @@ def with_table_for(data: Matched, *needs: Iterable[Blocks]) -> Matched:
 def with_table_for_windows(data: Matched, window: int | None) -> Matched:
     """`ctm` needs the whole string, or else every window."""
     longest = max(data.shape)
-    return with_table_for(data, [windows(data.shape, longest)], [windows(data.shape, window or longest)])
+    return _meeting(data, [windows(data.shape, longest)], [windows(data.shape, window or longest)])
+
+
+def with_table_for_blocks(data: Matched, layout: Layout) -> Matched:
+    """A usual block that the table lacks has its own cost, so `bdm` needs the other only for longer ones."""
+    return _meeting(data, layout.cut(data.shape)) if layout.block > data.lookup.default_block else data
 
 
 def table_for_all(sequences: Iterable[object], options: Mapping[str, Any]) -> str | None:
@@ -62,7 +67,7 @@ def _picked(sequence: Sequence, options: Mapping[str, Any]) -> Matched:
         layout = Layout.of(
             block, get("step"), get("overlap"), get("partition", "recursive"), get("min_length")
         )
-        return with_table_for(data, layout.cut(data.shape)) if block > data.lookup.default_block else data
+        return with_table_for_blocks(data, layout)
     if (window := get("window")) is not None:
         require_whole("window", window, 1, len(sequence))
     return with_table_for_windows(data, window)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from algoprob.core.errors import InputError
 from algoprob.sequences.alphabets import AlphabetLike
 from algoprob.sequences.graphs import is_graph, read_graph
-from algoprob.tables.choice import with_table_for
+from algoprob.tables.choice import with_table_for_blocks
 from algoprob.tables.flips import flip_effects
 from algoprob.tables.lookup import OutputTableLike, lookup_of
 from algoprob.tables.matching import Spelling, for_pictures, matched
@@ -101,9 +101,8 @@ def bdm(
     groups = layout.cut(data.shape)
     if data.symbols.size and not groups:
         raise layout.nothing_fits("a side of the picture" if lookup.has_pictures else "the sequence")
-    # A usual block that the table lacks has its own cost, so only longer ones may need the other table.
-    if table is None and layout.block > lookup.default_block:
-        data = with_table_for(data, groups)
+    if table is None:
+        data = with_table_for_blocks(data, layout)
         lookup = data.lookup
     tallies = [(group, *group.tally(data.symbols, lookup.size)) for group in groups]
     return Decomposition(
