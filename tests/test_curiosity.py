@@ -141,6 +141,11 @@ def test_a_room_is_one_stream_however_long_it_is_watched():
         ('[rooms]\na = {kind = "cellar"}', "room a.*cellar"),
         ('[rooms]\na = {kind = "repeat", word = "012"}', "digit"),
         ('[rooms]\na = {kind = "program", program = "print:0"}', "stops printing"),
+        pytest.param(
+            f'[rooms]\na = {{kind = "program", machine = "literal", program = "{"01" * 300}"}}',
+            "room a.*after 600 symbols",
+            id="stops late",
+        ),
         ("[rooms", "Expected"),
     ],
 )
