@@ -88,7 +88,8 @@ def _score(
         require_csv(out, overwrite)
     with working("Scoring") as bar:
         data = words if len(words) > 1 else source
-        work = Work(verb, data, keep, group_by, long, reading | options | {"watcher": bar})
+        asked = reading | options | {"watcher": bar}
+        work = Work(verb, data, keep, group_by, long, asked, rows_only=not as_json)
         if keep or group_by:
             study_out.say_what_was_read(work)
         if out:

@@ -288,3 +288,11 @@ def test_a_sequence_with_no_position_that_counts_keeps_a_row():
 def test_a_kept_list_keeps_its_words():
     table = pandas.DataFrame({"likes": [["banana"]], "choices": ["0110"]})
     assert "['banana']" in algoprob.score_each("decide", table, keep="likes", model="kt").to_csv()
+
+
+def test_the_command_finds_entropies_only_where_it_shows_them(monkeypatch):
+    command = "surprise --each-line 0110 01 --model uniform"
+    assert json.loads(run(f"{command} --json").stdout)[1]["entropy"] == [1, 1]
+    assert rows(f"{command} --long")[0]["entropy"] == "1.0"
+    monkeypatch.setattr("algoprob.verbs.surprise._with_entropies", pytest.fail)
+    assert rows(command)[0]["bits"] == "4.0"
