@@ -20,7 +20,18 @@ MOST_PAIRS = 1 << 24  # of an observation and an action; `World.channels` has a 
 
 
 class WorldEnv(gymnasium.Env[Any, Any]):
-    """A world, given as for `algoprob.explore`, as a Gymnasium environment."""
+    """A world, given as for `algoprob.explore`, as a Gymnasium environment.
+
+    Parameters
+    ----------
+    world
+        A shipped world's name, a file of rooms, or a `World`.
+
+    Examples
+    --------
+    >>> int(WorldEnv("cheese-maze").action_space.n)
+    4
+    """
 
     def __init__(self, world: str | os.PathLike[str] | World) -> None:
         self.world = make_world(world)
@@ -39,7 +50,18 @@ class WorldEnv(gymnasium.Env[Any, Any]):
 
 
 class GymWorld(World):
-    """A Gymnasium environment with discrete observations and actions, or its id, as a world."""
+    """A Gymnasium environment with discrete observations and actions, or its id, as a world.
+
+    Parameters
+    ----------
+    env
+        Its spaces may be `Discrete`, `MultiDiscrete` or a `Tuple` of `Discrete`.
+
+    Examples
+    --------
+    >>> GymWorld("FrozenLake-v1").observations
+    16
+    """
 
     def __init__(self, env: gymnasium.Env[Any, Any] | str) -> None:
         try:
@@ -64,7 +86,23 @@ class CuriosityReward(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.Rec
 
     A late reward is paid when it arrives. `info` has the parts: "external", "curiosity", and "credits",
     a list of (step, reward). What was learnt outlasts an episode, but `reset` with a seed starts afresh.
-    The options are those of `make_reward`.
+
+    Parameters
+    ----------
+    env
+        Its spaces may be `Discrete`, `MultiDiscrete` or a `Tuple` of `Discrete`.
+    reward, weight
+        As for `algoprob.explore`.
+    **options
+        Those of `algoprob.curiosity.rewards.make_reward`.
+
+    Examples
+    --------
+    >>> env = CuriosityReward(WorldEnv("rock-paper-scissors"), "error")
+    >>> _ = env.reset(seed=0)
+    >>> _, reward, _, _, info = env.step(0)
+    >>> reward == info["external"] + info["curiosity"]
+    True
     """
 
     def __init__(

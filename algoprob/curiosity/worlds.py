@@ -25,7 +25,19 @@ WORLDS: dict[str, str] = {
 
 
 class World(ABC):
-    """Observations and actions are numbered from 0. `info["room"]` names where the agent is."""
+    """Observations and actions are numbered from 0. `info["room"]` names where the agent is.
+
+    Examples
+    --------
+    >>> class Echo(World):
+    ...     observations = actions = 2
+    ...     def start(self):
+    ...         return 0, {}
+    ...     def step(self, action):
+    ...         return action, 0.0, False, False, {}
+    >>> Echo().reset(seed=1), Echo().step(1)[0]
+    ((0, {}), 1)
+    """
 
     observations: int
     actions: int
