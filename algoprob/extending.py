@@ -1,4 +1,4 @@
-"""What a new machine family needs, in one place. docs/machines.md has two examples.
+"""What a new machine family needs, in one place. docs/extending.md has two examples.
 
 A family is a class that is named to `register_family`. If its prior is a formula, it is a `ClosedForm` with
 a method `weights`. If its programs must be searched, it is a `TreeMachine` whose `build` returns an `Engine`.

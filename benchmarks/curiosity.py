@@ -1,4 +1,4 @@
-"""The measured figures of docs/curiosity.md, with the time that each command takes."""
+"""The measured figures of docs/curiosity.md and docs/agents.md, with the time that each command takes."""
 
 from common import ALGOPROB, timed
 

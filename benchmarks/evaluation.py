@@ -1,4 +1,4 @@
-"""The evaluation of docs/evaluation.md at full size.
+"""The evaluation of docs/baselines.md at full size.
 
 python benchmarks/evaluation.py [PLOT]
 """

@@ -1,19 +1,29 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import json
 import re
+import runpy
 import shlex
 
 import pytest
 from click.testing import CliRunner
 from manual import BLOCK, PAGES, ROOT, command_names, examples, first_example, write_files
+from matplotlib import pyplot
 
 from algoprob.cli.main import main
 from algoprob.families import definitions as files
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+NOTEBOOK = ROOT / "docs" / "tutorial.ipynb"
+CELLS = json.loads(NOTEBOOK.read_text("utf-8"))["cells"]
+
+
+def cells(kind):
+    return ["".join(cell["source"]) for cell in CELLS if cell["cell_type"] == kind]
 
 
 def prose(page):
+    if page == NOTEBOOK:
+        return "\n".join(cells("markdown"))
     return BLOCK.sub("", page.read_text("utf-8"))
 
 
@@ -30,7 +40,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@each_page
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(files, "_families", dict(files._families))  # an example registers one
@@ -43,11 +53,36 @@ def test_examples_run(page, tmp_path, monkeypatch):
             assert result.exit_code == 0, f"algoprob {shlex.join(example)}\n{result.output}"
 
 
-@each_page
+def test_the_notebook_runs(tmp_path, monkeypatch, request):
+    monkeypatch.chdir(tmp_path)
+    pyplot.switch_backend("agg")
+    request.addfinalizer(lambda: pyplot.close("all"))
+    names = {}
+    for number, cell in enumerate(cells("code"), 1):
+        exec(compile(cell, f"<code cell {number}>", "exec"), names)
+
+
+def test_the_notebook_stores_no_output():
+    assert not [cell["id"] for cell in CELLS if cell.get("outputs") or cell.get("execution_count")]
+
+
+def test_the_reference_is_current():
+    script = runpy.run_path(ROOT / "docs" / "make_reference.py")
+    is_current = script["PAGE"].read_text("utf-8") == script["reference"]()  # pytest would diff it for long
+    assert is_current, "docs/reference.md is stale: run `python docs/make_reference.py`"
+
+
+@pytest.mark.parametrize("page", [*PAGES, NOTEBOOK], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in links(page):
         assert path.exists(), path
         assert not anchor or anchor in anchors(path), f"{path}#{anchor}"
+
+
+def test_the_source_names_only_pages_that_exist():
+    sources = [path for folder in ("algoprob", "cli", "benchmarks") for path in (ROOT / folder).rglob("*.py")]
+    named = {name for path in sources for name in re.findall(r"docs/\w+\.md", path.read_text("utf-8"))}
+    assert named and not [name for name in named if not (ROOT / name).exists()]
 
 
 def test_the_readme_lists_every_page():

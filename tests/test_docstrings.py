@@ -1,24 +1,18 @@
 """Each public function and class documents its parameters, with an example that the doctests run."""
 
+import importlib
 import inspect
 import re
+import runpy
 
 import pytest
-
-import algoprob
-from algoprob import extending, theorems
+from manual import ROOT
 
 PUBLIC = {
-    f"{module.__name__}.{name}": value
-    for module, names in (
-        (algoprob, algoprob.__all__),
-        (extending, extending.__all__),
-        (theorems, vars(theorems)),
-    )
+    f"{module}.{name}": value
+    for module, names in runpy.run_path(ROOT / "docs" / "make_reference.py")["NAMES"].items()
     for name in names
-    if (inspect.isfunction(value := getattr(module, name)) or inspect.isclass(value))
-    and value.__module__.startswith("algoprob")
-    and not name.startswith("_")
+    if inspect.isfunction(value := getattr(importlib.import_module(module), name)) or inspect.isclass(value)
 }
 
 

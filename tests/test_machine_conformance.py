@@ -20,7 +20,7 @@ from algoprob.extending import ClosedForm
 from algoprob.families import definitions
 from algoprob.families.literal import Literal
 
-EXAMPLES = {"urn": "class Urn", "periodic": "class Periodic"}  # the families of docs/machines.md
+EXAMPLES = {"urn": "class Urn", "periodic": "class Periodic"}  # the families of docs/extending.md
 STRINGS = ["0", "11", "010", "0110"]
 BITS = 16  # a budget that every machine searches at once
 ON_FORMULAS = "recurrence", "general", "learned"
@@ -61,7 +61,7 @@ def machine(request, tmp_path_factory):
         return OWN[name]
     if name not in EXAMPLES:
         return algoprob.load_machine(name, {"formulas": 300, "indexed": 0} if name in ON_FORMULAS else None)
-    scripts = manual.examples(manual.ROOT / "docs" / "machines.md")
+    scripts = manual.examples(manual.ROOT / "docs" / "extending.md")
     path = tmp_path_factory.mktemp(name) / f"example_{name}.py"
     path.write_text(
         next(text for text in scripts if isinstance(text, str) and EXAMPLES[name] in text), "utf-8"

@@ -19,7 +19,8 @@ from algoprob.families import definitions as files
 from algoprob.verbs import complexity as each
 from algoprob.verbs.machines_compare import rank_correlation
 
-PAGE = (Path(__file__).parent.parent / "docs" / "machines.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parent.parent / "docs"
+PAGES = "".join((DOCS / name).read_text("utf-8") for name in ("machines.md", "extending.md"))
 PNG = b"\x89PNG"
 
 
@@ -30,7 +31,7 @@ def empty_folder(tmp_path, monkeypatch):
 
 def block(language, containing):
     (text,) = (
-        one for one in re.findall(rf"```{language}[^\n]*\n(.*?)```", PAGE, re.DOTALL) if containing in one
+        one for one in re.findall(rf"```{language}[^\n]*\n(.*?)```", PAGES, re.DOTALL) if containing in one
     )
     return text
 

@@ -32,7 +32,7 @@ _families: dict[str, type[Machine]] = {}
 
 
 def register_family(family: type[Machine]) -> None:
-    """Let definitions name a family by its tag. docs/machines.md has two whole examples.
+    """Let definitions name a family by its tag. docs/extending.md has two whole examples.
 
     Parameters
     ----------

@@ -75,7 +75,7 @@ class TreeMachine(Machine, frozen=True, kw_only=True):
     # What a family supplies
 
     def build(self, alphabet_size: int, max_length: int) -> Engine:
-        """Make the machine ready to run. docs/machines.md has a whole example.
+        """Make the machine ready to run. docs/extending.md has a whole example.
 
         Parameters
         ----------
