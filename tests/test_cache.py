@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from algoprob.core import caching
-from algoprob.core.compiling import kernel
+from algoprob.core.compiling import inline, kernel
 from algoprob.core.linking import shared_kernel
 from algoprob.core.sources import PACKAGE
 
@@ -49,6 +49,22 @@ def flipped(data, place):
 
 def test_each_signature_is_compiled_once():
     assert compiles() and kernel(tripled)(0.5) == 1.5 and not compiles()
+
+
+def test_a_helper_is_translated_once_for_all_whole_numbers():
+    helper = inline(lambda number, factor=2: factor * number)
+    caller = kernel(lambda cells: helper(cells[0], 1) + helper(7, factor=cells[0]) + helper(len(cells), 3))
+    assert caller(np.array([2**30], np.int32)) == 8 * 2**30 + 3
+    assert len(helper._parts) == 1 and not helper.overloads
+    assert kernel(lambda: helper(0.25))() == helper(0.25) == 0.5
+
+
+def test_a_helper_may_call_itself():
+    @inline
+    def factorial(n):
+        return 1 if n == 0 else n * factorial(n - 1)
+
+    assert kernel(lambda n: factorial(n))(5) == 120
 
 
 def test_closures_keep_their_own_values():
@@ -123,6 +139,22 @@ def test_arrays_are_made_once_for_each_key():
 def test_threads_that_want_the_same_arrays_make_them_once():
     with ThreadPoolExecutor(4) as pool:
         assert sum(pool.map(makes_arrays, ["ours"] * 4)) == 1
+
+
+def test_processes_that_want_the_same_files_make_them_once(tmp_path, cache):
+    (tmp_path / "both.py").write_text(
+        "import os, pathlib, time, numpy\n"
+        "from algoprob.core import caching, compiling\n"
+        "here = pathlib.Path(__file__).parent\n"
+        "(here / f'{os.getpid()}.ready').touch()\n"
+        "while len(list(here.glob('*.ready'))) < 2: time.sleep(0.01)\n"
+        "caching.cached_arrays(0, lambda: print('made') or time.sleep(0.2) or [numpy.arange(3)])\n"
+        "one = compiling.kernel(lambda: 1)\n"
+        "if one() and not one.stats.cache_hits: print('compiled')"
+    )
+    both = [subprocess.Popen([sys.executable, tmp_path / "both.py"], stdout=subprocess.PIPE) for _ in "ab"]
+    assert sorted(b"".join(one.communicate()[0] for one in both).split()) == [b"compiled", b"made"]
+    assert sorted(path.suffix for path in cache.glob("*/*")) == [".arrays", ".kernel"]
 
 
 def test_a_change_to_mapped_arrays_is_not_stored():

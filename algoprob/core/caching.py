@@ -14,7 +14,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -32,10 +32,11 @@ from algoprob.core.saving import whole_file
 from algoprob.core.sources import FINGERPRINT, PACKAGE, fingerprint
 
 OUR_FOLDER = re.compile(r"kernels-[0-9a-f]{16}")
-OUR_FILE = re.compile(r"[0-9a-f]{32}\.(kernel|arrays)|\.[0-9a-f]{32}\.(kernel|arrays)\.[0-9a-f]{8}\.partial")
+OUR_FILE = re.compile(r"\.?[0-9a-f]{32}\.(kernel|arrays|lock)(\.[0-9a-f]{8}\.partial)?")
 KEPT_FOLDERS = 8  # enough for the installs and branches that one person goes between
 IN_USE_SECONDS = 24 * 60 * 60  # a run loads its kernels early, and from then on holds them in memory
 CHECKSUM_BYTES = 32
+PATIENCE_SECONDS = 60  # with a process that is making a file: after that, it may well be suspended
 
 PAGE_BYTES = 4096  # a file of arrays is too large to hash at each start, so the sums of its pages are hashed
 
@@ -51,10 +52,15 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
 
+    def turn_to_compile(self, signature: Any, context: Any) -> AbstractContextManager[None]:
+        try:
+            return _turn_to_make(self._path(signature, context.codegen()))
+        except OSError:  # it has no source file
+            return nullcontext()
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        # Machine code needs only the runtime's symbols. numba's own cache also loads every implementation
-        # that it could compile from, which would add a quarter of a second to each command.
-        rtsys.initialize(context)
+        # numba's own cache also loads every implementation that it could compile from, which would add
+        # a quarter of a second to each command.
         try:
             path = self._path(signature, context.codegen())
             stored = path.read_bytes()
@@ -68,6 +74,8 @@ class KernelCache(NullCache):  # type: ignore[misc]
             return None
         with suppress(OSError):
             os.utime(path.parent)  # marks the folder as in use
+        if b"NRT_" in packed:  # it calls numba's runtime, as few do
+            rtsys.initialize(context)
         for symbol, publish in PUBLISHERS.items():
             if symbol.encode() in packed:
                 publish()
@@ -95,12 +103,36 @@ def _folder() -> Path:
 
 
 @contextmanager
+def _turn_to_make(path: Path) -> Iterator[None]:
+    """Waits while another process makes this file, so that processes which start together share the work."""
+    with ExitStack() as held:
+        if not os.path.exists(path):
+            import locket
+
+            with suppress(OSError, locket.LockError):
+                _make_folder(path.parent)
+                lock = path.with_suffix(".lock")
+                held.enter_context(locket.lock_file(lock, timeout=PATIENCE_SECONDS))
+                held.callback(_remove, lock)
+        yield
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        remove_old_folders(folder.parent)
+
+
+@contextmanager
 def _new_file(path: Path) -> Iterator[BinaryIO]:
     if fingerprint(PACKAGE) != FINGERPRINT:
         raise OSError("after an upgrade under our feet, the code may be a mix")
-    if not path.parent.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        remove_old_folders(path.parent.parent)
+    _make_folder(path.parent)
     with whole_file(path, overwrite=True) as file:
         yield file
 
@@ -108,7 +140,7 @@ def _new_file(path: Path) -> Iterator[BinaryIO]:
 def cached_arrays(key: object, make: Callable[[], Sequence[NDArray[Any]]]) -> list[NDArray[Any]]:
     """Large arrays that depend on our source and on `key` alone. They are mapped from a file, not copied."""
     path = _folder() / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.arrays"
-    with _MAKING:
+    with _MAKING, _turn_to_make(path):
         with suppress(OSError, ValueError):
             return _mapped(path)
         arrays = list(make())

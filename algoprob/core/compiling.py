@@ -16,13 +16,12 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.cpython.unsafe.numbers import leading_zeros
-from numba.extending import overload, register_jitable
+from numba.extending import overload
 
-from algoprob.core.caching import KernelCache
+from algoprob.core.assembling import OPTIONS, Compiled
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 UNBOUND: Any = None  # the value of a name that `specialised` will bind
 
 # An unsigned index spares numba's test for negative ones. Never do arithmetic with it: that gives floats.
@@ -36,7 +35,7 @@ class _Notice(event.Listener):  # type: ignore[misc]
     said = False
 
     def on_start(self, started: Any) -> None:
-        if not self.said and started.data["dispatcher"].py_func.__module__.startswith("algoprob."):
+        if not self.said and _is_ours(started.data["dispatcher"].py_func):
             self.said = True
             logging.getLogger("algoprob").info("Compiling for this computer. Later runs reuse the result.")
 
@@ -63,21 +62,31 @@ def inline(function: Function) -> Function:
     >>> successor(2, 3)
     0
     """
-    return cast(Function, numba.njit(forceinline=True, **OPTIONS)(function))
+    return _compiled(function, _is_ours(function), forceinline=True)
 
 
 def outline(function: Function) -> Function:
     """Compile a helper for a rare path, which would slow a hot loop down if it were inlined there."""
-    # Unlike njit, this builds no entry from Python, which is slow to compile for arguments of many arrays.
-    return cast(Function, register_jitable(**OPTIONS)(function))
+    return _compiled(function, _is_ours(function))
 
 
 def kernel(function: Function, cached: bool = True) -> Function:
     """Compile a function that Python calls. It releases the GIL and allocates nothing."""
-    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    return _compiled(function, cached)
+
+
+def _compiled(function: Function, cached: bool, **options: bool) -> Function:
+    if numba.config.DISABLE_JIT:
+        return function
+    compiled = Compiled(function, {}, OPTIONS | options)
     if cached and not function.__closure__:  # a closure's values are in no source file
-        compiled._cache = KernelCache(function)  # as `enable_caching` sets numba's own
+        compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def _is_ours(function: Callable[..., Any]) -> bool:
+    """The cache folder's hash covers only our own sources."""
+    return str(function.__module__).startswith("algoprob.")
 
 
 @functools.cache
@@ -89,8 +98,7 @@ def specialised(template: Function, **helpers: Callable[..., Any]) -> Function:
     copy = types.FunctionType(template.__code__, template.__globals__ | helpers, template.__name__)
     names = [f"{helper.__module__}.{helper.__name__}" for helper in helpers.values()]
     copy.__qualname__ = "_".join([template.__name__, *names]).replace("algoprob.", "").replace(".", "_")
-    # The cache folder's hash covers only our own sources.
-    return cast(Function, kernel(copy, cached=all(name.startswith("algoprob.") for name in names)))
+    return cast(Function, kernel(copy, cached=all(map(_is_ours, helpers.values()))))
 
 
 def floor_log2(value: int) -> int:

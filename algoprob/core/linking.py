@@ -1,8 +1,4 @@
-"""Large kernels that compile quickly.
-
-numba optimises each function alone, and again inside every function that reaches it. For a kernel with dozens
-of parts and several callers, that is most of the wait. Here each part is optimised once.
-"""
+"""A kernel with dozens of cases and several callers, which is compiled once for all of them."""
 
 import functools
 from collections.abc import Callable, Mapping
@@ -10,12 +6,13 @@ from typing import Any, TypeVar, cast
 
 import llvmlite.binding
 from numba import int64, types
-from numba.core import cgutils, compiler
+from numba.core import cgutils
 from numba.core.typing.templates import infer_global, make_concrete_template
 from numba.extending import lower_builtin
 
+from algoprob.core.assembling import part
 from algoprob.core.caching import PUBLISHERS
-from algoprob.core.compiling import OPTIONS, Function, kernel
+from algoprob.core.compiling import Function, kernel
 
 Value = TypeVar("Value")
 
@@ -34,8 +31,9 @@ def switch(cases: Mapping[int, Callable[..., Value]], signature: Any) -> Callabl
         for place, case in cases.items():
             branches.add_case(place, block := builder.append_basic_block())
             builder.position_at_end(block)
-            callee = _added(context, case, signature)
-            builder.store(context.call_internal(builder, callee, signature, arguments[1:]), result)
+            callee = part(context, case, signature.args, signature.return_type)
+            context.add_linking_libs([callee.library])
+            builder.store(context.call_internal(builder, callee.fndesc, signature, arguments[1:]), result)
             builder.branch(end)
         builder.position_at_end(end)
         return builder.load(result)
@@ -48,15 +46,6 @@ def _in_python(*cases: tuple[int, Callable[..., Value]]) -> Callable[..., Value]
     (place, case), *later = cases
     rest = _in_python(*later) if later else case
     return lambda which, *arguments: case(*arguments) if which == place else rest(which, *arguments)
-
-
-def _added(context: Any, function: Callable[..., Any], signature: Any) -> Any:
-    """Put a function into the library that is being compiled, and describe it."""
-    flags, library = compiler.Flags(), context.active_code_library
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.nrt, flags.error_model = OPTIONS["_nrt"], OPTIONS["error_model"]
-    typed = function, signature.args, signature.return_type
-    return compiler.compile_extra(context.typing_context, context, *typed, flags, {}, library).fndesc
 
 
 def shared_kernel(signature: Any) -> Callable[[Function], Function]:
