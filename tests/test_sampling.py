@@ -1,5 +1,6 @@
 import json
 import math
+import random
 from collections import Counter
 from fractions import Fraction
 from itertools import islice, product
@@ -11,6 +12,7 @@ from click.testing import CliRunner
 import algoprob
 from algoprob import InputError
 from algoprob.cli.main import main
+from algoprob.families.brainfuck import Brainfuck
 from algoprob.families.machine import Machine
 from algoprob.search import drawing as trees
 
@@ -81,6 +83,26 @@ def test_programs_reproduce_their_outputs_and_have_nothing_to_spare(machine, siz
         assert run.output == list(map(str, output[:length]))
         assert (run.unread, run.program.bits) == (0, pytest.approx(bits))
         assert len(algoprob.run(program[:-1], machine, length=20, **options).output) < length
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_brainfucks_own_drawing_gives_the_samples_that_its_run_does(seed, monkeypatch):
+    pick = random.Random(seed).choice
+    signs = [{"instructions": text} for text in ("+-><[].", "+>[].", "+-><[].!?", "-<[].")]
+    gappy = {"+": "000", ">": "001", "<": "010", "[": "011", "]": "10", ".": "110", ",": "11100"}
+    machine = pick([*signs, {"codes": gappy}, {"codes": gappy | {"-": "11101", "?": "1111"}}]) | {
+        "family": "brainfuck",
+        "tape": pick(["ring", "ring", "line", "half"]),
+        "cells": pick([1, 2, 7, 30, 200]),
+        "cell_size": pick([2, 3, 17, 256]),
+        "max_steps": pick([1, 40, 300, 1000]),
+        "steps_per_symbol": pick([0, 0, 3]),
+    }
+    options = {"alphabet_size": pick([2, 3, 17]), "max_length": pick([None, None, 25]), "threads": 1}
+    arguments = 3000, pick([1, 20, 256]), seed, machine
+    own = algoprob.sample(*arguments, **options).whole()
+    monkeypatch.setattr(Brainfuck, "_own_drawing", lambda _: None)
+    assert_same(own, algoprob.sample(*arguments, **options).whole())
 
 
 @pytest.mark.parametrize("size", [2, 3, 5])

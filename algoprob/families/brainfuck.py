@@ -24,6 +24,7 @@ from algoprob.families.tape import (
     show_tape,
     tidy_tape,
 )
+from algoprob.search.drawing import Drawing
 from algoprob.search.engine import Choice, Engine, Node
 from algoprob.search.events import (
     CHOOSE,
@@ -122,6 +123,11 @@ class Brainfuck(TapeMachine, frozen=True, kw_only=True, tag="brainfuck"):
         return Engine(
             run, BrainfuckLayout(alphabet_size, tape), start, len(menus) + 1, menus.__getitem__, canonical
         )
+
+    def _own_drawing(self) -> Drawing:
+        from algoprob.families.brainfuck_drawing import draw_programs  # which imports this module
+
+        return draw_programs
 
     def flowchart(self, engine: Engine, state: Cells, alphabet: Sequence[str]) -> list[Node]:
         code, nodes = state[CODE : state[END]].reshape(-1, INSTRUCTION_CELLS).tolist(), []

@@ -23,7 +23,7 @@ from algoprob.families.programs import NO_SYMBOLS, Execution, Reader, RunRequest
 from algoprob.families.speed_prior import in_phase, phase_bounds
 from algoprob.families.stepping import moments, run_steps
 from algoprob.families.tabulating import USUAL_BITS, TableRequest, Tabulator, TreeTabulator
-from algoprob.search.drawing import tree_drawer
+from algoprob.search.drawing import Drawing, tree_drawer
 from algoprob.search.draws import Drawer
 from algoprob.search.engine import Choice, Engine, Node
 from algoprob.search.events import HALTED, MATCHED, RESUME, SILENT, UNUSED
@@ -216,7 +216,10 @@ class TreeMachine(Machine, frozen=True, kw_only=True):
             raise self.unable("has no prior to sample")
         max_length = self.max_length if limited else self._longest_drawn()
         separator = "" if self.unit == "bits" else self.separator
-        return tree_drawer(self, alphabet_size, length, max_length, separator)
+        return tree_drawer(self, alphabet_size, length, max_length, separator, self._own_drawing())
+
+    def _own_drawing(self) -> Drawing | None:
+        return None
 
     def _longest_drawn(self) -> int:
         if self.unit == "bits":

@@ -4,6 +4,7 @@ Where the search forks over every choice, the sampler takes one, with probabilit
 So it follows a program p with probability 2^-ℓ(p), and its output starts with x with probability M(x).
 """
 
+from collections.abc import Callable
 from threading import Event
 from typing import Any, NamedTuple
 
@@ -22,6 +23,8 @@ DRAWING_FUEL = 20_000_000  # steps between returns to Python, which is where Ctr
 CODE_BYTES = 1 << 20  # of programs' text from one call of the kernel; a choice, not tuned
 GUIDE_BITS = 8  # few codewords are longer, so a word's first bits mostly settle its choice at once
 
+Drawing = Callable[..., tuple[int, int]]  # such as `_draw`
+
 run: RunFunction = UNBOUND  # `specialised` binds this to a family's function
 
 
@@ -36,21 +39,27 @@ class Dice(NamedTuple):
     spelling: Bytes
 
 
-class _Budget(NamedTuple):
+class DrawingBudget(NamedTuple):
     length: int
     steps: int
     code_size: int  # no program's code is longer
 
 
 def tree_drawer(
-    machine: Searchable, alphabet_size: int, length: int, max_length: int, separator: str
+    machine: Searchable, alphabet_size: int, length: int, max_length: int, separator: str, own: Drawing | None
 ) -> Drawer:
-    """Draws outputs of up to `length` symbols. In a program's code, `separator` follows each codeword."""
+    """Draws outputs of up to `length` symbols. In a program's code, `separator` follows each codeword.
+
+    A family may have its `own` faster way to do what `_draw` does.
+    """
     most_steps = machine.max_steps + machine.steps_per_symbol * length
     require_range("max_steps + steps_per_symbol × length", most_steps, 1, LARGEST_STEP_BUDGET)
     engine = machine.engine(alphabet_size, max_length)
-    dice, kernel = dice_of(machine, engine, engine.menus, separator), specialised(_draw, run=engine.run)
-    budget = _Budget(max_length, machine.max_steps, max_length * int(np.diff(dice.starts).max()))
+    dice, kernel = (
+        dice_of(machine, engine, engine.menus, separator),
+        own or specialised(_draw, run=engine.run),
+    )
+    budget = DrawingBudget(max_length, machine.max_steps, max_length * int(np.diff(dice.starts).max()))
 
     def draw(keys: Counts, stop: Event | None) -> Draws:
         states = np.stack([engine.start] * 2)
@@ -93,7 +102,7 @@ def _draw(
     io: IO,
     states: Cells,
     dice: Dice,
-    budget: _Budget,
+    budget: DrawingBudget,
     keys: Counts,
     row: int,
     draws: Draws,
