@@ -41,6 +41,8 @@ from .verbs.classify import classify as classify
 from .verbs.compare import Comparison as Comparison
 from .verbs.compare import compare as compare
 from .verbs.compare_batch_result import BatchComparison as BatchComparison
+from .verbs.compile import Cache as Cache
+from .verbs.compile import compile as compile
 from .verbs.complexity import complexity as complexity
 from .verbs.complexity_each import Complexities as Complexities
 from .verbs.complexity_each import Scored as Scored

@@ -15,6 +15,7 @@ from algoprob.core.errors import InputError
 from .bet import bet
 from .classify import classify
 from .compare import compare
+from .compile import compile
 from .complexity import complexity
 from .decide import decide
 from .deficiency import deficiency
@@ -80,6 +81,6 @@ def main() -> None:
 for command in (
     *(predict, compare, deficiency, surprise, decide, bet, classify, distance),
     *(complexity, tree, enumerate_command, run, sample, machines, learn),
-    *(experiment, progress, explore, draw),
+    *(experiment, progress, explore, draw, compile),
 ):
     main.add_command(command)

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from typing import Any
 
 import click
@@ -42,4 +43,9 @@ def predict(**options: Any) -> None:
     source, reading = take_source(options)
     from algoprob.sequences.forms.question import read_question
 
-    show(algoprob.predict, options | {"sequence": read_question(source, **reading)}, "Searching")
+    options["sequence"] = read_question(source, **reading)
+    from algoprob.verbs.compile_rehearsals import second_core_for_predict
+
+    is_usual = options["model"] == "universal" and options["threads"] != 1
+    with second_core_for_predict() if is_usual else nullcontext():
+        show(algoprob.predict, options, "Searching")

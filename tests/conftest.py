@@ -30,3 +30,11 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("no reference data: set ALGOPROB_SHARED")
     return folder
+
+
+@pytest.fixture(scope="session")
+def compiled():
+    """What `algoprob compile` gives. Even a full cache takes it seconds, so the tests share one run."""
+    from algoprob.verbs.compile import compile
+
+    return compile()

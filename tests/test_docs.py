@@ -1,20 +1,34 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import gc
 import json
 import re
 import runpy
 import shlex
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from manual import BLOCK, PAGES, ROOT, command_names, examples, first_example, write_files
 from matplotlib import pyplot
 
+import algoprob
 from algoprob.cli.main import main
+from algoprob.core.assembling import Compiled
+from algoprob.core.caching import FILES_USED
 from algoprob.families import definitions as files
 
 NOTEBOOK = ROOT / "docs" / "tutorial.ipynb"
 CELLS = json.loads(NOTEBOOK.read_text("utf-8"))["cells"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def as_a_new_process():
+    """Forgets the kernels of earlier tests, so that FILES_USED gets all that the manual needs."""
+    for value in gc.get_objects():
+        if type(value) is Compiled:
+            value._reset_overloads()
+    FILES_USED.clear()
 
 
 def cells(kind):
@@ -41,7 +55,8 @@ def anchors(page):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run(page, tmp_path, monkeypatch, request):
+    monkeypatch.setattr(algoprob, "compile", lambda **_: request.getfixturevalue("compiled"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(files, "_families", dict(files._families))  # an example registers one
     write_files(page, tmp_path)
@@ -93,3 +108,9 @@ def test_the_readme_lists_every_page():
 @pytest.mark.parametrize("words", list(command_names(main)), ids=" ".join)
 def test_every_command_has_an_example(words):
     assert first_example(words)
+
+
+def test_after_compile_the_examples_above_compile_nothing(compiled):
+    """If this fails, add a small use of the kernel to verbs/compile_rehearsals.py."""
+    missed = {name for path, name in FILES_USED.items() if Path(path).name not in compiled.files}
+    assert missed <= {"arrays"}  # other machines have atlases of their own

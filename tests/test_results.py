@@ -39,6 +39,7 @@ QUOTED = shlex.quote(WORDS)
 
 # A command, and the call that gives the same result.
 CASES = {
+    "compile --threads 1": lambda: algoprob.compile(1),
     f"deficiency {QUOTED} --model kt": lambda: algoprob.deficiency(WORDS, model="kt"),
     f"decide {QUOTED} {QUOTED} --each-line --model kt": lambda: algoprob.score_each(
         "decide", [WORDS, WORDS], model="kt"
@@ -129,6 +130,7 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "many.jsonl").write_text(json.dumps(sample) + "\n" + json.dumps(sample | {"output": []}))
     (tmp_path / "days.csv").write_text(DAYS)
     (tmp_path / "corpus.txt").write_text(CORPUS)
+    monkeypatch.setattr("algoprob.verbs.compile.rehearsals", lambda: [lambda: algoprob.predict("0", 1, "kt")])
     # These print their seconds, which differ from run to run.
     monkeypatch.setattr("algoprob.formulas.learning.rounds.time", types.SimpleNamespace(monotonic=float))
     monkeypatch.setattr("algoprob.models.traces.Stopwatch.running", lambda _: contextlib.nullcontext())

@@ -57,7 +57,7 @@ def _plain(kind: Any) -> Any:
     """A constant, an int32 and an int64 would each get a part of their own, though all count in 64 bits."""
     if isinstance(kind, types.IntegerLiteral | types.BooleanLiteral):
         kind = kind.literal_type
-    return types.int64 if isinstance(kind, types.Integer) and kind.signed else kind
+    return types.int64 if kind in types.signed_domain else kind
 
 
 def part(

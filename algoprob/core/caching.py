@@ -43,6 +43,8 @@ PAGE_BYTES = 4096  # a file of arrays is too large to hash at each start, so the
 # By the symbol of each shared kernel, what makes it known to the linker. Its callers need that to load.
 PUBLISHERS: dict[str, Callable[[], None]] = {}
 
+FILES_USED: dict[str, str] = {}  # by this process, each with what it holds
+
 _MAKING = threading.Lock()  # threads that all made the same large arrays would each need their memory
 
 
@@ -54,9 +56,10 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
     def turn_to_compile(self, signature: Any, context: Any) -> AbstractContextManager[None]:
         try:
-            return _turn_to_make(self._path(signature, context.codegen()))
+            path = self._path(signature, context.codegen())
         except OSError:  # it has no source file
             return nullcontext()
+        return _turn_to_make(path, f"{self._function.__module__}.{self._function.__qualname__}")
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # numba's own cache also loads every implementation that it could compile from, which would add
@@ -103,8 +106,9 @@ def _folder() -> Path:
 
 
 @contextmanager
-def _turn_to_make(path: Path) -> Iterator[None]:
+def _turn_to_make(path: Path, content: str) -> Iterator[None]:
     """Waits while another process makes this file, so that processes which start together share the work."""
+    FILES_USED[str(path)] = content
     with ExitStack() as held:
         if not os.path.exists(path):
             import locket
@@ -140,7 +144,7 @@ def _new_file(path: Path) -> Iterator[BinaryIO]:
 def cached_arrays(key: object, make: Callable[[], Sequence[NDArray[Any]]]) -> list[NDArray[Any]]:
     """Large arrays that depend on our source and on `key` alone. They are mapped from a file, not copied."""
     path = _folder() / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.arrays"
-    with _MAKING, _turn_to_make(path):
+    with _MAKING, _turn_to_make(path, "arrays"):
         with suppress(OSError, ValueError):
             return _mapped(path)
         arrays = list(make())

@@ -28,11 +28,11 @@ def spread(
     spent = 0.0
     for done, item in enumerate(items):
         if spent > TRIAL_SECONDS:
-            cores, left, pace = cores or _cores(), len(items) - done, spent / (done - 1)
+            cores, left, pace = cores or all_cores(), len(items) - done, spent / (done - 1)
             processes = min(cores, left)
             if pace * (left - left / processes) > START_SECONDS:
                 batch = int(min(BATCH_SECONDS / pace, left / processes)) or 1
-                yield from _in_processes(job_on(cores // processes), items[done:], processes, batch)
+                yield from in_processes(job_on(cores // processes), items[done:], processes, batch)
                 return
         start = time.perf_counter()
         answer = job(item)
@@ -40,15 +40,16 @@ def spread(
         yield answer
 
 
-def _cores() -> int:
+def all_cores() -> int:
     import loky
 
     return int(loky.cpu_count())
 
 
-def _in_processes(
+def in_processes(
     job: Callable[[Item], Answer], items: Sequence[Item], processes: int, batch: int
 ) -> Iterator[Answer]:
+    """The answer for each item, in order, from new processes that get `batch` items at a time."""
     # Unlike multiprocessing, loky sends the classes of a notebook, and does not run the user's script again.
     import loky
 

@@ -46,7 +46,7 @@ def moments(
     It starts afresh, or carries on `after` the end of an earlier run.
     """
     _, steps, earlier, state = after or Moment(CHOOSE, 0, np.zeros(0, np.int32), engine.start)
-    io = IO.asking(np.zeros(0, np.int32), max_output, len(engine.start))._replace(given=given)
+    io = IO.asking(np.zeros(0, np.int32), int(max_output), len(engine.start))._replace(given=given)
     states, output, printed = state[np.newaxis].copy(), io.output, len(earlier)
     output[:printed] = earlier
     kernel, action = in_place(engine), RESUME

@@ -180,7 +180,7 @@ def new_filters(start: Floats, **parts: Floats) -> Filters:
 
 
 def _copied(filters: Filters) -> Filters:
-    return Filters(*(part.copy() for part in filters))
+    return Filters(*(part.astype(float, order="C") for part in filters))
 
 
 @functools.lru_cache(maxsize=16)
