@@ -71,6 +71,10 @@ if __name__ == "__main__":
     rng, ran = random.Random(0), Counter()
     for family in FAMILIES * 25:
         ran.update((family, verb) for verb in try_machine(rng, random_machine(rng, family)))
+    for machine, alphabet in [("echo", "01"), ("relay", "012"), ("echo", "0123456789abcdef")]:
+        for period in (1, 3, 60):  # these searches are large enough to be pooled
+            text = ("".join(rng.choices(alphabet, k=period)) * 60)[:60]
+            algoprob.complexity(text, machine, alphabet=alphabet, max_length=44 if period > 1 else 36)
     for _ in range(20):
         terms = [rng.choice(EXTREMES) + rng.randrange(3) * n for n in range(rng.choice([1, 2, 5, 12]))]
         algoprob.predict(terms, 2, "solomonoff", machine="recurrence", settings={"formulas": 5000})

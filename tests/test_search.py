@@ -17,6 +17,7 @@ from algoprob.search.events import CHOOSE, FATES, MATCHED, SILENT, TIMEOUT
 from algoprob.search.frontier import Frontier
 from algoprob.search.ledger import exact_mass
 from algoprob.search.policies import KEEP_ALL, KeepLikeliest
+from algoprob.search.pooling import POOLED_POSITIONS
 from algoprob.search.tree import Nodes, program_tree
 from algoprob.search.walk import Question, Walk
 
@@ -98,6 +99,40 @@ def test_shards_and_pools_add_up_to_one_walk(name, monkeypatch):
     monkeypatch.setattr(shards, "Split", partial(shards.Split, enough=20))
     monkeypatch.setattr(shards, "SHARDS", 5)
     assert_same_ledger(shards.search(tree, tree.root(), question, Workers(2)).ledger, expected)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_pooled_walk_is_the_plain_one(seed):
+    """Cycles with a slip or two let many programs outlive the tables, and short targets let many match."""
+    rng = random.Random(seed)
+    names = ["print", "jump", *rng.sample(["read", "copy", "successor"], rng.randint(0, 3))]
+    rng.shuffle(names)
+    lengths = [*range(1, len(names)), len(names) - 1] if seed % 2 or len(names) != 4 else [2] * 4
+    fields = {"family": "flowchart", "codes": dict(zip(names, lengths, strict=True)), "steps_per_symbol": 2}
+    size, count = rng.choice([2, 2, 2, 3, 4, 5, 16]), rng.choice([3, 9, 20, 47, 48, 49, 70])
+    cycle = rng.choices(range(size), k=rng.choice([1, 2, 3, 5, 70]))
+    target = [symbol if rng.random() > 0.03 else rng.randrange(size) for symbol in (cycle * count)[:count]]
+    tree = tree_of(fields, size, rng.choice([9, 14, 21, 24]))
+    question = ask(target, by_symbol=True, kept=(MATCHED,))
+    pooled = replace(question, pooled=min(count, POOLED_POSITIONS))
+    plain, quick = Walk(tree, tree.root(), question), Walk(tree, tree.root(), pooled)
+    plain_paths, quick_paths = (sorted(Nodes.join(list(walk)).paths.tolist()) for walk in (plain, quick))
+    assert quick_paths == plain_paths
+    assert quick.ledger.pool.any()
+    pooled.pooler(tree).book(quick.ledger.pool, quick.ledger.counts, quick.ledger.wrong, 0)
+    assert_same_ledger(quick.ledger, plain.ledger)
+
+
+def test_pools_add_up_from_a_later_start(monkeypatch):
+    tree, question = tree_of("relay", 2, 26), ask(THUE_MORSE[:60], by_symbol=True)
+    frontier = Frontier(tree, Workers(1))
+    frontier.advance(ask(THUE_MORSE[:3]), KEEP_ALL)
+    expected = frontier.look(question).ledger
+    monkeypatch.setattr(shards, "_trial", lambda *_: None)
+    monkeypatch.setattr(shards, "Split", partial(shards.Split, enough=20))
+    found = frontier.look(question).ledger
+    assert found.pool.size and not expected.pool.size
+    assert_same_ledger(found, expected)
 
 
 @pytest.mark.parametrize(("name", "max_length"), [("echo", 40), ("relay", 35), ("tape", 26)])

@@ -17,7 +17,7 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.cpython.unsafe.numbers import leading_zeros
-from numba.extending import overload
+from numba.extending import intrinsic, overload
 
 from algoprob.core.assembling import OPTIONS, Compiled
 
@@ -119,3 +119,18 @@ def floor_log2(value: int) -> int:
 @overload(floor_log2, jit_options={"forceinline": True, "_nrt": False}, strict=False)  # type: ignore[untyped-decorator]
 def _compiled_floor_log2(value: Any) -> Callable[[int], int]:
     return lambda value: int(63 - leading_zeros(np.int64(value)))
+
+
+def bit_count(word: int) -> int:
+    """For a word of 0 or more. Kernels may call it too."""
+    return int(word).bit_count()
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _population(typing_context: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@overload(bit_count, jit_options={"forceinline": True, "_nrt": False}, strict=False)  # type: ignore[untyped-decorator]
+def _compiled_bit_count(word: Any) -> Callable[[int], int]:
+    return lambda word: int(_population(word))

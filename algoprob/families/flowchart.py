@@ -6,19 +6,41 @@ A variant is a choice of instructions and of their codes; docs/machines.md lists
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
-from algoprob.core.arrays import Cells, Counts
+from algoprob.core.arrays import Cells
 from algoprob.core.codes import prefix_code, truncated_binary
 from algoprob.core.compiling import floor_log2, inline, unsigned
 from algoprob.core.errors import InputError
-from algoprob.families.machine import MOST_OUTPUT_SYMBOLS, data_bits
+from algoprob.families.chart import (
+    BIT,
+    BIT_MENU,
+    COPY,
+    ENTRY,
+    FIRST_MENU,
+    FLIP,
+    GIVEN,
+    GRAPH,
+    HALT,
+    INSTRUCTION_NAMES,
+    LEFT,
+    NEW,
+    NEXT_EDGE,
+    NODES,
+    READ,
+    RIGHT,
+    SPARE,
+    SUCCESSOR,
+    UNREAD,
+    UNREAD_GIVEN,
+)
+from algoprob.families.endgame import pool_fork
+from algoprob.families.endgame_tables import EndgameTables
+from algoprob.families.machine import data_bits
 from algoprob.families.tape import (
     HEAD,
     OFF_TAPE,
-    TAPE_HEADER,
     Tape,
     TapeMachine,
     copy_tape,
@@ -32,9 +54,6 @@ from algoprob.search.events import (
     HALTED,
     IO,
     MATCHED,
-    MENU,
-    POOLED,
-    POOLED_ROOMS,
     PRINTED,
     REFUTED,
     RUNNING,
@@ -48,27 +67,7 @@ from algoprob.search.events import (
     save,
     step_limit,
 )
-
-# The cells of a state:
-#   NODES         how many nodes there are
-#   NEXT_EDGE     the place of the edge that control follows next
-#   UNREAD        the first symbol of its own output that the machine has not read
-#   UNREAD_GIVEN  likewise, of the side information
-#   SPARE         takes a write that is to change nothing, which is faster than a test
-#   ENTRY         the edge that leads to the first node
-#   GRAPH         the nodes, from here on
-# A node is its instruction followed by its edges. An edge holds the place of a node, or 0 if it is unset.
-NODES, NEXT_EDGE, UNREAD, UNREAD_GIVEN, SPARE, ENTRY, GRAPH = range(TAPE_HEADER, TAPE_HEADER + 7)
-
-# An instruction below READ prints that symbol.
-INSTRUCTION_NAMES = ("read", "copy", "successor", "left", "right", "flip", "given", "bit", "halt")
-READ, COPY, SUCCESSOR, LEFT, RIGHT, FLIP, GIVEN, BIT, HALT = range(
-    MOST_OUTPUT_SYMBOLS, MOST_OUTPUT_SYMBOLS + 9
-)
-
-# An action is a data bit, the place of a node to jump to, or NEW plus an instruction.
-NEW = 1 << 30
-BIT_MENU, FIRST_MENU = 1, 2  # with k nodes, an unset edge reads from menu FIRST_MENU + k
+from algoprob.search.pooling import NO_POOLING, POOLED_POSITIONS, Pooling
 
 # Most runs print or end within a few steps, so the proofs of silence wait. Both are choices, not tuned.
 LOOKS_BEFORE_CYCLES = 4  # a power of 2, so that `repeats` starts with a snapshot
@@ -134,14 +133,14 @@ class Flowchart(TapeMachine, frozen=True, kw_only=True, tag="flowchart"):
 
         cheapest_print = 0 if "successor" in code else len(new_nodes[0].codeword)
         layout = FlowchartLayout(alphabet_size, stride, len(code.get("jump", "")), cheapest_print, tape)
-        visible = code.keys() <= {"print", "jump", "read", "copy", "successor"}
-
-        def stand_ins(states: Cells, printed: Counts, unread: Counts, rooms: Counts) -> None:
-            nodes = most_nodes - rooms // cheapest_node  # at least as many as in any state that was pooled
-            states[:, [PRINTED, UNREAD, NODES, MENU]] = np.c_[printed, unread, nodes, FIRST_MENU + nodes]
-
         menus = FIRST_MENU + most_nodes + 1
-        return Engine(run_visible if visible else run, layout, start, menus, menu, stand_ins=stand_ins)
+        if not code.keys() <= {"print", "jump", "read", "copy", "successor"}:
+            return Engine(run, layout, start, menus, menu)
+        # Each step prints a symbol or reads one, so with these budgets none runs out of steps.
+        has_time = self.steps_per_symbol >= 2 or self.max_steps > 2 * POOLED_POSITIONS
+        pooler = partial(EndgameTables, alphabet_size, stride)
+        pooling = Pooling(pool_fork, pooler) if has_time else NO_POOLING
+        return Engine(run_visible, layout, start, menus, menu, pooling=pooling)
 
     def flowchart(self, engine: Engine, state: Cells, alphabet: Sequence[str]) -> list[Node]:
         stride, nodes = engine.layout.stride, []
@@ -275,17 +274,13 @@ def _run(
     else:
         detail = FIRST_MENU + nodes
 
-    # With no room left for a jump, the old nodes can never run again, and only `unread` tells states apart.
-    # Each new node then runs once, so at most `room` more steps and symbols follow. See search/pooling.py.
+    # With no room left for a jump, each new node runs once, so at most `room` more symbols follow.
     # Nor can it print a new symbol without a node for that, so some have no room for a jump and those nodes.
     needs_edge = event == CHOOSE and (not hidden or detail != BIT_MENU)
     jump_bits = layout.jump_bits + floor_log2(nodes) if needs_edge else 0
     lacking = io.unprinted[unsigned(printed)] if printed < len(io.unprinted) else 0
-    near_end = not hidden and room < min(jump_bits, POOLED_ROOMS)
     if needs_edge and printed + room < io.needed and room < jump_bits + lacking * layout.new_symbol_bits:
         event = TOO_LONG
-    elif near_end and printed + room < io.pool_below and steps + room < limit:
-        event, detail = POOLED, unread
     elif event == MATCHED or (event == CHOOSE and room > 0) or row == child:
         end = GRAPH + nodes * layout.stride
         if row != child:

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
-from algoprob.core.arrays import Cells, Counts
+from algoprob.core.arrays import Cells
 from algoprob.search.events import RunFunction
+from algoprob.search.pooling import NO_POOLING, Pooling
 
 
 class Choice(NamedTuple):
@@ -70,8 +71,8 @@ class Engine(NamedTuple):
         Gives the choices of the menu with a number, from 1.
     canonical
         Optional: rewrites states that behave alike as equal rows, so that the walk can merge them.
-    stand_ins
-        Optional: for a family that pools, fills in a state for each pool. See pooling.py.
+    pooling
+        Optional: a quicker way to count the last levels of the tree. See pooling.py.
 
     Examples
     --------
@@ -87,7 +88,7 @@ class Engine(NamedTuple):
     menus: int
     menu: Callable[[int], list[Choice]]
     canonical: Callable[[Any, Cells], None] | None = None
-    stand_ins: Callable[[Cells, Counts, Counts, Counts], None] | None = None
+    pooling: Pooling = NO_POOLING
 
 
 class Searchable(Protocol):

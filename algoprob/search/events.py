@@ -33,14 +33,12 @@ FATES = ("matched", "refuted", "halted", "silent", "timeout", "too_long")
 
 # The other events.
 CHOOSE = 6  # needs a choice from the menu whose number is the detail
-POOLED = 7  # needs a choice too, but has the same future as many others: see pooling.py
-RUNNING = 8  # nothing has happened yet; `run` never returns this
+RUNNING = 7  # nothing has happened yet; `run` never returns this
 
 # Menu 0 has one choice, which costs nothing and carries on from a state that was put aside.
 RESUME = -1
 UNUSED = -2  # a codeword that means nothing, and so stops the machine
 
-POOLED_ROOMS = 8  # a POOLED state has less room than this; few jumps are longer, and a jump ends pooling
 NO_SYMBOL = -1  # in a target, refutes whatever is printed there
 MOST_STEPS = 2_000_000_000  # steps are counted in an int32
 
@@ -54,7 +52,6 @@ class IO(NamedTuple):
     given: Symbols  # side information
     steps_per_symbol: int  # each symbol printed adds this to the step budget
     deciding: bool  # whether shortcuts are allowed, such as proofs that a loop is silent for ever
-    pool_below: int  # `run` may pool a program whose output can never get this long; 0 forbids pooling
     needed: int  # `run` may give up, as TOO_LONG, a program whose output can never get this long
     unprinted: Cells  # [printed]: how many of the needed symbols have yet to occur; it may end early
     scratch: Cells  # twice as long as a state; nothing in it outlives a call
@@ -69,7 +66,6 @@ class IO(NamedTuple):
             given=np.zeros(0, np.int32),
             steps_per_symbol=0,
             deciding=False,
-            pool_below=0,
             needed=0,
             unprinted=np.zeros(0, np.int32),
             scratch=np.zeros(2 * state_length, np.int32),

@@ -5,8 +5,9 @@
 `descend` walks the tree depth first and counts its leaves by length. `mass` then takes the sum. Counts are
 whole numbers, so walks of different parts of a tree add up exactly, in any order.
 
-Three things each have a line in the loop and a file of their own: pooling.py, decoding.py, and timing.py,
-which sorts the programs that print x by their running time. evidence.py calls `mass` on their count.
+Three things each have a few lines in the loop and a file of their own: pooling.py, decoding.py, and
+timing.py, which sorts the programs that print x by their running time.
+evidence.py calls `mass` on their count.
 """
 
 from collections.abc import Callable
@@ -21,7 +22,6 @@ from algoprob.search.events import (
     CHOOSE,
     IO,
     MENU,
-    POOLED,
     PRINTED,
     REFUTED,
     SILENT,
@@ -32,14 +32,16 @@ from algoprob.search.events import (
     copy_cells,
 )
 from algoprob.search.ledger import Ledger
-from algoprob.search.pooling import add_to_pool
+from algoprob.search.pooling import END_OF_GUIDE, END_OF_WAY, PoolFunction
 from algoprob.search.stack import (
     AT_DEPTH,
     AT_ROOT,
     END_OF_CHOICES,
     FORK_LENGTH,
     FORK_WEIGHT,
+    IN_GUIDE,
     NEXT_CHOICE,
+    POOLED_DEPTH,
     Stack,
     Tip,
 )
@@ -48,6 +50,7 @@ from algoprob.search.tree import Menus, Nodes
 
 # Steps between returns to Python, which is where Ctrl-C is noticed. They take a few milliseconds.
 WALK_FUEL = 1_000_000
+FUEL_A_POOLED_FORK = 16  # it takes about as long as so many steps
 
 
 class Rules(NamedTuple):
@@ -62,12 +65,14 @@ class Rules(NamedTuple):
     split_length: int  # a fork of this length or more is handed to `keep`, and not entered
     timer: Timer
     decoder: Decoder
+    board: Any  # what `pool` works with
 
 
 Keep = Callable[[IO, Nodes, Stack, Any, Tip], bool]
 
-# `specialised` binds these: a family's function, and one that puts a leaf in the sink.
+# `specialised` binds these: a family's two functions, and one that puts a leaf in the sink.
 run: RunFunction = UNBOUND
+pool: PoolFunction = UNBOUND
 keep: Keep = UNBOUND  # returns whether the sink is full
 
 
@@ -87,7 +92,7 @@ def descend(
     sink: Any,
 ) -> bool:
     """Walk on from where `stack` stands. Returns False if it stops early, with no fuel or a full `sink`."""
-    states, frames, place = stack
+    states, frames, place, guide = stack
     max_length, counts = len(rules.masses) - 1, ledger.counts
     fuel, depth = WALK_FUEL, int(place[AT_DEPTH])
     while fuel > 0:
@@ -112,9 +117,6 @@ def descend(
                 limit = rules.step_limits[unsigned(length)]
                 event, detail, printed, steps = run(layout, io, states, depth, depth + 1, action, limit, room)
             fuel -= steps - parent_steps + 1
-            if event == POOLED:
-                add_to_pool(ledger.pool, printed, detail, room, weight)
-                continue
             if event == CHOOSE:
                 if room > 0:
                     break
@@ -123,8 +125,9 @@ def descend(
             counts[unsigned(printed - rules.start), unsigned(event), unsigned(length)] += weight
             if _among(rules.noted | rules.kept, event):
                 break
-        else:  # no choice is left, so go back up
-            depth -= 1
+        else:  # no choice is left, so go back up, or down the next way of a guide
+            if depth != place[POOLED_DEPTH] or not _follow(menus, stack, depth):
+                depth -= 1
             continue
 
         # The last choice led to another fork, or to a leaf that needs more than counting.
@@ -133,7 +136,21 @@ def descend(
             continue
         if event == CHOOSE and length < rules.split_length:
             depth += 1
-            _open(menus, rules, counts, states[unsigned(depth)], frames[unsigned(depth)], length, weight)
+            state, frame = states[unsigned(depth)], frames[unsigned(depth)]
+            frame[FORK_LENGTH], frame[FORK_WEIGHT] = length, weight
+            # The family may count all below this fork, but for the ways that it leaves in the guide.
+            is_guided = place[POOLED_DEPTH] >= 0 and guide[place[IN_GUIDE]] != END_OF_WAY
+            forks = 0 if is_guided else pool(rules.board, ledger.pool, guide, state, room)
+            fuel -= forks * FUEL_A_POOLED_FORK
+            if is_guided:
+                _follow(menus, stack, depth)
+            elif not forks:
+                _open(menus, rules, counts, state, frame, length, weight)
+            elif guide[0] == END_OF_GUIDE:
+                depth -= 1
+            else:
+                place[POOLED_DEPTH], place[IN_GUIDE] = depth, 0
+                _follow(menus, stack, depth)
             continue
         tip = Tip(depth, length, weight, event, detail, printed, steps)
         if _among(rules.noted, event):
@@ -159,6 +176,22 @@ def _open(
     frame[FORK_LENGTH], frame[FORK_WEIGHT] = length, weight
     position = unsigned(state[PRINTED] - rules.start)
     counts[position, TOO_LONG, unsigned(max_length)] += weight * menus.overflow[menu, room]
+
+
+@outline
+def _follow(menus: Menus, stack: Stack, depth: int) -> bool:
+    """Line up the guide's next choice alone, at the fork of this depth. False if the guide has ended."""
+    place, frame = stack.place, stack.frames[depth]
+    place[IN_GUIDE] += stack.guide[place[IN_GUIDE]] == END_OF_WAY
+    action, choice = stack.guide[place[IN_GUIDE]], menus.first[stack.states[depth, MENU]]
+    if action == END_OF_GUIDE:
+        place[POOLED_DEPTH] = -1
+        return False
+    while menus.actions[choice] != action:
+        choice += 1
+    frame[NEXT_CHOICE], frame[END_OF_CHOICES] = choice, choice + 1
+    place[IN_GUIDE] += 1
+    return True
 
 
 @outline

@@ -13,7 +13,6 @@ import numpy as np
 from algoprob.core.arrays import Cells, Counts, Floats
 from algoprob.search.counts import fits, total
 from algoprob.search.events import FATES, MOST_STEPS
-from algoprob.search.pooling import blank_pool
 from algoprob.search.tree import Tree
 
 NEVER = np.iinfo(np.int64).max  # as a number of steps: there was no such program
@@ -24,7 +23,7 @@ class Ledger(NamedTuple):
 
     counts: Counts  # [symbols printed since the walk's start, fate, length]
     wrong: Floats  # [position, symbol]: the mass that printed this in place of the target's; may have no rows
-    pool: Counts  # [printed, detail, room]: POOLED programs, whose leaves are not booked yet
+    pool: Counts  # programs whose leaves are not booked yet; see pooling.py
 
     # These describe the programs that the walk seeks: those that print the target, or print it and halt.
     times: Counts  # [length, doublings]: how many finished in each phase; see timing.py
@@ -40,7 +39,7 @@ class Ledger(NamedTuple):
         return cls(
             np.zeros((positions, len(FATES), lengths), np.int64),
             np.zeros((positions if by_symbol else 0, tree.alphabet_size)),
-            blank_pool(pool_size),
+            np.zeros(pool_size, np.int64),
             np.zeros((lengths, MOST_STEPS.bit_length() + 1), np.int64),
             np.zeros(lengths),
             np.full(lengths, NEVER),

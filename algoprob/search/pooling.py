@@ -1,38 +1,66 @@
-"""Pooling: walking the last levels of the tree once for many programs.
+"""Pooling: counting the last levels of the tree in a family's own, quicker way.
 
-Most of a tree is its last few levels. There a family may know that three small numbers settle all that a
-program can still do: the symbols it has printed, one detail of its state, and the room left in the length
-budget. Its `run` then returns POOLED in place of CHOOSE, and the walk only counts the program under that
-triple. Afterwards one stand-in is walked for each triple, with the count as its weight. No count changes.
+Most of a tree is its last few levels, and there nearly every program dies within a few steps. The walk
+offers each fork to the family's `pool`. If that takes it, it counts the programs below in an array that only
+the family understands, which the family books as leaves when the search ends. No count changes.
+
+The few programs that print for long, as those that are sought do, are left to the walk. `pool` writes the way
+to each in a guide, and below that fork the walk goes only those ways.
 """
 
-import numpy as np
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
 
-from algoprob.core.arrays import Counts
-from algoprob.core.compiling import inline, unsigned
-from algoprob.search.events import POOLED_ROOMS
-from algoprob.search.tree import Nodes, Tree
+from algoprob.core.arrays import Cells, Counts, Floats, Symbols
+from algoprob.core.compiling import inline
 
-# Programs are pooled only this early in the output, by when nearly all are refuted. A ledger's pools take
-# the square of it in memory. A choice, not tuned.
+# Programs are pooled only this early in the output, by when nearly all are refuted. A pool takes the square
+# of it in memory. A choice, not tuned.
 POOLED_POSITIONS = 48
+POOLED_ROOMS = 15  # a pooled fork has less room; with more, the walk above it would hardly take less time
+
+# A guide has the actions of each way, and then END_OF_WAY; and after the last of them END_OF_GUIDE.
+END_OF_WAY, END_OF_GUIDE = -3, -4
+GUIDE_CELLS = POOLED_ROOMS << POOLED_ROOMS  # more than all the ways that such a fork can have
+
+# (board, pool, guide, state, room) -> how many forks it counted, or 0 if it does not take this one.
+PoolFunction = Callable[[Any, Counts, Cells, Cells, int], int]
 
 
-def blank_pool(positions: int) -> Counts:
-    """[printed, detail, room]: how many programs were pooled."""
-    return np.zeros((positions, positions, POOLED_ROOMS), np.int64)
+class Pooler(Protocol):
+    """Pools the programs that stop before they have printed all of some symbols."""
+
+    @property
+    def size(self) -> int:
+        """Of a pool."""
+
+    def board(self) -> Any:
+        """What the `pool` of one walk reads and writes."""
+
+    def book(self, pool: Counts, counts: Counts, wrong: Floats, start: int) -> None:
+        """Move the pool's programs to those parts of a ledger, whose first row is for position `start`."""
+
+
+class Pooling(NamedTuple):
+    """What a family supplies."""
+
+    pool: PoolFunction  # an @inline function
+    pooler: Callable[[Any, Symbols], Pooler]  # from a tree's `Menus`, and the symbols
+
+
+class _NoPooler:
+    size = 0
+
+    def board(self) -> int:
+        return 0
+
+    def book(self, pool: Counts, counts: Counts, wrong: Floats, start: int) -> None:
+        pass
 
 
 @inline
-def add_to_pool(pool: Counts, printed: int, detail: int, room: int, weight: int) -> None:
-    pool[unsigned(printed), unsigned(detail), unsigned(room)] += weight
+def decline(board: Any, pool: Counts, guide: Cells, state: Cells, room: int) -> int:
+    return 0
 
 
-def stand_ins(tree: Tree, pool: Counts) -> Nodes:
-    """One node for each triple that occurred, weighted by how many programs had it."""
-    assert tree.engine.stand_ins
-    printed, details, rooms = np.nonzero(pool)
-    nodes = tree.root(count=len(rooms))
-    tree.engine.stand_ins(nodes.states, printed, details, rooms)
-    nodes.lengths[:] = tree.machine.max_length - rooms
-    return nodes._replace(weights=pool[printed, details, rooms])
+NO_POOLING = Pooling(decline, lambda menus, symbols: _NoPooler())

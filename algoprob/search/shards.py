@@ -14,7 +14,7 @@ import numpy as np
 from algoprob.core.workers import Workers, onlooker
 from algoprob.search.events import CHOOSE
 from algoprob.search.ledger import Ledger
-from algoprob.search.pooling import POOLED_POSITIONS, stand_ins
+from algoprob.search.pooling import POOLED_POSITIONS
 from algoprob.search.tree import Nodes, Tree
 from algoprob.search.walk import Question, Walk
 
@@ -57,7 +57,7 @@ def search(tree: Tree, roots: Nodes, question: Question, workers: Workers, most_
         pile.add(trial.kept)
         return pile.findings(trial.ledger)
 
-    pooled = _pooling(question)
+    pooled = _pooling(roots, question)
     split = Split(tree, roots, pooled, workers)
     for batch in split:
         pile.add(batch)
@@ -76,8 +76,7 @@ def search(tree: Tree, roots: Nodes, question: Question, workers: Workers, most_
         ledger = ledger.plus(shard.ledger)
         pile.add(shard.kept, shard.longest_kept)
     if ledger.pool.any():
-        below = _search_shard(tree, question, limit, _Headway(), stand_ins(tree, ledger.pool), None).ledger
-        ledger = ledger._replace(pool=below.pool).plus(below)
+        pooled.pooler(tree).book(ledger.pool, ledger.counts, ledger.wrong, question.start)
     return pile.findings(ledger)
 
 
@@ -91,11 +90,11 @@ def _trial(tree: Tree, roots: Nodes, question: Question) -> Searched | None:
     return Searched(walk.ledger, Nodes.join(batches), walk.longest_kept) if walk.finished else None
 
 
-def _pooling(question: Question) -> Question:
-    """A stand-in has no program, steps or output of its own, so it must end where none of these is asked."""
-    if question.step_limits is not None or question.start >= POOLED_POSITIONS:
-        return replace(question, pool_below=0)
-    return replace(question, pool_below=min(POOLED_POSITIONS, len(question.target), question.goal))
+def _pooling(roots: Nodes, question: Question) -> Question:
+    """A pooled program has no path, steps, output or weight of its own, so none of these may be asked for."""
+    if question.step_limits is not None or question.start >= POOLED_POSITIONS or roots.weights.max() > 1:
+        return question
+    return replace(question, pooled=min(POOLED_POSITIONS, len(question.target), question.goal))
 
 
 class Split:

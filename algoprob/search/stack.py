@@ -11,13 +11,15 @@ from algoprob.search.tree import Nodes
 NEXT_CHOICE, END_OF_CHOICES, FORK_LENGTH, FORK_WEIGHT = range(4)
 
 # Which root the walk is below, its deepest fork (-1 for none), and the leaves that it has handed back.
-AT_ROOT, AT_DEPTH, ROWS_KEPT = range(3)
+# Below a fork that was pooled, also the depth of that (else -1), and how far the walk is in the guide.
+AT_ROOT, AT_DEPTH, ROWS_KEPT, POOLED_DEPTH, IN_GUIDE = range(5)
 
 
 class Stack(NamedTuple):
     states: Cells  # [depth]: the machine's state at each fork, and one more for the tip
     frames: Counts  # [depth, NEXT_CHOICE to FORK_WEIGHT]
-    place: Counts  # [AT_ROOT to ROWS_KEPT]
+    place: Counts  # [AT_ROOT to IN_GUIDE]
+    guide: Cells  # see pooling.py
 
 
 class Tip(NamedTuple):

@@ -1,8 +1,9 @@
 """One walk of a program tree: the question that it asks, and the arrays that it needs."""
 
+import functools
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from algoprob.search.decoding import Decoder
 from algoprob.search.events import HEADER, IO, MATCHED, MENU, PRINTED, REFUTED, STEPS, TIMEOUT, copy_cells
 from algoprob.search.kernel import WALK_FUEL, Keep, Rules, descend
 from algoprob.search.ledger import Ledger
+from algoprob.search.pooling import GUIDE_CELLS, Pooler
 from algoprob.search.stack import (
     AT_DEPTH,
     AT_ROOT,
@@ -25,7 +27,7 @@ from algoprob.search.stack import (
     write_path,
 )
 from algoprob.search.timing import Timer
-from algoprob.search.tree import Nodes, Tree
+from algoprob.search.tree import CACHED_TREES, Nodes, Tree
 
 # Most walks keep few leaves, so a batch starts small, and grows by this factor each time that it fills.
 BATCH_GROWTH = 16
@@ -49,7 +51,7 @@ class Question:
     keep_states: bool = True  # False if only their outputs and programs are wanted
     deciding: bool = True  # see `IO`
     decoder: Decoder = Decoder()
-    pool_below: int = 0  # see `IO`
+    pooled: int = 0  # programs that stop within so many symbols of the target may be pooled
     only_matches: bool = False  # whether programs that cannot reach the goal may be left undecided early
 
     @property
@@ -58,7 +60,15 @@ class Question:
         return max(self.goal - len(self.target), 0)
 
     def blank_ledger(self, tree: Tree) -> Ledger:
-        return Ledger.blank(tree, self.goal - self.start + 1, self.by_symbol, self.pool_below)
+        return Ledger.blank(tree, self.goal - self.start + 1, self.by_symbol, self.pooler(tree).size)
+
+    def pooler(self, tree: Tree) -> Pooler:
+        return _pooler(tree, tuple(self.target[: self.pooled].tolist()))
+
+
+@functools.lru_cache(maxsize=CACHED_TREES)
+def _pooler(tree: Tree, symbols: tuple[int, ...]) -> Pooler:
+    return tree.engine.pooling.pooler(tree.menus, np.array(symbols, np.int32))
 
 
 class Walk:
@@ -86,9 +96,14 @@ class Walk:
         self.was_full = False  # whether the last batch ended for lack of rows rather than of fuel
         rows, width = tree.depth + 2, len(tree.engine.start)
         self._stack = Stack(
-            np.zeros((rows, width), np.int32), np.zeros((rows, 4), np.int64), np.array([-1, -1, 0])
+            np.zeros((rows, width), np.int32),
+            np.zeros((rows, 4), np.int64),
+            np.array([-1, -1, 0, -1, 0]),
+            np.empty(GUIDE_CELLS if question.pooled else 0, np.int32),
         )
-        self._io = self._make_io()
+        # A guide must be followed to its end, so a walk that pools may neither split nor give programs up.
+        pooler = (question if split_length is None else replace(question, pooled=0)).pooler(tree)
+        self._board, self._io = pooler.board(), self._make_io(question.only_matches and not pooler.size)
 
         # Each node but a root costs fuel, and books its weight at most `most_overflow` times.
         booked_in_a_call = (WALK_FUEL + tree.widest_menu + roots.size) * tree.most_overflow
@@ -113,7 +128,7 @@ class Walk:
         """How many roots it has left behind. At a fork of the present one, choices count by their mass."""
         if self.finished or self._digits:  # heavy roots are walked again, and count only the last time
             return self.roots.size * self.finished
-        (states, frames, place), menus = self._stack, self.tree.menus
+        (states, frames, place, _), menus = self._stack, self.tree.menus
         passed, scale = float(max(place[AT_ROOT], 0)), 1.0
         for depth in range(min(place[AT_DEPTH], TIMED_FORKS)):
             first = menus.first[states[depth, MENU]]
@@ -125,7 +140,7 @@ class Walk:
     def proceed(self, keep: Keep, sink: Any) -> None:
         """Walk on for a few milliseconds, or until `keep` says that `sink` is full."""
         tree, arrays = self.tree, (self._digit, self._stack, self._page, sink)
-        kernel = specialised(descend, run=tree.engine.run, keep=keep)
+        kernel = specialised(descend, run=tree.engine.run, pool=tree.engine.pooling.pool, keep=keep)
         done = kernel(tree.engine.layout, self._io, tree.menus, self._rules(), *arrays)
         self.finished = done and not self._digits
         self._load += self._heaviest
@@ -153,18 +168,15 @@ class Walk:
             if self.was_full and batch.size < most_rows:
                 batch = tree.nodes(min(BATCH_GROWTH * batch.size, most_rows), free, state_length)
 
-    def _make_io(self) -> IO:
+    def _make_io(self, gives_up: bool) -> IO:
         question = self.question
         return IO.asking(question.target, question.free_length, len(self.tree.engine.start))._replace(
             goal=question.goal,
             given=question.given,
             steps_per_symbol=self.tree.machine.steps_per_symbol if question.step_limits is None else 0,
             deciding=question.deciding,
-            pool_below=question.pool_below,
-            needed=question.goal * question.only_matches,
-            unprinted=_unprinted(
-                question.target[: min(question.goal, EARLY_SYMBOLS) * question.only_matches]
-            ),
+            needed=question.goal * gives_up,
+            unprinted=_unprinted(question.target[: min(question.goal, EARLY_SYMBOLS) * gives_up]),
         )
 
     def _rules(self) -> Rules:
@@ -182,6 +194,7 @@ class Walk:
             split_length=lengths if self.split_length is None else self.split_length,
             timer=timer,
             decoder=question.decoder,
+            board=self._board,
         )
 
 
