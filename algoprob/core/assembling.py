@@ -8,6 +8,7 @@ helper is only translated, to a *part*. The kernel that Python calls links its p
 from collections.abc import Callable
 from typing import Any
 
+import llvmlite.binding
 from numba.core import compiler, typed_passes, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
@@ -116,3 +117,9 @@ class _Whole(_Library):
         """numba would first make another round of passes, to prune reference counts. We have none."""
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
+
+    def serialize_using_object_code(self) -> Any:
+        """numba would store all the code a second time, for others to link, and parse it at each start."""
+        stubs = "".join(f'define void @"{own.name}"() {{ ret void }}' for own in self.get_defined_functions())
+        bitcode = llvmlite.binding.parse_assembly(stubs).as_bitcode()
+        return self.name, "object", (self._get_compiled_object(), bitcode)

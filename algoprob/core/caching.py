@@ -88,7 +88,9 @@ class KernelCache(NullCache):  # type: ignore[misc]
         if result.library.has_dynamic_globals:  # it holds addresses in this process
             return
         with suppress(OSError, InputError):
-            path, packed = self._path(signature, result.codegen), dumps((signature, result._reduce()))
+            # The last item has the globals of each callee. No kernel reads them, and they may import scipy.
+            compiled = (*result._reduce()[:-1], ())
+            path, packed = self._path(signature, result.codegen), dumps((signature, compiled))
             with _new_file(path) as file:
                 file.write(_checksum(path, packed) + packed)
 

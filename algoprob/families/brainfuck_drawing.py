@@ -87,9 +87,8 @@ def draw_programs(
 ) -> tuple[int, int]:
     """As `_draw` in search/drawing.py."""
     wrapped = np.arange(-1, layout.tape.values + 1, dtype=np.int32) % layout.tape.values
-    notes = _Notes(
-        *np.empty((2, budget.length + 1), np.int32), wrapped, io.output, *io.scratch.reshape(2, -1)
-    )
+    choices, printed = np.empty((2, budget.length + 1), np.int32)
+    notes = _Notes(choices, printed, wrapped, io.output, *io.scratch.reshape(2, -1))
     return _draw(layout, io, states[0], notes, dice, budget, keys, row, draws, code)
 
 

@@ -116,13 +116,16 @@ class Grammar:
         """None if the machine lacks the operator or the subprogram."""
         if head[0] not in self.codewords or (head[0] == CALL and head[1] not in self.library.places):
             return None
-        table, word = self.table(context), word_of(head)
-        number_code = gamma if self.definition.number_code == "gamma" else delta
-        rest = self.library.codeword(head[1]) if head[0] == CALL else "".join(map(number_code, head[1:]))
+        table, word, rest = self.table(context), word_of(head), self.rest_of(head)
         ways = [table[key] + tail for key, tail in ((word, ""), (head[0], rest)) if key in table]
         if context != ANYWHERE:
             ways.append(f"{table[ELSE]}{self.code_of(head, ANYWHERE)}")
         return min(ways, key=len)
+
+    def rest_of(self, head: Formula) -> str:
+        """The code of its number or its name, which follows that of its operator."""
+        number_code = gamma if self.definition.number_code == "gamma" else delta
+        return self.library.codeword(head[1]) if head[0] == CALL else "".join(map(number_code, head[1:]))
 
     def bits_of(self, head: Formula, context: str) -> int:
         if (bits := self._bits.get((context, head))) is None:

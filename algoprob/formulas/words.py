@@ -1,5 +1,6 @@
 """Formulas as text: a word for each operator, in prefix order. `+ back:1 2` is a(n-1) + 2."""
 
+import functools
 from collections.abc import Callable, Iterator
 
 from algoprob.core.errors import InputError, require_range
@@ -14,6 +15,7 @@ def word_of(head: Formula) -> str:
     return name_of(head[1]) if head[0] in ("number", CALL) else ":".join(map(name_of, head))
 
 
+@functools.lru_cache(maxsize=1 << 12)  # a library has few words, each many times
 def head_in(word: str) -> Formula | None:
     """This undoes `word_of`. A name that no operator has is taken for a subprogram's."""
     name, colon, number = (f"number:{word}" if word.isdecimal() else word.lower()).partition(":")

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from algoprob.core.arrays import Cells, Counts
 from algoprob.core.caching import cached_arrays
 from algoprob.core.compiling import floor_log2, inline, kernel, outline
+from algoprob.core.workers import Workers
 from algoprob.formulas.finders.bank import FormulaBank, Rows, filled_bank, line_key, made_row
 from algoprob.formulas.finders.plan import Plan, Seeds, plan_of
 from algoprob.formulas.finders.seeds import COLUMNS, LibraryRows, Table, library_rows, seeds_of
@@ -37,6 +38,7 @@ LONGEST_INDEXED = 64  # bits; this ends the filling where a machine has few diff
 SPARSE = 1.25  # a list that rises more slowly than so many times n has nearly any terms
 MOST_COMPARED = 128  # rows with one key
 MOST_MATCHES, MOST_SHORT_MATCHES = 4, 32  # for one sequence at one shift; few terms leave many rivals
+ROWS_A_SHARD = 1 << 16  # that a thread indexes at a time
 MOST_FOUND = 1 << 14  # in one lookup
 MOST_START_VALUES = 3  # and at most a fifth of the terms
 
@@ -99,12 +101,21 @@ def built_atlas(grammar: Grammar, size: int) -> Atlas:
         fewest=FEWEST_VALUES,
         stored=stored,
     )
-    entries = np.empty((len(STRETCHES), len(bank.lengths)), np.int64)
-    _fill_entries(bank.rows, np.empty(COLUMNS, np.int64), entries)
-    entries[:SHORT_STRETCHES, max(size // SIZE_A_SHORT_KEY, stored) :] = 0
-    entries.sort()
-    parts = [own[own != 0] for own in entries]
+    parts = _sorted_entries(bank, max(size // SIZE_A_SHORT_KEY, stored))
     return Atlas(bank, np.concatenate(parts), np.cumsum([len(part) for part in parts]), library)
+
+
+def _sorted_entries(bank: FormulaBank, short_rows: int) -> list[Counts]:
+    """For each stretch. A short one indexes only the first so many rows."""
+    count, workers = len(bank.lengths), Workers()
+    entries = np.zeros((len(STRETCHES), count), np.int64)
+
+    def fill(start: int, _: object) -> None:
+        stop = min(start + ROWS_A_SHARD, count)
+        _fill_entries(bank.rows, start, stop, short_rows, np.empty(COLUMNS, np.int64), entries)
+
+    list(workers.map(fill, range(0, count, ROWS_A_SHARD)))
+    return list(workers.map(lambda own, _: np.sort(own[own != 0]), list(entries)))
 
 
 def _plan(grammar: Grammar, library: Table) -> Plan:
@@ -129,11 +140,11 @@ def atlas_from(grammar: Grammar, arrays: list[NDArray[Any]]) -> Atlas:
 
 
 @kernel
-def _fill_entries(rows: Rows, values: Counts, entries: Counts) -> None:
+def _fill_entries(rows: Rows, first: int, end: int, short_rows: int, values: Counts, entries: Counts) -> None:
     """0 stands where a row is too short or is constant."""
-    for row in range(len(rows.parts)):
+    for row in range(first, end):
         known = made_row(rows, rows.parts[row, 0], rows.parts[row, 1], rows.parts[row, 2], values)
-        for stretch in range(len(STRETCHES)):
+        for stretch in range(0 if row < short_rows else SHORT_STRETCHES, len(STRETCHES)):
             start, stop = STRETCHES[stretch, 0], STRETCHES[stretch, 1]
             key = line_key(values, start, stop) if stop <= known else 0
             entries[stretch, row] = _entry(key) | row if key else 0
@@ -183,7 +194,7 @@ def _look_up(
                 if key == 0 or (is_short and len(terms) > FEW_TERMS):
                     continue
                 entry, end, tried = _entry(key), ends[stretch], 2 if is_short else tried + 1
-                first = _first_from(entries, ends[stretch - 1] if stretch else 0, end, entry)
+                first = first_from(entries, ends[stretch - 1] if stretch else 0, end, entry)
                 for place in range(first, min(first + MOST_COMPARED, end)):
                     row = entries[place] - entry
                     if not 0 <= row < len(lengths):
@@ -207,7 +218,8 @@ def _look_up(
 
 
 @inline
-def _first_from(entries: Counts, low: int, high: int, entry: int) -> int:
+def first_from(entries: Counts, low: int, high: int, entry: int) -> int:
+    """As `np.searchsorted` within a range, which is slow to compile."""
     while low < high:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if entries[middle] < entry else (low, middle)

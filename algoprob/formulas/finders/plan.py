@@ -75,10 +75,10 @@ class Plan:
         self._groups = list(self._seed_groups())
         self._words = self.heads + [head for head, _, _ in self._groups]
         self._word_bits = functools.cache(self._bits_in)
-        self._places = defaultdict(list)  # of the words that a key of a table stands for
+        self._places = defaultdict(list)  # of the words that a key of a table starts, with their further bits
         for place, word in enumerate(self._words):
-            for key in {word[0], word_of(word)}:
-                self._places[key].append(place)
+            for key, rest in {word[0]: len(grammar.rest_of(word)), word_of(word): 0}.items():
+                self._places[key].append((place, rest))
 
     @property
     def seed_count(self) -> int:
@@ -110,14 +110,15 @@ class Plan:
             start = stop
 
     def _bits_in(self, context: str) -> Counts:
-        """Most words come after `else`, which is quicker to add to all than to look up for each."""
+        """As `Grammar.bits_of` for each word, but by going through the table, which is far quicker."""
         if context == ANYWHERE:
             return np.array([self.grammar.bits_of(word, context) for word in self._words], np.int64)
         table = self.grammar.table(context)
-        bits = self._word_bits(ANYWHERE) + len(table[ELSE])
-        for place in {place for key in table for place in self._places[key]}:
-            bits[place] = self.grammar.bits_of(self._words[place], context)
-        return bits
+        bits = (self._word_bits(ANYWHERE) + len(table[ELSE])).tolist()
+        for key, code in table.items():
+            for place, rest in self._places[key]:
+                bits[place] = min(bits[place], len(code) + rest)
+        return np.array(bits, np.int64)
 
     def take_turns(self, add: Callable[[Turn], range], longest: int, seed_count: int) -> None:
         """`add` takes each turn, and says which new rows may be operands. It has only the first seeds."""

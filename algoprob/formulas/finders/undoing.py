@@ -13,6 +13,7 @@ import numpy as np
 from algoprob.core.arrays import Counts
 from algoprob.core.compiling import kernel
 from algoprob.formulas.compiled import COMPILED, PLACES, fill_row
+from algoprob.formulas.finders.atlas import first_from
 from algoprob.formulas.finders.building import number, shifted
 from algoprob.formulas.finders.seeds import COLUMNS, Table
 from algoprob.formulas.operators import Formula
@@ -136,7 +137,7 @@ def places_in(lists: Table, candidates: Counts, terms: Counts, places: Counts, f
     for candidate in candidates:
         values, n = lists.values[candidate][: lists.known[candidate]], len(terms) - 1
         while n >= 0 and count < len(found):
-            place = np.searchsorted(values, terms[n])
+            place = first_from(values, 0, len(values), terms[n])
             if place == len(values) or values[place] != terms[n]:
                 break
             places[count, n], n = place + 1, n - 1
