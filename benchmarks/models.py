@@ -60,6 +60,7 @@ def peak_megabytes() -> float:
 
 def ctw_speeds() -> str:
     bits = SOURCES["random"](2, LENGTH)
+    text = "".join(map(str, bits))
     warm_up("ctw", 2)
 
     def stream() -> None:
@@ -74,6 +75,7 @@ def ctw_speeds() -> str:
     return (
         f"ctw, depth 24, a million random bits: {make_model('ctw', 2).code_length(bits):,.1f} bits\n"
         f"  code length: {rate(lambda: make_model('ctw', 2).code_length(bits))}, target 5.5\n"
+        f"  predict: {rate(lambda: predict(text, model='ctw'))}, target 5.5\n"
         f"  stream with every distribution: {rate(stream)}, target 1.1"
     )
 
@@ -92,7 +94,9 @@ def long_sequence(name: str, source: str, size: int, count: int) -> str:
     symbols = SOURCES[source](size, count)
     warm_up(name, size)
     before, start = peak_megabytes(), time.process_time()
-    bits = make_model(name, size).observe(symbols).losses(size).sum()
+    model = make_model(name, size)
+    model.reserve(count)
+    bits = model.observe(symbols).losses(size).sum()
     elapsed, memory = time.process_time() - start, peak_megabytes() - before
     return (
         f"{name:20} {source:13} A = {size:3}, n = {count:9,}: {bits / count:6.3f} bits a symbol, "
@@ -139,6 +143,8 @@ def main() -> None:
     jobs: list[tuple] = [(ctw_speeds,), *([(peer_speed, options.peer)] if options.peer else [])]
     for source in SOURCES if options.all else ["random"]:
         jobs += [(long_sequence, "ctw", source, size, n) for size in (2, 256) for n in (LENGTH // 4, LENGTH)]
+    if not options.all:
+        jobs += [(long_sequence, "ctw", "random, twice", 256, LENGTH)]
     if (SHARED / "data").is_dir():
         jobs += [(corpus, name) for name in ("universal", "context-mixing", "ctw-bytes", "ppm")]
         jobs += [(text_speed, "context-mixing")]

@@ -1,4 +1,4 @@
-"""`algoprob predict` as a whole process: start-up, the first run, and a million symbols."""
+"""`algoprob predict` as a whole process: start-up, the first run, and long input."""
 
 import random
 import tempfile
@@ -28,6 +28,8 @@ def main():
             path.write_text(sequence)
             report(f"{name}, 256", timed(ALGOPROB, "predict", sequence[:256], ALGOPROB_CACHE=folder))
             report(f"{name}, a million", timed(ALGOPROB, "predict", "--file", path, ALGOPROB_CACHE=folder))
+        path.write_text("".join(random.Random(1).choices("ACGT", k=10 * MILLION)))
+        report("random bases, ten million", timed(ALGOPROB, "predict", "--file", path, ALGOPROB_CACHE=folder))
 
 
 if __name__ == "__main__":

@@ -67,6 +67,24 @@ def test_a_sorted_block_is_remembered():
     assert model.conditional() == pytest.approx(whole.table[-1])
 
 
+@pytest.mark.parametrize(("size", "depth"), [(2, 0), (2, 1), (2, 24), (2, 62), (3, 5), (4, 24), (9, 3)])
+@pytest.mark.parametrize("cut", [0, 1, 2, 150, 3000])
+def test_a_tree_that_was_built_by_sorting_reads_on_as_any_other(size, depth, cut):
+    rng = np.random.default_rng([size, depth, cut])
+    symbols, past = repetitive(rng, size, cut + 200), rng.integers(size, size=3).tolist()
+    whole, model = CTW(size, depth, past).observe(symbols, table=True), CTW(size, depth, past)
+    model.conditional()
+    model, log_mass = model.reviewed(symbols[:cut])
+    assert log_mass == pytest.approx(whole.logs()[:cut].sum())
+    np.testing.assert_allclose(model.observe(symbols[cut:], table=True).table, whole.table[cut:], rtol=1e-9)
+
+
+def test_a_run_of_hundreds_of_contexts_is_split_where_they_part():
+    past, symbols = [1] + [0] * 420, [0] * 6 + [1] + [0] * 5 + [1, 1, 0, 0]
+    bits = -math.log2(ctw_probability(symbols, 2, 440, past))
+    assert CTW(2, 440, past).code_length(symbols) == pytest.approx(bits, rel=1e-12)
+
+
 def test_odds_recover_from_beyond_the_range_of_floats():
     symbols = [0, 1] * 1500 + [0] * 1500 + [1] * 1500 + [0, 1] * 1500
     assert both_code_lengths(symbols, 2, 1) == pytest.approx([ctw_bits(symbols, 2, 1)] * 2, abs=1e-8, rel=0)

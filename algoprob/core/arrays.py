@@ -5,6 +5,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from algoprob.core.memory import require_memory
+
 Symbols = NDArray[np.int32]  # places in an alphabet
 Cells = NDArray[np.int32]  # machine states and small tables
 Counts = NDArray[np.int64]
@@ -18,5 +20,6 @@ def grown(array: NDArray[Scalar], rows: int) -> NDArray[Scalar]:
     if rows <= len(array):
         return array
     larger = np.zeros((max(rows, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
+    require_memory(larger.nbytes, "going on")  # zeros take none until they are written
     larger[: len(array)] = array
     return larger

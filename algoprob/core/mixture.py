@@ -158,6 +158,13 @@ class Mixture(BlockPredictor):
         self._rows = None
         return found
 
+    def _bytes_for(self, count: int) -> int:
+        return sum(member._bytes_for(count) for _, member in self.living())
+
+    def _reserve(self, count: int) -> None:
+        for _, member in self.living():
+            member._reserve(count)
+
     def _narrowed(self) -> Predictor:
         self.members = {name: member._narrowed() for name, member in self.members.items()}
         # Each member costs a call at every symbol, however small its share.
@@ -225,16 +232,15 @@ class Mixture(BlockPredictor):
     def _mix(self, symbols: Symbols, table: bool, shares: Floats | None) -> Scores:
         """The mixture's scores. `shares` receives those of the members before each symbol."""
         count, size = len(symbols), self._block_size()
-        scores = Scores(
-            np.zeros(count),
-            np.zeros(count),
-            np.zeros((count, self.alphabet_size)) if table else None,
-            np.full(count, -np.inf),
-        )
+        scores = self._blank_scores(count, table)
         for start in range(0, count, size):
             block = slice(start, start + size)
             self._mix_block(symbols[block], scores.part(block), None if shares is None else shares[block])
         return scores
+
+    def _blank_scores(self, count: int, table: bool) -> Scores:
+        rows = np.zeros((count, self.alphabet_size)) if table else None
+        return Scores(np.zeros(count), np.zeros(count), rows, np.full(count, -np.inf))
 
     def _block_size(self) -> int:
         if self.over_numbers:  # nothing is gained by blocks, and a refuted member is dropped at once

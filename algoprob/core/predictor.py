@@ -10,7 +10,8 @@ import copy
 import math
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -19,13 +20,21 @@ from numpy.typing import ArrayLike, NDArray
 from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.errors import InputError, require_whole
 from algoprob.core.forecast import Forecast
+from algoprob.core.memory import require_memory
 from algoprob.core.outlook import GUESSING, Outlook
 from algoprob.core.program import Explanation
+from algoprob.core.workers import onlooker
 
 ENDLESS = 0  # the `alphabet_size` of a predictor for whole numbers, whose alphabet cannot be listed
 MOST_SYMBOLS = 1 << 20  # in an alphabet; one conditional then takes 8 MB
 MOST_GENERATED = 10**8  # symbols; their random numbers take 800 MB
 TIE = 1e-12  # probabilities that differ by less than this part differ only by rounding error
+
+# Longer input is scored in blocks, of at least so many symbols. A formula may start again from n = 0 at each,
+# so their number is bounded too.
+LONG_INPUT, MOST_BLOCKS = 1 << 16, 64
+SPARE_ROOM = 1 << 10  # symbols, so that a continuation does not copy a full model to make it larger
+WORKING_BYTES = 16  # for each symbol, beside the model: copies of the input, and the scores of blocks
 
 Seed = int | np.random.Generator | None
 
@@ -164,7 +173,24 @@ class Predictor(ABC):
         >>> algoprob.KT(2).code_length([0, 1])
         3.0
         """
-        return float(self.observe(symbols).losses(self.alphabet_size).sum())
+        return self._code_length(self._checked(symbols))
+
+    def reserve(self, count: int) -> None:
+        """Make room for a long input, or refuse it at once if it would not fit in memory.
+
+        Parameters
+        ----------
+        count
+            How many more symbols are to come.
+
+        Examples
+        --------
+        >>> import algoprob
+        >>> algoprob.CTW(2).reserve(100_000)
+        """
+        if count > LONG_INPUT and not self.over_numbers:
+            require_memory(self._bytes_for(count) + WORKING_BYTES * count, f"scoring {count:,} symbols")
+            self._reserve(count + SPARE_ROOM)
 
     def extend(self, count: int) -> list[int]:
         """Take in the likeliest symbol again and again, and return these symbols. Ties go to the first.
@@ -269,10 +295,23 @@ class Predictor(ABC):
     # Subclasses override these. Their symbols are checked, and the first two may use `self` up.
 
     def _reviewed(self, symbols: Symbols) -> Found:
-        return Found(self, -self.code_length(symbols) if len(symbols) else 0.0)
+        return Found(self, -self._code_length(symbols) if len(symbols) else 0.0)
 
     def _narrowed(self) -> "Predictor":
         return self
+
+    def _code_length(self, symbols: Symbols) -> float:
+        return sum(float(losses.sum()) for losses in self._losses_by_block(symbols))
+
+    def _bytes_for(self, count: int) -> int:
+        """About the most memory that so many more symbols of ordinary input take."""
+        return 0
+
+    def _reserve(self, count: int) -> None:  # noqa: B027
+        """Growing an array takes twice its memory for a moment, and room that is never used takes none."""
+
+    def _scores_of(self, blocks: list[Symbols]) -> Generator[Scores, None, None]:
+        return (self._observe(block, table=False) for block in blocks)
 
     def _skim(self, symbols: Symbols) -> float:
         """Take in a block, and return only log2 ν of it, which a search can find much sooner."""
@@ -298,6 +337,19 @@ class Predictor(ABC):
             symbols[position] = drawn(row, uniform)
             self.update(int(symbols[position]))
         return symbols
+
+    def _losses_by_block(self, symbols: Symbols) -> Iterator[Floats]:
+        """Long input is checked against the memory, and shows its progress."""
+        if self.over_numbers or len(symbols) <= LONG_INPUT:
+            yield self._observe(symbols, table=False).losses(self.alphabet_size)
+            return
+        self.reserve(len(symbols))
+        size = max(LONG_INPUT, len(symbols) // MOST_BLOCKS)
+        blocks = [symbols[start : start + size] for start in range(0, len(symbols), size)]
+        with closing(self._scores_of(blocks)) as scored:
+            for done, scores in enumerate(scored, 1):
+                yield scores.losses(self.alphabet_size)
+                onlooker.get()(done / len(blocks))
 
     def _require_finite(self, what: str) -> None:
         if self.over_numbers:

@@ -33,7 +33,7 @@ def program_of(
         *((f"term:{name_of(term)}", literal_code(term, modulus)) for term in literals.values()),
         strict=True,
     )
-    opening = tuple(terms[:MOST_EXCEPTIONS])
+    opening = tuple(terms[:MOST_EXCEPTIONS].tolist())
     statement = Statement(rule.formula, rule.padded, literals, opening, modulus, tuple(alphabet))
     lines = statement.listing({n: (term, terms[n]) for n, term in (typos or {}).items()})
     if rule.formula != LITERAL and len(terms) >= rule.skip and (why := rule.obstacle(terms, len(terms))):

@@ -1,15 +1,15 @@
 """From proposed formulas to programs. No finder is trusted: each formula is run on the whole sequence."""
 
 import math
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from algoprob.formulas.grammar import Grammar
 from algoprob.formulas.operators import LITERAL, Formula
-from algoprob.formulas.rules import Rule, fitted, literal_code
+from algoprob.formulas.rules import Rule, fitted, literal_code, literal_lengths
 from algoprob.formulas.values import Integers
 
 # These keep a long sequence quick. They are choices, not tuned.
@@ -39,29 +39,34 @@ def fits(
     A formula that is longer than the best program by more than `margin` bits is not run. On a long sequence
     no longer one is, since it would be slow, and only say the same again.
     """
-    lengths = {term: len(literal_code(term, modulus)) for term in set(terms)}
-    costs = np.array([lengths[term] for term in terms], np.int64)
-    promising = _promising(grammar.shortest_first(set(formulas) - {LITERAL}), terms, modulus, grammar)
+    costs = _literal_costs(terms, modulus)
     affordable = max(MOST_EVALUATED // max(len(terms), 1), FEWEST_FORMULAS)
     found: list[Fit] = []
     shortest, margin = math.inf, margin if len(terms) <= LONG_SEQUENCE else 0
-    for formula in [LITERAL, *islice(promising, affordable)]:
-        if grammar.length_of(formula) > shortest + margin:
+    for formula in [LITERAL, *grammar.shortest_first(set(formulas) - {LITERAL})]:
+        if not affordable or grammar.length_of(formula) > shortest + margin:
             break
+        if formula != LITERAL:
+            if not _is_promising(Rule(grammar, formula), terms, modulus):
+                continue
+            affordable -= 1
         for rule, is_literal in fitted(grammar, formula, terms, modulus):
             if formula == LITERAL or not is_literal.all():
-                found.append(Fit(rule, rule.length + int(costs[is_literal].sum())))
+                found.append(Fit(rule, rule.length + int(costs.sum(where=is_literal))))
                 shortest = min(shortest, found[-1].length)
     return sorted(found, key=lambda fit: fit.length)
 
 
-def _promising(
-    formulas: list[Formula], terms: Integers, modulus: int | None, grammar: Grammar
-) -> Iterator[Formula]:
+def _literal_costs(terms: Integers, modulus: int | None) -> NDArray[np.integer]:
+    if modulus and len(terms) > modulus:
+        return np.asarray(literal_lengths(modulus).astype(np.int8)[terms.astype(np.min_scalar_type(modulus))])
+    lengths = {term: len(literal_code(term, modulus)) for term in set(terms)}
+    return np.array([lengths[term] for term in terms], np.int64)
+
+
+def _is_promising(rule: Rule, terms: Integers, modulus: int | None) -> bool:
+    if len(terms) <= LONG_SEQUENCE:
+        return True
     start = len(terms) - END_TERMS
-    for formula in formulas:
-        if len(terms) > LONG_SEQUENCE:
-            values, prints = Rule(grammar, formula).apply(terms, start, len(terms), modulus)
-            if not prints.any() or (values != terms[start:])[prints].any():
-                continue
-        yield formula
+    values, prints = rule.apply(terms, start, len(terms), modulus)
+    return bool(prints.any() and not (values != terms[start:])[prints].any())

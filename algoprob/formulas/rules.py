@@ -9,6 +9,7 @@ A `modulus` is the size of an alphabet, modulo which values are printed, or None
 
 import functools
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +19,14 @@ from algoprob.core.codes import delta, gamma, natural, truncated_binary
 from algoprob.formulas.evaluation import evaluate, stands_alone
 from algoprob.formulas.grammar import Grammar
 from algoprob.formulas.notation.translating import translation_of
-from algoprob.formulas.operators import Formula
-from algoprob.formulas.values import KNOWN, PADDED, REASONS, Flags, Integers, Mask
+from algoprob.formulas.operators import LITERAL, Formula
+from algoprob.formulas.values import KNOWN, PADDED, REASONS, UNDEFINED, Flags, Integers, Mask
 
 SHORTEST_ENDING = 2  # bits after a formula: `bare skip:0`
+
+# Values are Python's integers, so a long sequence is run in pieces. A sum starts from n = 0 in each of them.
+# None of these changes a result.
+FIRST_PIECE, LONG_PIECE, MOST_PIECES = 1 << 10, 1 << 15, 8
 
 
 class Rule(NamedTuple):
@@ -45,8 +50,10 @@ class Rule(NamedTuple):
 
     def literals(self, terms: Integers, modulus: int | None) -> dict[int, int]:
         """The terms that it reads from the program, by place."""
-        _, prints = self.apply(terms, 0, len(terms), modulus)
-        return {n: terms[n] for n in np.flatnonzero(~prints).tolist()}
+        prints = np.concatenate(
+            [self.apply(terms, *piece, modulus)[1] for piece in _pieces(len(terms))[::-1]]
+        )
+        return {n: int(terms[n]) for n in np.flatnonzero(~prints).tolist()}
 
     def following(self, terms: Integers, modulus: int | None, count: int) -> list[int]:
         """The next `count` terms that it prints, or as many as come before it reads a literal."""
@@ -78,14 +85,32 @@ def fitted(
 
     A rule must skip past the last term that its formula gets wrong. It is padded only to save a literal.
     """
-    values, flags = evaluate(formula, terms, 0, len(terms))
-    wrong = (values % modulus if modulus else values) != terms
+    wrong, flags = _compared(formula, terms, modulus)
     for padded in (False, True):
         prints = _has_value(flags, padded)
         skip = int(np.flatnonzero(prints & wrong).max(initial=-1)) + 1
         prints[:skip] = False
         if not padded or (prints & (flags == PADDED)).any():
             yield Rule(grammar, formula, padded, skip), ~prints
+
+
+def _compared(formula: Formula, terms: Integers, modulus: int | None) -> tuple[Mask, Flags]:
+    """Where its value is not the term, and its flags. It is run back from the end, until it must skip."""
+    wrong, flags = np.zeros(len(terms), bool), np.full(len(terms), UNDEFINED, np.int8)
+    for start, stop in _pieces(len(terms)) if formula != LITERAL else ():
+        values, flags[start:stop] = evaluate(formula, terms, start, stop)
+        wrong[start:stop] = (values % modulus if modulus else values) != terms[start:stop]
+        if (wrong[start:stop] & (flags[start:stop] == KNOWN)).any():
+            break
+    return wrong, flags
+
+
+def _pieces(length: int) -> list[tuple[int, int]]:
+    """The starts and stops of pieces of a sequence, from its end. A long one begins with a short piece."""
+    starts = (
+        range(length - FIRST_PIECE, 0, -max(LONG_PIECE, length // MOST_PIECES)) if length > LONG_PIECE else ()
+    )
+    return [(start, stop) for stop, start in pairwise([length, *starts, 0])]
 
 
 def literal_code(term: int, modulus: int | None) -> str:

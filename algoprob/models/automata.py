@@ -33,6 +33,7 @@ class AutomatonBank(NamedTuple):
     states: Cells  # this and the next two have an entry for each automaton
     weights: Floats
     scales: Cells
+    norm: Floats  # the sum of the weights, by which the next step divides them; that spares a pass
 
 
 class Automata(BatchedMeasure):
@@ -65,10 +66,11 @@ class Automata(BatchedMeasure):
             np.array(starts, np.int32),
             np.array(weights),
             np.zeros(len(starts), np.int32),
+            np.ones(1),
         )
 
     def _run(self, symbols: Symbols, seen: Floats, rows: Floats) -> None:
-        _mix(self._bank, symbols, seen, rows, np.empty(len(self._bank.states)))
+        _mix(self._bank, symbols, seen, rows)
 
 
 @functools.cache
@@ -99,33 +101,31 @@ def _connected(size: int, letters: int) -> Cells:
 
 
 @kernel
-def _mix(bank: AutomatonBank, symbols: Symbols, seen: Floats, rows: Floats, per_count: Floats) -> None:
-    """An automaton gives a symbol (count + 1/2) / (total + A/2). `per_count` is weight / divisor."""
+def _mix(bank: AutomatonBank, symbols: Symbols, seen: Floats, rows: Floats) -> None:
+    """An automaton gives a symbol (count + 1/2) / (total + A/2)."""
     counts, totals, states, weights, scales = bank.counts, bank.totals, bank.states, bank.weights, bank.scales
+    half_size = len(counts) / 2
     for t in range(len(symbols)):
-        for number in range(len(states)):
-            per_count[number] = weights[number] / (totals[unsigned(states[number])] + len(counts) / 2)
-        for symbol in range(0 if len(rows) else symbols[t], len(counts) if len(rows) else symbols[t] + 1):
-            chance = 0.0
-            for number in range(len(states)):
-                if scales[number] == 0:
-                    chance += per_count[number] * (counts[symbol, unsigned(states[number])] + 0.5)
-            if len(rows):
-                rows[t, symbol] = chance
-            if len(seen) and symbol == symbols[t]:
-                seen[t] = chance
+        inverse = 1 / bank.norm[0]
+        for number in range(len(states) if len(rows) else 0):
+            if scales[number] == 0:
+                state = unsigned(states[number])
+                per_count = weights[number] * (inverse / (totals[state] + half_size))
+                for symbol in range(len(counts)):
+                    rows[t, symbol] += per_count * (counts[symbol, state] + 0.5)
         if not len(seen):
             continue
-        own, successors, inverse = counts[symbols[t]], bank.successors[symbols[t] % PERIOD], 1 / seen[t]
+        own, successors, chance = counts[symbols[t]], bank.successors[symbols[t] % PERIOD], 0.0
         for number in range(len(states)):
             state = unsigned(states[number])
-            weight = per_count[number] * (own[state] + 0.5) * inverse
+            count, total, scale = own[state], totals[state], scales[number]
+            weight = weights[number] * (inverse / (total + half_size)) * (count + 0.5)
+            if scale == 0:
+                chance += weight
             if weight < TINY * TINY:
-                weight /= TINY
-                scales[number] += 1
-            elif scales[number] > 0 and weight > TINY:
-                weight *= TINY
-                scales[number] -= 1
+                weight, scales[number] = weight / TINY, scale + 1
+            elif scale > 0 and weight > TINY:
+                weight, scales[number] = weight * TINY, scale - 1
             weights[number], states[number] = weight, successors[state]
-            own[state] += 1
-            totals[state] += 1
+            own[state], totals[state] = count + 1, total + 1
+        seen[t] = bank.norm[0] = chance

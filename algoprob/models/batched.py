@@ -1,7 +1,10 @@
 """The Python side of a measure whose work is done by kernels."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import numpy as np
 
@@ -11,6 +14,7 @@ from algoprob.core.predictor import BlockPredictor, Scores
 
 # Few enough that the nodes which a batch visits stay in the cache, and that Ctrl-C never waits.
 VISITS_PER_BATCH = 1 << 17
+BLOCKS_AHEAD = 3  # enough to go on through a look for programs; each holds its scores in memory
 
 
 class BatchedMeasure(BlockPredictor):
@@ -26,6 +30,9 @@ class BatchedMeasure(BlockPredictor):
 
     def _prepare(self, count: int) -> None:
         """Called before `count` symbols are taken in."""
+
+    def _reserve(self, count: int) -> None:
+        self._prepare(count)
 
     def update(self, symbol: int) -> None:
         """It makes no scores, which would take as long again."""
@@ -49,6 +56,24 @@ class BatchedMeasure(BlockPredictor):
     def _batches(self, count: int, table: bool) -> Iterator[slice]:
         size = VISITS_PER_BATCH // (self._contexts + (self.alphabet_size if table else 0)) + 1
         return (slice(start, start + size) for start in range(0, count, size))
+
+
+def scored_beside(
+    members: list[BatchedMeasure], blocks: list[Symbols]
+) -> Generator[list[Scores], None, None]:
+    """The members' scores of each block. Each has a thread, which keeps ahead of the caller."""
+    threads = [(ThreadPoolExecutor(1), member) for member in members]
+    submitted = ([own.submit(member._observe, block, False) for own, member in threads] for block in blocks)
+    try:
+        waiting = deque(islice(submitted, BLOCKS_AHEAD))
+        while waiting:
+            waiting.extend(islice(submitted, 1))
+            yield [future.result() for future in waiting.popleft()]
+    finally:
+        for own, _ in threads:
+            own.shutdown(wait=False, cancel_futures=True)
+        for own, _ in threads:
+            own.shutdown()
 
 
 @inline

@@ -43,6 +43,7 @@ LEVEL = 0.9  # of the interval around a change
 SHORTEST_WINDOW = 24  # symbols; a shorter one seldom holds the evidence for a cut
 WINDOW_SHARES = (3, 12, 48)  # windows are these parts of the whole; each size costs five passes
 MOST_OPEN_PIECES = 8  # the likeliest starts of the current piece; each costs up to one pass
+CUT_BYTES = 56  # for each symbol of a window: the bits on both sides of each place, and its posterior
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,11 @@ def changes_in_symbols(symbols: Symbols, alphabet_size: int, watcher: Watcher | 
     return _changes(symbols, lambda: coder_of(_piece_model(alphabet_size)), math.inf, watcher)
 
 
+def bytes_for_changes(length: int, alphabet_size: int) -> int:
+    """About what `changes_in_symbols` takes."""
+    return _piece_model(alphabet_size)._bytes_for(length) + CUT_BYTES * length
+
+
 def changes_in_numbers(
     numbers: Symbols, times: Counts, steady_bits: float, watcher: Watcher | None = None
 ) -> list[Change]:
@@ -85,7 +91,7 @@ def changes_in_numbers(
 
 
 def coder_of(predictor: Predictor) -> Coder:
-    return lambda symbols: predictor.observe(symbols).losses(predictor.alphabet_size)
+    return lambda symbols: np.concatenate(list(predictor._losses_by_block(predictor._checked(symbols))))
 
 
 def _piece_model(alphabet_size: int) -> Predictor:

@@ -26,6 +26,7 @@ MOST_WEIGHED = 3  # programs' continuations; likewise
 # A leap needs a copy of the model, so only a long continuation takes any. These are choices, not tuned.
 FIRST_LEAP, LEAP_GROWTH = 256, 3
 LEAP_CELLS = 1 << 21  # of its table
+LARGEST_COPY = 1 << 29  # bytes; a larger model takes no leaps
 
 
 @dataclass
@@ -52,6 +53,8 @@ def continued_symbols(
 ) -> Continued:
     """Up to `ahead` symbols after `length` of them. `weights` are those of the first."""
     made, predictor, leap_at = Continued(), predictor.narrowed(copy=False), FIRST_LEAP
+    if predictor._bytes_for(length) > LARGEST_COPY:
+        leap_at = ahead
     while True:
         total, new = float(weights.sum()), novelty.chance(length + len(made.symbols))
         if obstacle := predictor.outlook().obstacle or (

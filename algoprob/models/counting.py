@@ -18,6 +18,7 @@ from algoprob.models.edges import (
     NONE,
     ROOT,
     EdgeIndex,
+    edge_bytes,
     edges_added,
     empty_index,
     find_or_add_edge,
@@ -49,6 +50,16 @@ class Counting(BatchedMeasure):
         totals, edges = np.array([ROOT, 0], np.int32), np.zeros((0, 2), np.int32)
         self._trie = StateTrie(order, float(pseudocount), np.zeros(0, np.int32), totals, edges)
         self._index, self._state, self._position = empty_index(alphabet_size), ROOT, 0
+
+    def _bytes_for(self, count: int) -> int:
+        order = self._trie.order
+        nodes = (
+            count // 2
+            if order == PHRASES
+            else sum(min(count, int(self.alphabet_size) ** k) for k in range(order + 1))
+        )
+        edges = nodes + min(count, nodes * self.alphabet_size)
+        return 4 * (count + nodes) + edge_bytes(self._index, np.dtype("i4, i4"), nodes, edges)
 
     def _run(self, symbols: Symbols, seen: Floats, rows: Floats) -> None:
         self._advance(symbols, np.empty(0), seen, rows)

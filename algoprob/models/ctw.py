@@ -7,94 +7,51 @@ Zeros and then any given past stand before the sequence, as context only. With t
 
     P_w(a) = (β P_e(a) + p(a)) / (β + 1),    then    β ← β P_e(x) / p(x)  for the symbol x that came.
 
-A context that is new predicts 1/A, and after one symbol it has β = 1, whatever lies below it. So it
-stores only its position, and becomes a node when it comes again.
+The same step serves a node that stands for a run of contexts: see `ctw_nodes`.
 """
 
-from abc import abstractmethod
+import math
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from algoprob.core.arrays import Cells, Floats, Symbols, grown
 from algoprob.core.compiling import inline, kernel, unsigned
 from algoprob.core.errors import require_range
+from algoprob.core.predictor import Found
 from algoprob.models.batched import BatchedMeasure
-from algoprob.models.ctw_sorted import can_sort, sorted_code_length
+from algoprob.models.ctw_nodes import (
+    EDGE,
+    GREATEST_DEPTH,
+    LEAF_SCALE,
+    LOG_RUN_ODDS,
+    NODE,
+    ContextTree,
+    new_node,
+    symbol_at,
+)
+from algoprob.models.ctw_sorted import can_sort, folded, sorted_keys
 from algoprob.models.edges import (
     NONE,
     ROOT,
     SMALL_ALPHABET,
     EdgeIndex,
+    edge_bytes,
     edges_added,
     empty_index,
+    find_edge,
     find_or_add_edge,
     next_edge,
     with_room,
 )
+from algoprob.models.odds import HUGE, HUGE_BITS, log_one_plus, rescaled, scaled
 from algoprob.models.prefetching import prefetch
 
-GREATEST_DEPTH = 1024  # a repeat takes this many nodes a symbol; a choice, not tuned
-AHEAD = 4  # positions whose nodes are already on their way into the cache
-
-# β = odds × HUGE ** scale. While scale is not 0, odds is beyond HUGE or 1 / HUGE, and can stand for β.
-HUGE = 2.0**200
-LEAF_SCALE = 1 << 30  # β is as good as infinite at length D, which makes P_w = P_e
-
-CONTEXT_NODE = np.dtype([("odds", "f8"), ("scale", "i4"), ("total", "i4")], align=True)
-# The edge (s, a) counts a after s, and leads to the context as: a node, or ~position if it came only once.
-CONTEXT_EDGE = np.dtype([("count", "i4"), ("child", "i4")], align=True)
+SCOUTS = 64  # positions whose nodes are fetched into the cache together
+USUAL_EDGES = 5  # that a symbol of a large alphabet adds; text takes about 3, and random input up to 5
 
 
-class Contexts(NamedTuple):
-    """The tree, as kernels take it."""
-
-    depth: int
-    history: Symbols  # starts with the `depth` symbols of the first context, and positions count them
-    nodes: NDArray[np.void]
-    edges: NDArray[np.void]
-
-
-class ContextTree(BatchedMeasure):
-    """Keeps a node for each context of at most `depth` symbols that has come twice."""
-
-    def __init__(self, alphabet_size: int, depth: int) -> None:
-        super().__init__(alphabet_size, contexts=depth + 1)
-        require_range("depth", depth, 0, GREATEST_DEPTH)
-        self.depth = depth
-        self._tree = Contexts(
-            depth, np.zeros(depth, np.int32), np.zeros(ROOT + 1, CONTEXT_NODE), np.zeros(0, CONTEXT_EDGE)
-        )
-        self._tree.nodes[ROOT] = (1.0, 0, 0) if depth else (HUGE, LEAF_SCALE, 0)
-        self._index = empty_index(alphabet_size)
-        self._node_count = ROOT + 1
-        self._position = depth
-
-    @abstractmethod
-    def _weigh(self, paths: Cells, lengths: Cells, seen: Floats, rows: Floats) -> None:
-        """`_run`, given the nodes of each position's contexts."""
-
-    def _run(self, symbols: Symbols, seen: Floats, rows: Floats) -> None:
-        start, stop = self._position, self._position + len(symbols)
-        visits = len(symbols) * (self.depth + 1)
-        # A visit adds at most one node with its two edges, a child edge and a count.
-        nodes = self._node_count + visits
-        self._index, edge_rows = with_room(self._index, nodes, edges_added(self._index) + 4 * visits)
-        old = self._tree
-        self._tree = tree = Contexts(
-            self.depth, grown(old.history, stop), grown(old.nodes, nodes), grown(old.edges, edge_rows)
-        )
-        tree.history[start:stop] = symbols
-        paths = np.empty((len(symbols), self.depth + 1), np.int32)
-        lengths, active = np.empty((2, len(symbols)), np.int32)
-        self._node_count = _find_paths(tree, self._index, self._node_count, start, paths, lengths, active)
-        self._weigh(paths, lengths, seen, rows)
-        self._position += len(seen)
-
-
-class CTW(ContextTree):
+class CTW(BatchedMeasure):
     """The Bayes mixture of all tree sources whose contexts have at most `depth` symbols.
 
     Parameters
@@ -115,107 +72,203 @@ class CTW(ContextTree):
     """
 
     def __init__(self, alphabet_size: int, depth: int = 24, past: Iterable[int] = ()) -> None:
-        super().__init__(alphabet_size, depth)
+        super().__init__(alphabet_size, contexts=depth + 1)
+        require_range("depth", depth, 0, GREATEST_DEPTH)
+        self.depth = depth
+        history, nodes = np.zeros(depth, np.int32), np.zeros(ROOT + 1, NODE)
         context = self._checked(list(past))[::-1][:depth]
-        self._tree.history[::-1][: len(context)] = context
+        history[::-1][: len(context)] = context
+        nodes["total"][NONE] = ROOT
+        nodes["odds"][ROOT], nodes["scale"][ROOT] = (1.0, 0) if depth else (HUGE, LEAF_SCALE)
+        width, no_keys = (alphabet_size - 1).bit_length(), np.zeros(0, np.int64)
+        self._tree = ContextTree(depth, width, no_keys, history, nodes, np.zeros(0, EDGE))
+        self._index = empty_index(alphabet_size)
+        self._end = depth  # of the history
         self._backlog: Symbols | None = None  # taken in, but not yet in the tree
 
-    def code_length(self, symbols: ArrayLike) -> float:
+    def _bytes_for(self, count: int) -> int:
+        nodes = min(count, 2 * int(self.alphabet_size) ** self.depth)
+        edges = edge_bytes(self._index, EDGE, nodes, self._usual_edges(count))
+        return 12 * count + NODE.itemsize * nodes + edges  # a key takes 8 bytes, and a symbol 4
+
+    def _code_length(self, symbols: Symbols) -> float:
         """The first block is scored by sorting, and enters the tree only if the model is used again."""
-        fresh = self._position == self.depth and self._backlog is None
-        if not (fresh and can_sort(self.alphabet_size, self.depth)):
-            return super().code_length(symbols)
-        self._backlog = self._checked(symbols)
-        return sorted_code_length(self._backlog, self.alphabet_size, self._tree.history[: self.depth])
+        if not self._can_sort():
+            return super()._code_length(symbols)
+        self._backlog = symbols
+        keys = sorted_keys(self._tree, self._backlog)
+        return folded(self._tree._replace(keys=keys), self.alphabet_size, builds=False)
 
     def conditional(self) -> Floats:
-        self._catch_up()
+        self._prepare(1)
         return super().conditional()
 
+    def _reviewed(self, symbols: Symbols) -> Found:
+        """It will be asked what comes next, so one sort serves for the tree too."""
+        return Found(self, -self._load(symbols)) if self._can_load() else super()._reviewed(symbols)
+
+    def _reserve(self, count: int) -> None:
+        self._prepare(count)
+        self._make_room(count, self._usual_edges(count))
+
+    def _usual_edges(self, count: int) -> int:
+        return min(USUAL_EDGES * count, 4 * int(self.alphabet_size) ** (self.depth + 1))
+
+    def _can_sort(self) -> bool:
+        is_fresh = not self._tree.nodes["total"][ROOT] and self._backlog is None
+        return is_fresh and can_sort(self._tree)
+
+    def _can_load(self) -> bool:
+        return self.alphabet_size <= SMALL_ALPHABET and self._can_sort()
+
+    def _load(self, symbols: Symbols) -> float:
+        """Build the tree of the first block by sorting, and return the block's code length."""
+        self.reserve(len(symbols))
+        self._make_room(len(symbols))
+        keys = sorted_keys(self._tree, symbols)
+        context = np.concatenate([self._tree.history[: self.depth], symbols])[len(symbols) :].copy()
+        self._tree = self._tree._replace(keys=keys, history=context)
+        return folded(self._tree, self.alphabet_size, builds=True)
+
     def _prepare(self, count: int) -> None:
-        self._catch_up()
-
-    def _catch_up(self) -> None:
         backlog, self._backlog = self._backlog, None
-        if backlog is not None:
+        if backlog is not None and self._can_load():
+            self._load(backlog)
+        elif backlog is not None:
             self._observe(backlog, table=False)
+        self._make_room(count)
+        if self._end + count > len(self._tree.history):
+            self._tree = self._tree._replace(history=grown(self._tree.history, self._end + count))
 
-    def _weigh(self, paths: Cells, lengths: Cells, seen: Floats, rows: Floats) -> None:
-        _weigh_paths(self._tree, self._index, self._position, paths, lengths, seen, rows)
+    def _make_room(self, count: int, edges: int = 0) -> None:
+        """A symbol adds at most one node."""
+        old = self._tree
+        nodes = int(old.nodes["total"][NONE]) + 1 + count
+        self._index, rows = with_room(self._index, nodes, edges_added(self._index) + edges)
+        if nodes > len(old.nodes) or rows > len(old.edges):
+            self._tree = old._replace(nodes=grown(old.nodes, nodes), edges=grown(old.edges, rows))
+
+    def _run(self, symbols: Symbols, seen: Floats, rows: Floats) -> None:
+        start, done = self._end, 0
+        self._tree.history[start : start + len(symbols)] = symbols
+        path, scouts = np.empty(self.depth + 1, np.int32), np.empty(SCOUTS, np.int32)
+        while done < len(symbols):
+            # The most edges that one symbol adds: counts along its path, and those of a new node.
+            most = self.depth + 3 + min(self.alphabet_size, start + len(symbols))
+            if self.alphabet_size > SMALL_ALPHABET:
+                self._make_room(0, most + len(symbols))
+            done += _read(self._tree, self._index, start + done, most, path, scouts, seen[done:], rows[done:])
+        self._end += len(seen)
 
 
 @kernel
-def _find_paths(
-    tree: Contexts, index: EdgeIndex, node_count: int, start: int, paths: Cells, lengths: Cells, active: Cells
+def _read(
+    tree: ContextTree,
+    index: EdgeIndex,
+    start: int,
+    most_edges: int,
+    path: Cells,
+    scouts: Cells,
+    seen: Floats,
+    rows: Floats,
 ) -> int:
-    """List the nodes of each position's contexts, shortest first, and return the new number of nodes.
-
-    All positions go down one level at a time, so that their cache misses overlap.
-    """
-    remaining = len(active)
-    for t in range(remaining):
-        paths[t, 0], lengths[t], active[t] = ROOT, tree.depth + 1, t
-    for level in range(1, tree.depth + 1):
-        kept = 0
-        for slot in range(remaining):
-            t = active[slot]
-            edge = tree.edges[find_or_add_edge(index, paths[t, level - 1], tree.history[start + t - level])]
-            if edge["child"] <= NONE:
-                # `conditional` may have left this very position here.
-                if edge["child"] == NONE or ~edge["child"] == start + t:
-                    edge["child"], lengths[t] = ~(start + t), level
-                    continue
-                _make_node(tree, index, node_count, level, ~edge["child"])
-                edge["child"] = node_count
-                node_count += 1
-            paths[t, level], active[kept] = edge["child"], t
-            _prefetch_edges(tree, index, edge["child"])
-            kept += 1
-        remaining = kept
-    return node_count
-
-
-@inline
-def _prefetch_edges(tree: Contexts, index: EdgeIndex, number: int) -> None:
-    if index.alphabet_size <= SMALL_ALPHABET:
-        prefetch(tree.edges, number * index.alphabet_size)
-
-
-@inline
-def _make_node(tree: Contexts, index: EdgeIndex, number: int, level: int, position: int) -> None:
-    """Make the node of a context of `level` symbols that has come once, at `position`."""
-    node = tree.nodes[number]
-    node["total"] = 1
-    tree.edges[find_or_add_edge(index, number, tree.history[position])]["count"] = 1
-    if level == tree.depth:
-        node["odds"], node["scale"] = HUGE, LEAF_SCALE
-    else:
-        node["odds"] = 1.0
-        tree.edges[find_or_add_edge(index, number, tree.history[position - level - 1])]["child"] = ~position
-
-
-@kernel
-def _weigh_paths(
-    tree: Contexts, index: EdgeIndex, start: int, paths: Cells, lengths: Cells, seen: Floats, rows: Floats
-) -> None:
+    """Go on from `start` in the history while there is room for edges. Returns how many symbols it read."""
+    count = max(len(seen), len(rows))
     # With two symbols, learning finds the whole row on its way.
     row_is_learnt = len(rows) > 0 and len(seen) > 0 and index.alphabet_size == 2
-    for t in range(len(paths)):
-        path, symbol = paths[t, : lengths[t]], tree.history[start + t]
-        if t + AHEAD < len(paths):
-            for number in paths[t + AHEAD, : lengths[t + AHEAD]]:
-                prefetch(tree.nodes, number)
-                _prefetch_edges(tree, index, number)
+    for t in range(count):
+        if index.alphabet_size > SMALL_ALPHABET and index.firsts[NONE] + most_edges >= len(tree.edges):
+            return t
+        if t % SCOUTS == 0:
+            _scout(tree, index, start + t, scouts[: count - t])
+        own, symbol = path[: _find_path(tree, index, start + t, path)], tree.history[start + t]
         if len(rows) and not row_is_learnt:
-            _predict(tree, index, path, rows[t])
+            _predict(tree, index, own, rows[t])
         if len(seen):
-            seen[t], others = _learn(tree, index, path, symbol)
+            seen[t], others = _learn(tree, index, own, symbol)
             if row_is_learnt:
                 rows[t, symbol], rows[t, 1 - symbol] = seen[t], others
+    return count
 
 
 @inline
-def _predict(tree: Contexts, index: EdgeIndex, path: Cells, row: Floats) -> None:
+def _scout(tree: ContextTree, index: EdgeIndex, start: int, scouts: Cells) -> None:
+    """The next positions go down the tree side by side, so that their cache misses overlap."""
+    for slot in range(len(scouts)):
+        scouts[slot] = ROOT
+    moved = True
+    while moved:
+        moved = False
+        for slot in range(len(scouts)):
+            number = scouts[slot]
+            length = tree.nodes[unsigned(number)]["length"] if number > NONE else tree.depth
+            if length < tree.depth:
+                row = find_edge(index, number, tree.history[unsigned(start + slot - length - 1)])
+                child = tree.edges[unsigned(row)]["child"]
+                scouts[slot], moved = child, True
+                if child > NONE:
+                    prefetch(tree.nodes, child)
+                    prefetch(tree.edges, child * index.alphabet_size)
+                else:
+                    prefetch(tree.history, ~child - len(tree.keys) - length)
+
+
+@inline
+def _find_path(tree: ContextTree, index: EdgeIndex, now: int, path: Cells) -> int:
+    """List the nodes of the contexts at a place in the history, shortest first. Returns their number."""
+    position, number, length, count = len(tree.keys) + now, ROOT, 0, 0
+    while True:
+        path[unsigned(count)] = number
+        count += 1
+        if length == tree.depth:
+            return count
+        above, length = length, length + 1
+        edge = tree.edges[unsigned(find_or_add_edge(index, number, tree.history[unsigned(now - length)]))]
+        number = edge["child"]
+        if number == NONE or ~number == position:  # `conditional` may have left this very position here
+            edge["child"] = ~position
+            return count
+        other, longest = ~number, tree.depth
+        if number > NONE:
+            other, longest = tree.nodes[unsigned(number)]["position"], tree.nodes[unsigned(number)]["length"]
+        while length < longest and symbol_at(tree, other, length + 1) == tree.history[now - length - 1]:
+            length += 1
+        if number < NONE or length < longest:
+            number = edge["child"] = _split(tree, index, number, other, above, length)
+
+
+@inline
+def _split(tree: ContextTree, index: EdgeIndex, child: int, position: int, above: int, length: int) -> int:
+    """A new node for the child's contexts of up to `length` symbols. Its parent's have `above` symbols."""
+    number = new_node(tree)
+    node, log_ratio = tree.nodes[number], 0.0  # log2(P_e / Π)
+    node["length"], node["position"] = length, position
+    if child < NONE:
+        node["total"] = tree.edges[find_or_add_edge(index, number, symbol_at(tree, position, 0))]["count"] = 1
+    else:
+        lower = tree.nodes[child]
+        node["total"] = lower["total"]
+        row, symbol = next_edge(index, child, NONE)
+        while row != NONE:
+            if tree.edges[row]["count"]:
+                tree.edges[find_or_add_edge(index, number, symbol)]["count"] = tree.edges[row]["count"]
+            row, symbol = next_edge(index, child, row)
+        if lower["length"] < tree.depth:
+            left = lower["length"] - length
+            log_ratio = math.log2(lower["odds"]) + HUGE_BITS * lower["scale"]
+            log_ratio -= LOG_RUN_ODDS[lower["length"] - above]
+            lower["odds"], lower["scale"] = scaled(log_ratio + LOG_RUN_ODDS[left])
+            log_ratio += left - log_one_plus(lower["odds"], lower["scale"])  # P_w = 2^-left Π (1 + β)
+    if length == tree.depth:
+        node["odds"], node["scale"] = HUGE, LEAF_SCALE
+    else:
+        node["odds"], node["scale"] = scaled(log_ratio + LOG_RUN_ODDS[length - above])
+        tree.edges[find_or_add_edge(index, number, symbol_at(tree, position, length + 1))]["child"] = child
+    return number
+
+
+@inline
+def _predict(tree: ContextTree, index: EdgeIndex, path: Cells, row: Floats) -> None:
     """Add the prediction to a row of zeros, touching only the symbols that each node has seen."""
     rest, for_all = 1.0, 0.0
     for number in path:
@@ -233,7 +286,7 @@ def _predict(tree: Contexts, index: EdgeIndex, path: Cells, row: Floats) -> None
 
 
 @inline
-def _learn(tree: Contexts, index: EdgeIndex, path: Cells, symbol: int) -> tuple[float, float]:
+def _learn(tree: ContextTree, index: EdgeIndex, path: Cells, symbol: int) -> tuple[float, float]:
     """Count the symbol along the path. Return the probability that it had, and that of all the others."""
     half_size, probability = index.alphabet_size / 2, 1 / index.alphabet_size
     others = 1 - probability
@@ -248,13 +301,7 @@ def _learn(tree: Contexts, index: EdgeIndex, path: Cells, symbol: int) -> tuple[
         rest = 1 / (node["odds"] + 1)
         probability = (own + probability) * rest
         others = (per_count * (node["total"] - edge["count"] + half_size - 0.5) + others) * rest
-        if odds > HUGE * HUGE or (node["scale"] < 0 and odds > 1 / HUGE):
-            odds /= HUGE
-            node["scale"] += 1
-        elif odds < 1 / (HUGE * HUGE) or (node["scale"] > 0 and odds < HUGE):
-            odds *= HUGE
-            node["scale"] -= 1
-        node["odds"] = odds
+        node["odds"], node["scale"] = rescaled(odds, node["scale"])
         node["total"] += 1
         edge["count"] += 1
     return probability, others

@@ -5,7 +5,7 @@ its own, whose contexts are whole symbols. Most contexts of a text allow only on
 sparse, P_e(b) = (n_b + γ) / (n + 2γ) with a small γ. After each step the odds are raised to a power a little
 below 1, which lets a node change its mind. With the power 1 this is the exact Bayes mixture.
 
-The trees share the contexts of `CTW`. Each context holds a binary trie, with a cell for each prefix seen.
+The trees share one tree of contexts. Each context holds a binary trie, with a cell for each prefix seen.
 """
 
 from typing import NamedTuple
@@ -15,11 +15,13 @@ import numpy as np
 from algoprob.core.arrays import Cells, Floats, grown
 from algoprob.core.compiling import inline, kernel
 from algoprob.core.errors import InputError, require_range
-from algoprob.models.ctw import Contexts, ContextTree
+from algoprob.models.contexts import ContextModel, Contexts
 from algoprob.models.edges import MOST_ROWS, NONE, EdgeIndex, next_edge
 
 DEEPEST_BYTE_CONTEXT = 64  # each context also holds a trie; a choice, not tuned
 WIDEST_ODDS = 1e12  # so that odds neither overflow nor take long to come back
+USUAL_CONTEXTS = 3  # that a symbol adds a trie's branch to; a long random block that repeats has more
+CONTEXT_BYTES, CELL_BYTES = 64, 24
 
 
 class Tries(NamedTuple):
@@ -32,7 +34,7 @@ class Tries(NamedTuple):
     odds: Floats
 
 
-class ByteCTW(ContextTree):
+class ByteCTW(ContextModel):
     """Context tree weighting of each binary digit, after the last `depth` symbols.
 
     Parameters
@@ -63,6 +65,10 @@ class ByteCTW(ContextTree):
         counts, children = np.zeros((2, 1, 2), np.int32)
         roots = np.zeros(1, np.int32)
         self._tries = Tries(width, float(pseudocount), float(power), roots, counts, children, np.zeros(1))
+
+    def _bytes_for(self, count: int) -> int:
+        contexts = min(2 * int(self.alphabet_size) ** self.depth, count * min(self.depth + 1, USUAL_CONTEXTS))
+        return 4 * count + contexts * (CONTEXT_BYTES + CELL_BYTES * self._tries.width)
 
     def _weigh(self, paths: Cells, lengths: Cells, seen: Floats, rows: Floats) -> None:
         old = self._tries

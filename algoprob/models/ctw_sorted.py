@@ -1,45 +1,65 @@
-"""The CTW code length of a whole sequence, without building the tree.
+"""The CTW code length of a whole sequence, by sorting. It can build the tree on the way.
 
 P_e(s) = Γ(A/2) / Γ(n + A/2) × Π_a Γ(n_a + 1/2) / Γ(1/2) depends only on the final counts. Sorting the
 positions by context, latest symbol first, lists the leaves of the tree from left to right. One pass then
-folds them into P_w, and holds only the nodes between the root and the current leaf.
+folds them into P_w, and holds only the nodes between the root and the current leaf. Logarithms are to base 2.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from algoprob.core.arrays import Counts, Floats, Symbols
-from algoprob.core.compiling import inline, kernel
+from algoprob.core.compiling import floor_log2, inline, kernel, unsigned
+from algoprob.core.workers import onlooker
+from algoprob.models.ctw_nodes import LEAF_SCALE, LOG_RUN_ODDS, ContextTree, new_node, symbol_at
+from algoprob.models.edges import ROOT
+from algoprob.models.odds import HUGE, log_one_plus, scaled
 
 WIDEST_SYMBOL = 4  # in bits; the fold's cost for each node grows with the alphabet
 KEYS_PER_CALL = 1 << 19  # few enough that Ctrl-C never waits
-LOG_GAMMA_OF_HALVES = np.array([math.inf] + [math.lgamma(halves / 2) for halves in range(1, 512)])
+LN_2 = math.log(2)
+LOG_GAMMA_OF_HALVES = np.array([math.inf] + [math.lgamma(halves / 2) / LN_2 for halves in range(1, 512)])
 
 
-def can_sort(alphabet_size: int, depth: int) -> bool:
+class OpenNodes(NamedTuple):
+    """A stack of the nodes above the current leaf. Row 0 stands above the root, and receives its P_w."""
+
+    lengths: Counts
+    numbers: Counts  # in the tree
+    counts: Counts  # [row, symbol]
+    log_children: Floats  # of the product of P_w over those that are closed
+
+
+def can_sort(tree: ContextTree) -> bool:
     """Whether a context and the symbol after it fit into one key."""
-    width = (alphabet_size - 1).bit_length()
-    return width <= WIDEST_SYMBOL and width * (depth + 1) < 64
+    return tree.width <= WIDEST_SYMBOL and tree.width * (tree.depth + 1) < 64
 
 
-def sorted_code_length(symbols: Symbols, alphabet_size: int, past: Symbols) -> float:
-    """`past` is the first context, and so has the tree's depth."""
-    width, depth = (alphabet_size - 1).bit_length(), len(past)
-    keys = np.empty(depth + len(symbols), np.int64)
-    _pack(np.concatenate([past, symbols]), width, depth, keys)
-    keys = keys[depth:]
-    keys.sort()
-    # Row 0 stands above the root and receives its result; row d + 1 is the open node of length d.
-    counts, log_children = np.zeros((depth + 2, alphabet_size), np.int64), np.zeros(depth + 2)
-    for start in range(0, len(keys), KEYS_PER_CALL):
-        _fold(keys, start, width, depth, counts, log_children)
-    return 0.0 - float(log_children[0]) / math.log(2)
+def sorted_keys(tree: ContextTree, symbols: Symbols) -> Counts:
+    """Those of the first symbols that the tree is to take in."""
+    keys = np.empty(tree.depth + len(symbols), np.int64)
+    _pack(np.concatenate([tree.history[: tree.depth], symbols]), tree.width, tree.depth, keys)
+    keys[tree.depth :].sort()
+    return keys[tree.depth :]
+
+
+def folded(tree: ContextTree, alphabet_size: int, builds: bool) -> float:
+    """The code length of the tree's keys. To be built, it must have a row for each node and symbol."""
+    rows = tree.depth + 2
+    lengths, numbers = np.zeros((2, rows), np.int64)
+    lengths[0], numbers[1], top = -1, ROOT, 1
+    stack = OpenNodes(lengths, numbers, np.zeros((rows, alphabet_size), np.int64), np.zeros(rows))
+    for start in range(0, len(tree.keys), KEYS_PER_CALL):
+        if start:
+            onlooker.get()(start / len(tree.keys))
+        top = _fold(tree, stack, top, start, builds)
+    return 0.0 - float(stack.log_children[0])
 
 
 @kernel
 def _pack(symbols: Symbols, width: int, depth: int, keys: Counts) -> None:
-    """A key's digits, from the top, are the context read backwards and then the symbol."""
     context = np.int64(0)
     for t in range(len(symbols)):
         keys[t] = context << width | symbols[t]
@@ -47,34 +67,54 @@ def _pack(symbols: Symbols, width: int, depth: int, keys: Counts) -> None:
 
 
 @kernel
-def _fold(keys: Counts, start: int, width: int, depth: int, counts: Counts, log_children: Floats) -> None:
-    shared_after = _shared_nodes(keys, start, width, depth)
-    for t in range(start, min(start + KEYS_PER_CALL, len(keys))):
-        shared_before, shared_after = shared_after, _shared_nodes(keys, t + 1, width, depth)
-        # Below the last shared node there is one symbol only, so P_w = P_e there too.
-        leaf = min(max(shared_before, shared_after), depth) + 1
-        counts[leaf, keys[t] & (1 << width) - 1] += 1
-        for row in range(leaf, shared_after, -1):
-            own, children = _log_kt(counts[row]), log_children[row]
-            if row < leaf:
-                own = max(own, children) + math.log((1 + math.exp(-abs(own - children))) / 2)
-            log_children[row - 1] += own
-            log_children[row] = 0.0
-            for symbol in range(counts.shape[1]):
-                counts[row - 1, symbol] += counts[row, symbol]
-                counts[row, symbol] = 0
+def _fold(tree: ContextTree, stack: OpenNodes, top: int, start: int, builds: bool) -> int:
+    """Take in some keys from `start` on, and return the new top of the stack."""
+    lengths, numbers, counts, log_children = stack
+    size = counts.shape[1]
+    log_size = math.log2(size)
+    for t in range(start, min(start + KEYS_PER_CALL, len(tree.keys))):
+        shared = _shared_with_next(tree, t)
+        if shared > lengths[top]:
+            top += 1
+            lengths[top], numbers[top] = shared, new_node(tree) if builds else 0
+        counts[top, tree.keys[t] & (1 << tree.width) - 1] += 1
+        # Below the top node the key is alone, so there P_w = 1/A.
+        child, log_child = ~t, -log_size
+        while True:
+            length = lengths[top]
+            log_children[top] += log_child
+            if builds and 0 <= length < tree.depth:
+                tree.edges[unsigned(numbers[top] * size + symbol_at(tree, t, length + 1))]["child"] = child
+            if length <= shared:
+                break
+            child, log_child, odds, scale = numbers[top], _log_kt(counts[top]), HUGE, LEAF_SCALE
+            if length < tree.depth:
+                run = length - max(lengths[top - 1], shared)
+                odds, scale = scaled(LOG_RUN_ODDS[run] + log_child - log_children[top])
+                log_child = log_children[top] - run + log_one_plus(odds, scale)
+            log_children[top] = 0.0
+            if builds:
+                node = tree.nodes[unsigned(child)]
+                node["odds"], node["scale"], node["length"], node["position"] = odds, scale, length, t
+                for symbol in range(size):
+                    tree.edges[unsigned(child * size + symbol)]["count"] = counts[top, symbol]
+                    node["total"] += counts[top, symbol]
+            if lengths[top - 1] < shared:  # its parent is not open yet, and starts with its counts
+                lengths[top], numbers[top] = shared, new_node(tree) if builds else 0
+                continue
+            for symbol in range(size):
+                counts[top - 1, symbol] += counts[top, symbol]
+                counts[top, symbol] = 0
+            top -= 1
+    return top
 
 
 @inline
-def _shared_nodes(keys: Counts, t: int, width: int, depth: int) -> int:
-    """How many nodes, the root included, the paths of keys t - 1 and t have in common."""
-    if t == 0 or t == len(keys):
-        return 0
-    shared, difference = depth + 1, (keys[t - 1] ^ keys[t]) >> width
-    while difference:
-        shared -= 1
-        difference >>= width
-    return shared
+def _shared_with_next(tree: ContextTree, t: int) -> int:
+    """The length of the longest context that keys t and t + 1 have in common; -1 after the last."""
+    if t + 1 == len(tree.keys):
+        return -1
+    return tree.depth - floor_log2(tree.keys[t] ^ tree.keys[t + 1] | 1) // tree.width
 
 
 @inline
@@ -88,4 +128,6 @@ def _log_kt(counts: Counts) -> float:
 
 @inline
 def _log_gamma_of_half(halves: int) -> float:
-    return LOG_GAMMA_OF_HALVES[halves] if halves < len(LOG_GAMMA_OF_HALVES) else math.lgamma(halves / 2)
+    if halves < len(LOG_GAMMA_OF_HALVES):
+        return LOG_GAMMA_OF_HALVES[halves]  # type: ignore[no-any-return]
+    return math.lgamma(halves / 2) / LN_2

@@ -15,6 +15,8 @@ less than they have above s*. Where their true posterior is lower than that allo
 """
 
 import math
+from collections.abc import Generator
+from contextlib import closing
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from algoprob.core.finder import Finder, Look
 from algoprob.core.mixture import NEGLIGIBLE_BITS, Mixture
 from algoprob.core.past import Past
 from algoprob.core.predictor import ENDLESS, Found, Predictor, Scores
+from algoprob.models.batched import BatchedMeasure, scored_beside
 from algoprob.models.reviewed import Reviewed
 from algoprob.models.uniform import LiteralNumbers, Uniform
 
@@ -32,14 +35,17 @@ SPARE_BITS = 0.999  # just under 1, so that rounding error never makes it more t
 # something for the next, which then costs 3 bits more.
 STAKE = 7 / 8
 LEAST_REST = 1e-300  # stands for 1 - s where that is 0
+PIECE = 1 << 13  # symbols that are mixed at a time, so that the members' rows stay in the cache
+FINDERS_BYTES = 32  # for each symbol: the past, a look at it, and the copies that what was found keeps
 
 Members = dict[str, tuple[Predictor | Finder, float]]  # each with the bits that pick it
 
 
 class DiscoveringMixture(Mixture):
-    """Members that are predictors are steady."""
+    """Members that are predictors are steady. If `threaded`, compiled ones read long input side by side."""
 
-    def __init__(self, alphabet_size: int, members: Members) -> None:
+    def __init__(self, alphabet_size: int, members: Members, threaded: bool = False) -> None:
+        self._threaded = threaded
         self._finders = {name: own for name, (own, _) in members.items() if isinstance(own, Finder)}
         self._lengths = {name: bits for name, (_, bits) in members.items()}
         start = {
@@ -78,18 +84,40 @@ class DiscoveringMixture(Mixture):
         twin._least_log_share = -NEGLIGIBLE_BITS  # a few symbols cannot bring such a member back
         return twin
 
+    def _bytes_for(self, count: int) -> int:
+        return super()._bytes_for(count) + FINDERS_BYTES * count
+
+    def _scores_of(self, blocks: list[Symbols]) -> Generator[Scores, None, None]:
+        compiled = {
+            place: member
+            for place, member in enumerate(self.members.values())
+            if self._threaded and self._is_steady[place] and isinstance(member, BatchedMeasure)
+        }
+        with closing(scored_beside(list(compiled.values()), blocks)) as scored:
+            for block, scores in zip(blocks, scored, strict=True):
+                out = self._blank_scores(len(block), table=False)
+                self._mix_scored(block, out, None, dict(zip(compiled, scores, strict=True)))
+                yield out
+
     def _mix_block(self, symbols: Symbols, out: Scores, shares: Floats | None) -> None:
+        self._mix_scored(symbols, out, shares, {})
+
+    def _mix_scored(
+        self, symbols: Symbols, out: Scores, shares: Floats | None, ahead: dict[int, Scores]
+    ) -> None:
+        """`ahead` has the scores that the members in some places have given already.
+
+        A search is much quicker in one go, so each member scores as far as it is sure to stay, and the block
+        is cut afterwards.
+        """
         names, start = list(self.members), 0
-        # A search is much quicker in one go, so each member scores as far as it is sure to stay, and the
-        # block is cut afterwards. These are the scores that are left over.
-        ahead: dict[int, Scores] = {}
         while start < len(symbols):
             alive, stop = self._alive(), min(start + self._look_at - len(self._past), len(symbols))
             for place in alive:
                 if place not in ahead or not len(ahead[place].seen):
                     span = slice(start, None if self._is_steady[place] else stop)
                     ahead[place] = self.members[names[place]]._observe(symbols[span], out.table is not None)
-            count = stop - start
+            count = min(stop - start, PIECE)
             if self._due_bits < math.inf and len(alive):
                 count = self._until_due(alive, [ahead[place].part(slice(count)) for place in alive])
             piece = slice(start, start := start + count)
@@ -101,8 +129,10 @@ class DiscoveringMixture(Mixture):
 
     def _until_due(self, alive: Counts, scores: list[Scores]) -> int:
         """How many of the symbols that were scored can be taken in before a finder is due."""
-        logs = np.array([own.logs() for own in scores]).cumsum(axis=1)
-        bits = -self._log_total - np.logaddexp2.reduce(self._log_shares[alive, np.newaxis] + logs)
+        logs = self._log_shares[alive, np.newaxis] + np.array([own.logs() for own in scores]).cumsum(axis=1)
+        if -self._log_total - _log_sum(logs[:, -1]) <= self._due_bits:  # as in most blocks
+            return int(logs.shape[1])
+        bits = -self._log_total - np.logaddexp2.reduce(logs)
         return min(int(np.searchsorted(bits, self._due_bits, "right")) + 1, len(bits))
 
     def _step(self, symbol: int) -> tuple[float, float]:

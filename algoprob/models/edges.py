@@ -37,6 +37,13 @@ def edges_added(index: EdgeIndex) -> int:
     return int(index.firsts[NONE])
 
 
+def edge_bytes(index: EdgeIndex, edge: np.dtype[np.void], nodes: int, edges: int) -> int:
+    """The memory of a graph's edges, if the model keeps an `edge` for each."""
+    if index.alphabet_size <= SMALL_ALPHABET:
+        return nodes * index.alphabet_size * edge.itemsize
+    return 4 * nodes + edges * (edge.itemsize + 20)  # a row has a key of four columns, and a bucket
+
+
 def with_room(index: EdgeIndex, nodes: int, edges: int) -> tuple[EdgeIndex, int]:
     """An index that can hold this many nodes and edges, and the rows that the model's array then needs."""
     small = index.alphabet_size <= SMALL_ALPHABET

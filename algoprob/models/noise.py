@@ -42,8 +42,10 @@ MARGIN_BITS = 4  # a program that is longer by more than this than the input's c
 MOST_DECODED = 20_000  # programs
 FOLLOWED_SYMBOLS = 8192  # programs × position, so that each doubling of the input costs the same
 FEWEST_FOLLOWED = 4
+SETTLED_LENGTH = 1 << 15  # from here only one is followed: the others would store the same output again
 OFFSPRING = 4  # a program that is followed may read on and fork; so many are kept for each
-LONGEST_STRETCH = 1 << 14  # symbols printed ahead at once
+LONGEST_STRETCH = 1 << 14  # symbols that are scored at once, and printed ahead at once
+STRETCH_DIVISOR = 8  # or that part of the past, if it is more, since each stretch copies all that was printed
 
 MOST_LISTED_FLIPS = 12
 NOTHING = np.zeros(0, np.int32)
@@ -111,7 +113,7 @@ class NoisyPrograms(Guesser):
         seen, total = np.zeros((2, len(symbols)))
         rows = np.zeros((len(symbols), self.alphabet_size)) if table else None
         while self._length < end and self._run_ahead():
-            span = slice(self._length, min(self._nodes.outputs.shape[1], end))
+            span = slice(self._length, min(self._nodes.outputs.shape[1], end, self._length + LONGEST_STRETCH))
             here = slice(span.start - first, span.stop - first)
             # These have a row for each program and a column for each position. `flips` are those before it.
             wrong = self._nodes.outputs[:, span] != self._heard.symbols[span]
@@ -152,8 +154,11 @@ class NoisyPrograms(Guesser):
         start = self._length
         if start == self._frontier.position and self._nodes.size:
             followed = max(FOLLOWED_SYMBOLS // start, FEWEST_FOLLOWED)
-            policy = KeepLikeliest(OFFSPRING * followed, followed, self._logs)
-            self._frontier.advance(Question(NOTHING, start + min(start, LONGEST_STRETCH)), policy)
+            policy = KeepLikeliest(
+                OFFSPRING * followed, followed if start < SETTLED_LENGTH else 1, self._logs
+            )
+            stretch = min(start, max(LONGEST_STRETCH, start // STRETCH_DIVISOR))
+            self._frontier.advance(Question(NOTHING, start + stretch), policy)
             self._weigh()
         return bool(self._nodes.size)
 

@@ -20,23 +20,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algoprob.core.arrays import Cells, Counts, Floats, Symbols
-from algoprob.core.compiling import inline, kernel
+from algoprob.core.compiling import floor_log2, inline, kernel, unsigned
 from algoprob.core.errors import require_range
 from algoprob.models.batched import BatchedMeasure
 from algoprob.models.edges import NONE, ROOT, EdgeIndex, empty_index, find_edge, next_edge
 from algoprob.models.suffixes import (
     NEWEST_STATE,
-    WHOLE_STATE,
     Automaton,
     add_counts,
     append,
+    automaton_bytes,
     empty_automaton,
+    fetch,
+    longest_context,
+    spelled_out,
     with_room_for,
 )
 
 UNIFORM_SHARE = 2.0**-24  # of every prediction, so that no symbol costs more than 24 + log2 A bits
 LARGEST_LOGIT = 20.0  # keeps α above 0 and d below 1
 FIRST_SQUARES = 0.1  # AdaGrad's starting sums, which damp the first steps
+FETCHED_LINKS = 8  # the longest, whose targets are the next contexts; shorter ones are in the cache anyway
 
 # A state's features: the size classes of its longest context, of its number of contexts and of its number
 # of different symbols. Each has two tables of weights; a flag of the state picks one.
@@ -100,6 +104,9 @@ class PPM(BatchedMeasure):
         self._smoothing = Smoothing(float(learning_rate), weights, squares, np.zeros(contexts, LINK))
         self._automaton, self._index = empty_automaton(), empty_index(alphabet_size)
 
+    def _bytes_for(self, count: int) -> int:
+        return automaton_bytes(self._index, count)
+
     def _prepare(self, count: int) -> None:
         self._automaton, self._index = with_room_for(self._automaton, self._index, count)
 
@@ -107,10 +114,11 @@ class PPM(BatchedMeasure):
         _read(self._automaton, self._index, self._smoothing, symbols, seen, rows)
 
     def backoff(self) -> Backoff:
-        """What it has learnt, until the next symbol. Each state is weighed as if it were the longest."""
-        states = self._automaton.states[: self._automaton.marks[NEWEST_STATE] + 1]
-        chances, escapes = np.zeros(len(self._automaton.edges)), np.zeros(len(states))
-        tables = Backoff(self._automaton, self._index, chances, escapes, states["length"].copy())
+        """What it has learnt, which uses it up. Each state is weighed as if it were the longest."""
+        automaton, index = spelled_out(self._automaton, self._index)
+        states = automaton.states[: automaton.marks[NEWEST_STATE] + 1]
+        chances, escapes = np.zeros(len(automaton.edges)), np.zeros(len(states))
+        tables = Backoff(automaton, index, chances, escapes, states["length"].copy())
         _fill_backoff(tables, self._smoothing, states["length"][ROOT:].argsort() + ROOT)
         return tables
 
@@ -149,29 +157,29 @@ def _read(
 @inline
 def _size_class(size: int) -> int:
     """0, 1, 2, 3, and then two classes for each doubling."""
-    doublings = 0
-    while size >= 4:
-        size >>= 1
-        doublings += 1
-    return min(2 * doublings + size, CLASSES - 1)
+    doublings = floor_log2(size | 2) - 1
+    return min(2 * doublings + (size >> doublings), CLASSES - 1)
 
 
 @inline
 def _follow_chain(automaton: Automaton, smoothing: Smoothing) -> int:
     """Fill the chain with the longest contexts that have come before, and return their number."""
     states, links = automaton.states, 0
-    number = states[automaton.marks[WHOLE_STATE]]["shorter"]
+    number = longest_context(automaton)
     while number != NONE and links < len(smoothing.chain):
         _fill_link(automaton, smoothing, smoothing.chain[links], number, links == 0)
-        number = states[number]["shorter"]
+        number = states[unsigned(number)]["shorter"]
         links += 1
     return links
 
 
 @inline
 def _fill_link(automaton: Automaton, smoothing: Smoothing, link: np.void, number: int, longest: bool) -> None:
-    state, features = automaton.states[number], link["features"]
-    span, certain = state["length"] - automaton.states[state["shorter"]]["length"], state["distinct"] == 1
+    state, features = automaton.states[unsigned(number)], link["features"]
+    span, certain = (
+        state["length"] - automaton.states[unsigned(state["shorter"])]["length"],
+        state["distinct"] == 1,
+    )
     features[LENGTH] = (2 * LENGTH + certain) * CLASSES + _size_class(state["length"])
     features[SPAN] = (2 * SPAN + certain) * CLASSES + _size_class(span)
     features[DISTINCT] = (2 * DISTINCT + longest) * CLASSES + _size_class(state["distinct"])
@@ -185,8 +193,8 @@ def _fill_link(automaton: Automaton, smoothing: Smoothing, link: np.void, number
 @inline
 def _total(weights: Floats, features: Cells, column: int) -> float:
     total = 0.0
-    for feature in features:
-        total += weights[feature, column]
+    for feature in range(FEATURES):
+        total += weights[unsigned(features[feature]), column]
     return min(max(total, -LARGEST_LOGIT), LARGEST_LOGIT)
 
 
@@ -202,7 +210,7 @@ def _predict(automaton: Automaton, index: EdgeIndex, chain: NDArray[np.void], ro
     """Add the prediction to a row of zeros, touching only the symbols that each state has seen."""
     rest = 1 - UNIFORM_SHARE
     for level in range(len(chain)):
-        link = chain[level]
+        link = chain[unsigned(level)]
         edge, symbol = next_edge(index, link["state"], NONE)
         while edge != NONE:
             row[symbol] += rest * _own_mass(link, automaton.edges[edge])
@@ -219,22 +227,27 @@ def _learn(
     """Adjust the weights and the existing counts to the symbol, and return the probability that it had."""
     blend = 1 / index.alphabet_size
     for level in range(len(chain) - 1, -1, -1):
-        link = chain[level]
+        link = chain[unsigned(level)]
         link["edge"], link["below"] = find_edge(index, link["state"], symbol), blend
-        blend = _own_mass(link, automaton.edges[link["edge"]]) + link["escape"] * blend
+        edge = automaton.edges[unsigned(link["edge"])]
+        blend = _own_mass(link, edge) + link["escape"] * blend
+        if level < FETCHED_LINKS:
+            fetch(automaton, index, edge["target"])
     probability = (1 - UNIFORM_SHARE) * blend + UNIFORM_SHARE / index.alphabet_size
 
     slope, share = (1 - UNIFORM_SHARE) / probability, 1.0  # slope is ∂ ln(probability) / ∂ blend
     for level in range(len(chain)):
-        link = chain[level]
-        state, edge = automaton.states[link["state"]], automaton.edges[link["edge"]]
+        link = chain[unsigned(level)]
+        state, edge = automaton.states[unsigned(link["state"])], automaton.edges[unsigned(link["edge"])]
         by_concentration = (link["below"] - blend) * link["concentration"]
         by_discount = (
             (state["passed"] * link["below"] - edge["passed"]) * link["discount"] * (1 - link["discount"])
         )
-        for feature in link["features"]:
-            _step(smoothing, feature, LOG_CONCENTRATION, slope * link["per_count"] * by_concentration)
-            _step(smoothing, feature, LOGIT_DISCOUNT, slope * link["per_count"] * by_discount)
+        scale = slope * link["per_count"]
+        for feature in range(FEATURES):
+            _step(
+                smoothing, unsigned(link["features"][feature]), scale * by_concentration, scale * by_discount
+            )
         if edge["target"] != NONE:
             passed = share * link["escape"] * link["below"] / blend
             add_counts(automaton, link["state"], link["edge"], share, passed)
@@ -245,7 +258,12 @@ def _learn(
 
 
 @inline
-def _step(smoothing: Smoothing, feature: int, column: int, gradient: float) -> None:
-    smoothing.squares[feature, column] += gradient * gradient
-    step = smoothing.learning_rate * gradient / math.sqrt(smoothing.squares[feature, column])
-    smoothing.weights[feature, column] += step
+def _step(smoothing: Smoothing, row: int, by_concentration: float, by_discount: float) -> None:
+    """Both columns are read before either is written, so that the processor can take them as a pair."""
+    squares, weights, rate = smoothing.squares, smoothing.weights, smoothing.learning_rate
+    first = squares[row, LOG_CONCENTRATION] + by_concentration * by_concentration
+    second = squares[row, LOGIT_DISCOUNT] + by_discount * by_discount
+    squares[row, LOG_CONCENTRATION], squares[row, LOGIT_DISCOUNT] = first, second
+    first = weights[row, LOG_CONCENTRATION] + rate * by_concentration / math.sqrt(first)
+    second = weights[row, LOGIT_DISCOUNT] + rate * by_discount / math.sqrt(second)
+    weights[row, LOG_CONCENTRATION], weights[row, LOGIT_DISCOUNT] = first, second

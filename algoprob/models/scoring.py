@@ -62,7 +62,9 @@ class ScoredInput(NamedTuple):
         for name, value in {"period": period, "gaps": self.gaps}.items():
             if value and name in known:
                 model = f"{model}:{name}={spelled(value).replace(',', '+')}"
-        return fresh_model(model, ALL_NUMBERS if self.over_numbers else len(self.alphabet), search)
+        predictor = fresh_model(model, ALL_NUMBERS if self.over_numbers else len(self.alphabet), search)
+        predictor.reserve(len(self.symbols))
+        return predictor
 
     def name(self, symbol: int) -> str:
         """How a symbol or a number is written, in the data's units."""

@@ -48,7 +48,7 @@ def universal(alphabet_size: int, search: Search) -> Mixture:
             others["noise"] = NoiseFinder(alphabet_size, parts[0].machine.one_tree(), search.workers), 5
     _monotone(search.machine)
     programs = {_distinct(part.name, others): _programs(alphabet_size, part, search) for part in parts}
-    return DiscoveringMixture(alphabet_size, programs | others)
+    return DiscoveringMixture(alphabet_size, programs | others, threaded=search.workers.threads != 1)
 
 
 def _programs(alphabet_size: int, part: Part, search: Search) -> tuple[Predictor | Finder, float]:

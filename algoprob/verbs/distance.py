@@ -194,6 +194,7 @@ def _losses(
     model: ModelLike, size: int, search: Search, symbols: Symbols, stop: threading.Event | None
 ) -> Floats:
     predictor, losses = fresh_model(model, size, search), np.zeros(len(symbols))
+    predictor.reserve(len(symbols))
     for block in blocks(len(symbols), 1):
         if not (stop and stop.is_set()):
             losses[block] = predictor.observe(symbols[block]).losses(size)
@@ -203,6 +204,7 @@ def _losses(
 def _given(size: int, batches: list[Targets], condition: Symbols, stop: threading.Event | None) -> Floats:
     """The bits of every sequence, given this one."""
     reader, bits = PPM(size), [np.zeros(0)]
+    reader.reserve(2 * len(condition))  # in the end each prefix is a state too
     for block in blocks(len(condition), 1):
         if not (stop and stop.is_set()):
             reader.observe(condition[block])

@@ -14,13 +14,14 @@ import numpy as np
 from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.errors import InputError, require_whole
 from algoprob.core.figure import Figure
+from algoprob.core.memory import require_memory
 from algoprob.core.predictor import Predictor, normalised
 from algoprob.core.report import Grid, Report, model_caveat, printable, read_field, shortened
 from algoprob.core.result import NOT_IN_JSON, Panel, Plotted, Tabular
 from algoprob.core.workers import Workers
 from algoprob.families.definitions import MachineLike
 from algoprob.families.search import Search, SearchOptions
-from algoprob.models.changes import Change, changes_in_numbers, changes_in_symbols
+from algoprob.models.changes import Change, bytes_for_changes, changes_in_numbers, changes_in_symbols
 from algoprob.models.entropy import entropies, number_entropy
 from algoprob.models.forecasts import blocks, observed
 from algoprob.models.registry import ModelLike, model_name
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 OPENING_NUMBERS = 3  # pay for the level and the scale, and would always be the most surprising
+ROW_BYTES = 64  # for each symbol: its bits, name and rank
 
 # What fits on a screen.
 SHOWN_BEFORE = 12  # symbols before a surprising one
@@ -208,6 +210,10 @@ def surprise(
     symbols, places = data.symbols[start:], np.flatnonzero(known)
     (bits, expected), names = np.full((2, len(known)), np.nan), np.full(len(known), None)
     predictor = data.fresh(model, search)
+    if not data.over_numbers:
+        cuts = bytes_for_changes(len(own), len(data.alphabet)) if changes else 0
+        needed = predictor._bytes_for(len(whole)) + cuts + ROW_BYTES * len(own)
+        require_memory(needed, f"the surprise of {len(own):,} symbols")
     _surprises(predictor, data.symbols, 0, start, workers)
     if entropy:
         bits[places], expected[places] = _with_entropies(predictor, data.symbols, start, workers)

@@ -101,6 +101,9 @@ class ContextMixer(BatchedMeasure):
         self._slots, self._load = np.zeros(histories.FEWEST_SLOTS, histories.SLOT), 0
         self._past = Past(np.zeros(REACH, np.int32))
 
+    def _bytes_for(self, count: int) -> int:
+        return 4 * count + histories.SLOT.itemsize * min(count * self._contexts, histories.MOST_SLOTS)
+
     def _run(self, symbols: Symbols, seen: Floats, rows: Floats) -> None:
         start, done = len(self._past), 0
         self._past.extend(symbols[: len(seen)])
