@@ -37,6 +37,7 @@ def rehearsals() -> list[Rehearsal]:
         partial(algoprob.predict, NUMBERS),  # which builds the atlas
         _tables_of_rado,
         *(partial(_machine, name) for name in machine_names()),
+        _formulas_of_bits,
         _formulas,
         _measurements,
         *(partial(_model, name) for name in MODELS),
@@ -93,8 +94,11 @@ def _tables_of_rado() -> None:
         algoprob.run("1RZ---_------_------_------", machine)
 
 
-def _formulas() -> None:
+def _formulas_of_bits() -> None:
     algoprob.predict(BITS, model="solomonoff", machine="recurrence")
+
+
+def _formulas() -> None:
     machine = load_machine("general", {"indexed": SMALL_ATLAS})
     algoprob.predict(NUMBERS, machine=machine)
     algoprob.predict("abbcabccbaabcbbacabbacbbcacabcab", model="solomonoff", machine=machine)
@@ -130,6 +134,9 @@ def _others() -> None:
     algoprob.surprise(BITS * 4, "ctw")
 
 
-if __name__ == "__main__":
-    for rehearsal in (_formulas, _measurements, partial(_model, "universal")):
-        rehearse(rehearsal)
+if __name__ == "__main__":  # the second core takes the default model's members from the last
+    rehearse(_formulas_of_bits)
+    for name in ("finite-state-mixture", "ptw", "ppm"):
+        _model(name)
+    _formulas()
+    _measurements()
