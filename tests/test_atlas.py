@@ -106,6 +106,27 @@ def test_deduction_goes_on_rightly(atlas, name):
     assert printed(MACHINE.grammar.shortest_first(found)[0], 38)[3:] == terms[3:]
 
 
+def test_the_first_partners_are_the_shortest_formulas(atlas):
+    terms = [p + n for n, p in enumerate(PRIMES[:20])]
+    found = set(deduced(np.array(terms), atlas, 90, Effort(12, 0, 1, 8, 0), is_renamed=False))
+    assert any(formula[0] in "+-" and printed(formula, 20) == terms for formula in found)
+
+
+def test_a_deep_search_undoes_three_operators(atlas):
+    terms = [int(f"{term:o}") for term in itertools.accumulate(PRIMES[4::7][:38])]
+    usual, deep = (
+        [printed(own, 38) for own in deduced(np.array(terms[:30]), atlas, 120, Effort.at(depth, 30), False)]
+        for depth in (1, 2)
+    )
+    assert terms in deep and terms not in usual
+
+
+def test_the_last_step_of_a_timed_search_has_a_wider_atlas():
+    machine = algoprob.load_machine(MACHINE, {"indexed": 3000})
+    usual, wide = (Puzzle.on(machine, NO_TERMS, None, machine.formulas * depth).atlas for depth in (4, 8))
+    assert len(wide.bank.lengths) > 3000 >= len(usual.bank.lengths)
+
+
 SETS = {
     "residues of primes": [p for p in PRIMES if p % 11 in (1, 4, 6, 7)],
     "primes on a line": [p for p in PRIMES if 6 * p + 5 in PRIMES],

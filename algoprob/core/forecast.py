@@ -1,7 +1,7 @@
 """A distribution over all whole numbers, which no array can hold."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -15,6 +15,11 @@ TIE_PLACES = 10  # logarithms that agree to so many places differ only by roundi
 def log_literal_chance(number: int) -> float:
     """Elias's delta code of 0, 1, -1, 2, … is complete, so the chances 2^-length add up to 1."""
     return -len(delta(natural(number)))
+
+
+def listing_bits(numbers: Iterable[int]) -> float:
+    """What it takes to write them out in that code."""
+    return -math.fsum(map(log_literal_chance, numbers))
 
 
 class Forecast:

@@ -67,7 +67,7 @@ from algoprob.search.events import (
     save,
     step_limit,
 )
-from algoprob.search.pooling import NO_POOLING, POOLED_POSITIONS, Pooling
+from algoprob.search.pooling import POOLED_POSITIONS, Pooling
 
 # Most runs print or end within a few steps, so the proofs of silence wait. Both are choices, not tuned.
 LOOKS_BEFORE_CYCLES = 4  # a power of 2, so that `repeats` starts with a snapshot
@@ -139,7 +139,7 @@ class Flowchart(TapeMachine, frozen=True, kw_only=True, tag="flowchart"):
         # Each step prints a symbol or reads one, so with these budgets none runs out of steps.
         has_time = self.steps_per_symbol >= 2 or self.max_steps > 2 * POOLED_POSITIONS
         pooler = partial(EndgameTables, alphabet_size, stride)
-        pooling = Pooling(pool_fork, pooler) if has_time else NO_POOLING
+        pooling = Pooling(pool_fork, pooler) if has_time else None
         return Engine(run_visible, layout, start, menus, menu, pooling=pooling)
 
     def flowchart(self, engine: Engine, state: Cells, alphabet: Sequence[str]) -> list[Node]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 from algoprob.core.arrays import Cells
 from algoprob.search.events import RunFunction
-from algoprob.search.pooling import NO_POOLING, Pooling
+from algoprob.search.pooling import Pooling
 
 
 class Choice(NamedTuple):
@@ -88,7 +88,7 @@ class Engine(NamedTuple):
     menus: int
     menu: Callable[[int], list[Choice]]
     canonical: Callable[[Any, Cells], None] | None = None
-    pooling: Pooling = NO_POOLING
+    pooling: Pooling | None = None
 
 
 class Searchable(Protocol):

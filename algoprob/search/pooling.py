@@ -51,6 +51,9 @@ class Pooling(NamedTuple):
 class _NoPooler:
     size = 0
 
+    def __init__(self, menus: Any, symbols: Symbols) -> None:
+        pass
+
     def board(self) -> int:
         return 0
 
@@ -63,4 +66,4 @@ def decline(board: Any, pool: Counts, guide: Cells, state: Cells, room: int) -> 
     return 0
 
 
-NO_POOLING = Pooling(decline, lambda menus, symbols: _NoPooler())
+NO_POOLING = Pooling(decline, _NoPooler)

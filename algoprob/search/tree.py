@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from algoprob.core.arrays import Cells, Counts, Floats, Symbols
 from algoprob.search.counts import fits, total
 from algoprob.search.engine import Choice, Searchable
+from algoprob.search.pooling import NO_POOLING
 
 CACHED_TREES = 64  # enough for a union's members over many phases or budgets; a choice, not tuned
 
@@ -56,6 +57,7 @@ class Tree:
     def __init__(self, machine: Searchable, alphabet_size: int) -> None:
         self.machine, self.alphabet_size = machine, alphabet_size
         self.engine = machine.engine(alphabet_size, machine.max_length)
+        self.pooling = self.engine.pooling or NO_POOLING
         menus = [self.engine.menu(number) for number in range(self.engine.menus)]
         self.choices = [choice for menu in menus for choice in menu]
         self.menus = _flatten(machine, menus)

@@ -68,7 +68,7 @@ class Question:
 
 @functools.lru_cache(maxsize=CACHED_TREES)
 def _pooler(tree: Tree, symbols: tuple[int, ...]) -> Pooler:
-    return tree.engine.pooling.pooler(tree.menus, np.array(symbols, np.int32))
+    return tree.pooling.pooler(tree.menus, np.array(symbols, np.int32))
 
 
 class Walk:
@@ -140,7 +140,7 @@ class Walk:
     def proceed(self, keep: Keep, sink: Any) -> None:
         """Walk on for a few milliseconds, or until `keep` says that `sink` is full."""
         tree, arrays = self.tree, (self._digit, self._stack, self._page, sink)
-        kernel = specialised(descend, run=tree.engine.run, pool=tree.engine.pooling.pool, keep=keep)
+        kernel = specialised(descend, run=tree.engine.run, pool=tree.pooling.pool, keep=keep)
         done = kernel(tree.engine.layout, self._io, tree.menus, self._rules(), *arrays)
         self.finished = done and not self._digits
         self._load += self._heaviest

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from algoprob.core.errors import InputError, require_range, require_type, require_whole
-from algoprob.core.forecast import log_literal_chance
+from algoprob.core.forecast import listing_bits
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import Predictor, normalised
 from algoprob.core.program import Explanation
@@ -23,7 +23,13 @@ from algoprob.models.continuing import Continued, continued_numbers, continued_s
 from algoprob.models.loss_files import LossLike, read_losses
 from algoprob.models.losses import Decision, LossMatrix
 from algoprob.models.novelty import Novelty
-from algoprob.models.numbers.intervals import follows_statistics, intervals_around, medians, series_in
+from algoprob.models.numbers.intervals import (
+    follows_statistics,
+    hunch_of,
+    intervals_around,
+    medians,
+    series_in,
+)
 from algoprob.models.numbers.series import LONGEST_PERIOD
 from algoprob.models.numbers.universal import FAIR_SHARE, SYMBOLS
 from algoprob.models.registry import ModelLike, knows_numbers, model_name
@@ -280,6 +286,9 @@ def _continued(
     if follows_statistics(predictor):
         terms, (intervals, inner) = medians(series, ahead, [level, INNER_LEVEL])
         spread |= {"by_medians": True, "period": series.period}
+        if not data.places and (hunch := hunch_of(predictor)) is not None and hunch != terms[0]:
+            terms[0], spread["starts_with_likeliest"] = hunch, True
+            intervals[0][:] = min(intervals[0][0], hunch), max(intervals[0][1], hunch)
         if level > INNER_LEVEL:
             spread["inner_intervals"] = {INNER_LEVEL: [_in_units(own, data) for own in inner]}
         made = continued_numbers(predictor, ahead, terms)
@@ -296,7 +305,7 @@ def _in_units(numbers: list[int], data: ScoredInput) -> list[int] | list[float]:
 
 def _listing_bits(data: ScoredInput) -> float:
     if data.over_numbers:
-        return -math.fsum(map(log_literal_chance, data.symbols))
+        return listing_bits(data.symbols)
     return len(data.symbols) * math.log2(len(data.alphabet))
 
 

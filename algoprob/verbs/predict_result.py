@@ -27,6 +27,7 @@ from algoprob.verbs.predict_plot import draw_fan, draw_next, draw_sequence
 MOST_NUMBERS, LEAST_NUMBER_CHANCE = 5, 1e-3  # of those that a result lists
 MOST_LINES = 10  # of a report's lists
 LONGEST_RIVAL = 60  # characters of what it prints next
+LIKELIEST_FIRST = "The first is the likeliest next term, and any others are medians."
 CLOSING_ADVICE = "If no new symbol can come, list them all in --alphabet."
 
 Continuation = list[Any]  # symbols, numbers, or terms of the type that the question had
@@ -72,6 +73,7 @@ class Prediction(Tabular, Plotted, kw_only=True):
     intervals: Intervals | None = None  # for numbers: [low, high] of each, in the data's units
     level: float | None = field(default=None, repr=False)  # the chance of each interval
     by_medians: bool = field(default=False, repr=False)  # whether no formula or pattern leads
+    starts_with_likeliest: bool = field(default=False, repr=False)  # in place of the first median
     period: int | None = field(default=None, repr=False)  # that the medians follow; 1 if there is none
     bits: float | None  # a true code length, given the alphabet; None if the model rules the sequence out
     model: str
@@ -105,11 +107,12 @@ class Prediction(Tabular, Plotted, kw_only=True):
     def report(self) -> Report:
         shares = sorted(self.posterior.items(), key=lambda pair: -pair[1])[:MOST_LINES]
         bits = "none: the model rules this sequence out" if self.bits is None else f"{self.bits:,.2f} bits"
+        has_table = self.by_medians and self.continuation
         return [
             [
                 ("Read", self.reading) if self.form else read_field(self.reading, self.alphabet),
                 ("Filled", list(map(_filled_line, self.filled))),
-                ("Next", [] if self.by_medians and self.continuation else self._next_lines()),
+                ("Next", [] if has_table and not self.starts_with_likeliest else self._next_lines()),
                 ("Action", self.decision.lines() if self.decision else []),
                 ("Continuation", self._continuation_lines()),
                 ("Intervals", self._interval_line()),
@@ -124,7 +127,7 @@ class Prediction(Tabular, Plotted, kw_only=True):
                 ("Searched", [_budget_line(*own) for own in self.budgets.items()] if self.timed else []),
                 model_caveat(self.model),
             ],
-            self._interval_grid() if self.by_medians and self.continuation else [],
+            self._interval_grid() if has_table else [],
         ]
 
     def ranked(self) -> list[tuple[str, float]]:
@@ -157,6 +160,7 @@ class Prediction(Tabular, Plotted, kw_only=True):
         lines = [
             self._joined(shown),
             guess if rest else self.stopped,
+            LIKELIEST_FIRST if shown and self.starts_with_likeliest else "",
             CLOSING_ADVICE if self.other in self.continuation[: self._shown + 1] else "",
         ]
         return list(filter(None, lines))
@@ -186,7 +190,11 @@ class Prediction(Tabular, Plotted, kw_only=True):
     def _interval_grid(self) -> Grid:
         rows = zip(*self.columns().values(), strict=True)
         return Grid(
-            ["Ahead", "Median", f"{(self.level or 0) * 100:g}% interval (estimate)"],
+            [
+                "Ahead",
+                "Forecast" if self.starts_with_likeliest else "Median",
+                f"{(self.level or 0) * 100:g}% interval (estimate)",
+            ],
             [(step, self._written(own), " to ".join(map(self._written, ends))) for step, own, *ends in rows],
         )
 

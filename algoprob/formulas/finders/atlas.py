@@ -26,12 +26,14 @@ from algoprob.formulas.grammar import Grammar
 from algoprob.formulas.operators import CALL
 
 # The stretches start late, as sequences often start oddly. Long ones tell rows with few values apart.
-STRETCHES = np.array([(0, 4), (0, 6), (2, 11), (4, 20), (4, 40)])
-SHORT_STRETCHES, FEW_TERMS = 2, 11  # the first are only for sequences of up to so many terms
+STRETCHES = np.array([(1, 5), (0, 4), (0, 6), (2, 11), (4, 20), (4, 40)])
+SHORT_STRETCHES, FEW_TERMS = 3, 11  # the first are only for sequences of up to so many terms
 ROW_BITS = 26  # the low bits of an entry in the index are its row, so the shortest formula comes first
 
 # These trade programs for time and memory. They are choices, not tuned.
 SIZE_A_STORED_ROW, SIZE_A_LONG_ROW = 24, 2000
+FEWEST_LONG_ROWS, MOST_LONG_ROWS = 64, 4096
+WIDENING = 2
 SIZE_A_SHORT_KEY = 8  # a few terms can only pay for a short formula, so a short stretch indexes no other
 FEWEST_VALUES = 12  # of a row
 LONGEST_INDEXED = 64  # bits; this ends the filling where a machine has few different formulas
@@ -54,6 +56,11 @@ class Atlas:
     entries: Counts  # the sorted entries of each stretch, one after another
     ends: Counts  # [stretch]: where its entries end
     library_rows: LibraryRows
+
+    @functools.cached_property
+    def shortest(self) -> Counts:
+        """The stored rows by length. The bank has the seeds of its sweeps first, however long they are."""
+        return np.argsort(self.bank.lengths[: len(self.bank.rows.known)], kind="stable")
 
     @functools.cached_property
     def rising(self) -> Counts:
@@ -81,11 +88,16 @@ def atlas_of(grammar: Grammar, size: int) -> Atlas:
     return atlas_from(grammar, cached_arrays((grammar.definition, size), make))
 
 
-def built_atlas(grammar: Grammar, size: int) -> Atlas:
+@functools.lru_cache(maxsize=1)
+def wide_atlas_of(grammar: Grammar, size: int) -> Atlas:
+    """For a search with time to spare. It would take too much of the disk to keep."""
+    return built_atlas(grammar, WIDENING * size, MOST_LONG_ROWS)
+
+
+def built_atlas(grammar: Grammar, size: int, long_rows: int = 0) -> Atlas:
     names = grammar.library.places if CALL in grammar.codewords else []
-    library = library_rows(
-        [grammar.library.call(name) for name in names], min(max(size // SIZE_A_LONG_ROW, 64), 4096)
-    )
+    long_rows = long_rows or min(max(size // SIZE_A_LONG_ROW, FEWEST_LONG_ROWS), MOST_LONG_ROWS)
+    library = library_rows([grammar.library.call(name) for name in names], long_rows)
     plan, no_terms = _plan(grammar, library.short), np.zeros(COLUMNS - 1, object)
     seeds, stored = (
         seeds_of(plan, no_terms, library, whole=True),

@@ -16,6 +16,7 @@ import numpy as np
 
 from algoprob.core.arrays import Cells, Counts
 from algoprob.core.compiling import inline, kernel, outline, unsigned
+from algoprob.core.workers import onlooker
 from algoprob.formulas.compiled import fill_row
 from algoprob.formulas.finders.plan import ALONE, IS_SEED, Plan, Seeds, Turn
 from algoprob.formulas.finders.seeds import Table
@@ -73,6 +74,7 @@ def filled_bank(
     lengths = np.empty(size, np.int32)
 
     def add(turn: Turn, most: int = size) -> range:
+        onlooker.get()(0)  # so that a clock can stop it
         start = int(filling.size[0])
         _add_rows(rows, filling, turn.head, turn.operands, most)
         stop = int(filling.size[0])

@@ -36,7 +36,7 @@ LARGEST_TABLE_ENTRY = 256
 class Effort(NamedTuple):
     partners: int  # for the terms themselves
     inner_partners: int  # and for the terms with one operator undone
-    undoes_twice: bool
+    undoings: int  # operators that are undone one inside another
     tries: int  # matches that are followed up
     features: int  # subprograms from which tests for a set are made
 
@@ -44,8 +44,8 @@ class Effort(NamedTuple):
     def at(cls, depth: int, count: int) -> "Effort":
         """For so many terms. A few would match by chance whatever is tried, which is slow."""
         if count <= FEW_TERMS:
-            return cls(256 * depth, 0, False, 96 * depth, 1000)
-        return cls(8000 * depth, 256 * depth**2, True, 128 * depth, 1000)
+            return cls(256 * depth, 0, 1, 96 * depth, 1000)
+        return cls(8000 * depth, 256 * depth, 2 + (depth > 1), 128 * depth, 1000 * depth)
 
 
 def lookups(puzzle: Puzzle) -> Iterator[Formula]:
@@ -68,12 +68,12 @@ def _modulo(formula: Formula, size: int) -> Formula:
 
 def deduced(terms: Counts, atlas: Atlas, longest: int, effort: Effort, is_renamed: bool) -> Iterator[Formula]:
     """The likeliest first, up to about `longest` bits."""
-    parts = _parts(under(terms), atlas, is_renamed)
-    deeper = [own for part in parts[1:] for own in _parts(part, atlas, False)] if effort.undoes_twice else []
-    leads = [
-        *_leads(_distinct(parts + deeper), atlas, longest),
-        *_with_partners(parts[0], atlas, longest, effort.partners),
-    ]
+    parts = every = _distinct(_parts(under(terms), atlas, is_renamed))
+    done = 1
+    for _ in range(effort.undoings - 1):
+        deeper = [own for part in every[done:] for own in _parts(part, atlas, False)]
+        every, done = _distinct(every + deeper), len(every)
+    leads = [*_leads(every, atlas, longest), *_with_partners(parts[0], atlas, longest, effort.partners)]
     for part in parts[1:] if effort.inner_partners else []:
         onlooker.get()(0)  # so that a clock can stop it
         leads += _with_partners(part, atlas, longest, effort.inner_partners)
@@ -164,7 +164,8 @@ def _leads(parts: list[Undone], atlas: Atlas, longest: int) -> Iterator[_Lead]:
 def _with_partners(outer: Undone, atlas: Atlas, longest: int, count: int) -> Iterator[_Lead]:
     """The terms are f + g, f - g, f g or f / g, for a partner g."""
     terms, bank = outer.terms[:COLUMNS], atlas.bank
-    rows = np.flatnonzero(bank.rows.known[:count] >= len(terms))
+    rows = atlas.shortest[:count]
+    rows = rows[bank.rows.known[rows] >= len(terms)]
     partners = bank.rows.values[rows, : len(terms)]
     is_varied = partners[:, -1] != partners[:, -2]
     is_varied |= partners[:, -1] != partners[:, len(terms) // 2]

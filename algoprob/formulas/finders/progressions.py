@@ -18,7 +18,7 @@ from algoprob.formulas.operators import ONE, Formula, N
 from algoprob.formulas.values import Integers
 
 MOST_TERMS = 16  # more pay for any spelling; a choice, not tuned
-LOOKUP = Effort(partners=1, inner_partners=0, undoes_twice=False, tries=16, features=0)  # likewise
+LOOKUP = Effort(partners=1, inner_partners=0, undoings=1, tries=16, features=0)  # likewise
 
 
 def progressions(puzzle: Puzzle) -> Iterator[Formula | None]:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from algoprob.formulas.evaluation import evaluate
-from algoprob.formulas.finders.atlas import Atlas, atlas_of
+from algoprob.formulas.finders.atlas import Atlas, atlas_of, wide_atlas_of
 from algoprob.formulas.grammar import FormulaMachine, Grammar
 from algoprob.formulas.operators import Formula
 from algoprob.formulas.values import KNOWN, Integers
 
 RECENT_TERMS = 256  # that a relation is fitted to: far more than any has unknowns
 LONGEST_DEDUCED = 120  # bits; more than any lookup comes to
+WIDE_DEPTH = 8  # from which the wide atlas is worth its many seconds; a choice, not tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,8 @@ class Puzzle:
     def on(cls, machine: FormulaMachine, terms: Integers, modulus: int | None, bank_size: int) -> "Puzzle":
         """A bank below the machine's own is for a quick look, which does without the atlas."""
         depth = bank_size // max(machine.formulas, 1)
-        source = partial(atlas_of, machine.grammar, machine.indexed) if depth and machine.indexed else None
+        made = wide_atlas_of if depth >= WIDE_DEPTH else atlas_of
+        source = partial(made, machine.grammar, machine.indexed) if depth and machine.indexed else None
         return cls(terms, modulus, machine.grammar, bank_size, source=source, depth=depth or 1)
 
     @property

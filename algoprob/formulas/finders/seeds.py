@@ -28,9 +28,6 @@ class Table(NamedTuple):
             own[: len(row)] = row[:columns]
         return cls(values, np.array([min(len(row), columns) for row in rows], np.int64))
 
-    def row(self, place: int) -> Counts:
-        return np.asarray(self.values[place, : self.known[place]])
-
 
 class LibraryRows(NamedTuple):
     short: Table  # of all subprograms

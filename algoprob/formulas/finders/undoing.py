@@ -18,7 +18,7 @@ from algoprob.formulas.finders.building import number, shifted
 from algoprob.formulas.finders.seeds import COLUMNS, Table
 from algoprob.formulas.operators import Formula
 
-UNDOABLE = [operator for operator in COMPILED if operator.lag is not None and operator.arity == 1]
+UNDOABLE = [operator for operator in COMPILED if operator.lag is not None]
 FEWEST_UNDONE = 5  # terms; fewer would match anything
 FEW_VALUES, VARIED_TERMS = 8, 26  # where terms differ by more, so many of them are enough for a lookup
 MOST_REPEATS = 3  # of one place, where a sequence is read as the counts of places

@@ -28,7 +28,7 @@ from algoprob.formulas.rules import Rule, literal_code
 from algoprob.formulas.words import text_of
 
 # These trade programs for time. They are choices, not tuned.
-QUICK = Effort(partners=96, inner_partners=0, undoes_twice=False, tries=4, features=160)
+QUICK = Effort(partners=96, inner_partners=0, undoings=1, tries=4, features=160)
 MOST_PROPOSALS = 3  # of one finder
 SHORT_ENOUGH = 28  # bits; a sequence with such a program is not tried as a set too
 LONGEST_SOLUTION = 72  # bits, in a lookup

@@ -144,9 +144,7 @@ def _exponential(k: int, lefts: Counts, rights: Counts, terms: Counts, first: in
     return count
 
 
-define_transform(
-    "convolve", lambda at, f, g: total(lambda i: f(i) * g(at.m + 1 - i), 1, at.m), _convolve, 2, lag=0
-)
+define_transform("convolve", lambda at, f, g: total(lambda i: f(i) * g(at.m + 1 - i), 1, at.m), _convolve, 2)
 define_transform(
     "invert",
     "invert({}, {n})",
@@ -232,7 +230,6 @@ define_transform(
     _dirichlet,
     2,
     commutes=True,
-    lag=0,
 )
 define_transform("multiplicative", lambda at, f: over_divisors(f, at.m, "Π|"), _multiplicative)
 define_transform(

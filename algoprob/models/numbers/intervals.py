@@ -27,6 +27,7 @@ from algoprob.models.numbers.universal import (
 from algoprob.sequences.numerals import Terms
 
 FEWEST_OF_A_SET = 16  # fewer measurements often rise, and repeat a step, by chance
+LEAST_HUNCH = 0.05  # with less, the median is nearly as often right, and misses by less
 
 
 def series_in(predictor: Predictor) -> Series | None:
@@ -59,6 +60,15 @@ def _labels_share(predictor: Predictor) -> float:
         return 0.0
     is_measured = labels.drifts and max(labels.forecast().ranked().values()) < 1 / 2
     return 0.0 if is_measured else predictor.posterior()[SYMBOLS]
+
+
+def hunch_of(predictor: Predictor) -> int | None:
+    """The likeliest next number, if `statistics` alone gives it a real chance in the mixture."""
+    if not isinstance(predictor, ReviewedNumbers) or STATISTICS not in predictor.members:
+        return None
+    term = predictor.forecast().likeliest()
+    chance = predictor.posterior()[STATISTICS] * predictor.members[STATISTICS].forecast().probability(term)
+    return term if chance >= LEAST_HUNCH else None
 
 
 def medians(series: Series, ahead: int, levels: Sequence[float]) -> tuple[list[int], list[list[list[int]]]]:

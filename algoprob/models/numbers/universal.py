@@ -8,7 +8,7 @@ real code for it, but it is not a sum of predictions.
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 
 from algoprob.core.arrays import Symbols
-from algoprob.core.finder import Look
-from algoprob.core.forecast import log_literal_chance
+from algoprob.core.finder import Finder, Look
+from algoprob.core.forecast import listing_bits
 from algoprob.core.mixture import Mixture
 from algoprob.core.predictor import ENDLESS, Found
 from algoprob.core.program import Explanation
@@ -26,8 +26,10 @@ from algoprob.families.search import Search
 from algoprob.formulas.explaining import effort, most_readable
 from algoprob.formulas.operators import LITERAL
 from algoprob.formulas.rules import Rule
+from algoprob.formulas.values import Integers
 from algoprob.models.discovering import FIRST_LOOK, DiscoveringMixture, Members
 from algoprob.models.numbers.finding import TEMPERING, RuleFinder, TypoFinder
+from algoprob.models.numbers.hunches import Hunches
 from algoprob.models.numbers.rules import ExactRule
 from algoprob.models.numbers.series import Period, Series
 from algoprob.models.numbers.small_set import SmallSet, SmallSetFinder
@@ -100,18 +102,25 @@ class NumberDiscovery(DiscoveringMixture):
             found[SERIES] = series.restarted().reviewed(terms, copy=False)
         if STATISTICS in self.members:
             statistics = self._formulas.statistics(terms)
-            found[STATISTICS] = Found(statistics, math.fsum(statistics.log_chances))
-        mixture = ReviewedNumbers(
-            {name: own for name, own in found.items() if own}, self._lengths, self._finders, terms
-        )
-        mixture.tempering = self._formulas.tempering
+            found[STATISTICS] = Found(Hunches(statistics, terms.tolist()), math.fsum(statistics.log_chances))
+        members = {name: own for name, own in found.items() if own}
+        mixture = ReviewedNumbers(members, self._lengths, self._finders, terms, self._formulas.tempering)
         return Found(mixture, mixture.log_mass if predicted is None else predicted)
 
 
 class ReviewedNumbers(Reviewed):
     """It explains by formulas that read well, where a plain mixture would show the shortest programs."""
 
-    tempering: float  # of the rules' shares
+    def __init__(
+        self,
+        found: Mapping[str, Found],
+        lengths: Mapping[str, float],
+        finders: Mapping[str, Finder],
+        terms: Integers,
+        tempering: float,  # of the rules' shares
+    ) -> None:
+        super().__init__(found, lengths, finders, terms)
+        self._tempering = tempering
 
     def explanations(self) -> Iterator[Explanation]:
         sets = [member.explanations() for _, member in self.living() if isinstance(member, SmallSet)]
@@ -134,8 +143,8 @@ class ReviewedNumbers(Reviewed):
         if chance < FAIR_SHARE or any(chance < STANDING_OUT * other for _, other in others):
             return False
         giving = (own for own in _formulas_in(self) if own.predictor.value() == term)
-        listing_bits = -math.fsum(map(log_literal_chance, self._symbols))
-        return any(own.explanation().bits < listing_bits for own in giving)
+        data_bits = listing_bits(self._symbols)
+        return any(own.explanation().bits < data_bits for own in giving)
 
     def _formulas(self) -> Iterator[Explanation]:
         """Those that give the likeliest next term, and then one for each other term."""
@@ -145,12 +154,12 @@ class ReviewedNumbers(Reviewed):
         agreeing = [own for own in ranked if is_followed and own.predictor.value() == answer]
         for alike in islice(_ways(agreeing[:MOST_COMPARED]), MOST_WAYS):
             # The likeliest stands by, since the most readable may leave the answer further on.
-            for own in most_readable(alike, self.tempering), alike[0]:
+            for own in most_readable(alike, self._tempering), alike[0]:
                 yield own.explanation(is_alternative=False)
         by_term = _grouped(ranked, ExactRule.value)
         for alike in by_term[:MOST_NEXT_TERMS]:
             if alike[0].predictor.value() != answer and _share(alike) >= RIVAL_RATIO * _share(by_term[0]):
-                own = most_readable(alike, self.tempering)
+                own = most_readable(alike, self._tempering)
                 if _share(alike) >= FAIR_SHARE or effort(own.rule) <= MOST_EFFORT:
                     yield own.explanation(is_followed=is_followed)
 
