@@ -50,7 +50,7 @@ def test_a_second_process_starts_only_for_a_compile_and_ends_with_the_block(tmp_
         started.append(real([sys.executable, "-c", "import time; time.sleep(600)"], **options))
         return started[-1]
 
-    real, started, tripled.__module__ = subprocess.Popen, [], "algoprob.example"
+    real, started = subprocess.Popen, []
     monkeypatch.setenv("ALGOPROB_CACHE", str(tmp_path))
     monkeypatch.setattr(compile_rehearsals, "all_cores", lambda: 2)
     monkeypatch.setattr(subprocess, "Popen", start)

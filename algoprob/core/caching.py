@@ -44,6 +44,7 @@ PAGE_BYTES = 4096  # a file of arrays is too large to hash at each start, so the
 PUBLISHERS: dict[str, Callable[[], None]] = {}
 
 FILES_USED: dict[str, str] = {}  # by this process, each with what it holds
+ON_MAKING: list[Callable[[str], None]] = []  # each is told what a missing file is about to hold
 
 _MAKING = threading.Lock()  # threads that all made the same large arrays would each need their memory
 
@@ -120,6 +121,8 @@ def _turn_to_make(path: Path, content: str) -> Iterator[None]:
                 lock = path.with_suffix(".lock")
                 held.enter_context(locket.lock_file(lock, timeout=PATIENCE_SECONDS))
                 held.callback(_remove, lock)
+                for tell in ON_MAKING:
+                    tell(content)
         yield
 
 

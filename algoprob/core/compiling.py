@@ -10,7 +10,6 @@ import functools
 import logging
 import types
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from typing import Any, TypeVar, cast
 
 import numba
@@ -30,30 +29,21 @@ unsigned = cast(Callable[[int], int], np.uint64)
 wide = cast(Callable[[int], int], np.int64)  # numba's `int` keeps the width and sign of its argument
 
 
-class _First(event.Listener):  # type: ignore[misc]
-    """Does something once, as the first of our kernels starts to compile."""
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Says once why a first run is slow."""
 
-    def __init__(self, action: Callable[[], None]) -> None:
-        self._actions = [action]
+    said = False
 
     def on_start(self, started: Any) -> None:
-        if self._actions and _is_ours(started.data["dispatcher"].py_func):
-            self._actions.pop()()
+        if not self.said and _is_ours(started.data["dispatcher"].py_func):
+            self.said = True
+            logging.getLogger("algoprob").info("Compiling for this computer. Later runs reuse the result.")
 
     def on_end(self, ended: Any) -> None:
         pass
 
 
-def before_compiling(action: Callable[[], None]) -> AbstractContextManager[None]:
-    """Calls `action` once, if the block has to compile a kernel."""
-    return cast(AbstractContextManager[None], event.install_listener("numba:compile", _First(action)))
-
-
-def _say_why_it_is_slow() -> None:
-    logging.getLogger("algoprob").info("Compiling for this computer. Later runs reuse the result.")
-
-
-event.register("numba:compile", _First(_say_why_it_is_slow))
+event.register("numba:compile", _Notice())
 
 
 def inline(function: Function) -> Function:

@@ -7,14 +7,13 @@ import gc
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import numpy as np
 
 import algoprob
-from algoprob.core.caching import FILES_USED
-from algoprob.core.compiling import before_compiling
+from algoprob.core.caching import FILES_USED, ON_MAKING
 from algoprob.core.processes import all_cores
 from algoprob.families.definitions import load_machine, machine_names
 from algoprob.families.machine import Unable
@@ -55,21 +54,32 @@ def rehearse(rehearsal: Rehearsal) -> dict[str, str]:
 
 @contextmanager
 def second_core_for_predict() -> Iterator[None]:
-    """If the block compiles anything, another process compiles what the default model will need last."""
-    with ExitStack() as stack:
+    """If the block finds the cache lacking, another process compiles what the default model needs last."""
+    helpers: list[subprocess.Popen[bytes]] = []
 
-        def start() -> None:
-            if all_cores() == 1:
-                return
-            nowhere = subprocess.DEVNULL
-            command = [sys.executable, "-P", "-m", __name__]
-            helper = stack.enter_context(
-                subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
-            )
-            stack.callback(helper.kill)
+    def start(missing: str) -> None:
+        if not helpers and all_cores() > 1:
+            command, nowhere = [sys.executable, "-P", "-m", __name__, missing], subprocess.DEVNULL
+            helpers.append(subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere))
 
-        with before_compiling(start):
-            yield
+    ON_MAKING.append(start)
+    try:
+        yield
+    finally:
+        ON_MAKING.remove(start)
+        for helper in helpers:
+            helper.kill()
+            helper.wait()
+
+
+def _second_core(first_missing: str) -> None:
+    """On symbols the first core ends with the formulas, and on numbers it starts with them."""
+    if not first_missing.startswith(("algoprob.formulas", "arrays")):
+        _formulas_of_bits()
+        for name in ("finite-state-mixture", "ptw", "ppm"):
+            _model(name)
+    _measurements()
+    _formulas()
 
 
 def _machine(name: str) -> None:
@@ -134,9 +144,5 @@ def _others() -> None:
     algoprob.surprise(BITS * 4, "ctw")
 
 
-if __name__ == "__main__":  # the second core takes the default model's members from the last
-    rehearse(_formulas_of_bits)
-    for name in ("finite-state-mixture", "ptw", "ppm"):
-        _model(name)
-    _formulas()
-    _measurements()
+if __name__ == "__main__":
+    rehearse(partial(_second_core, sys.argv[1]))
