@@ -34,6 +34,12 @@ def test_a_hunch_takes_the_place_of_the_first_median():
     assert not algoprob.predict([term / 10 for term in terms], 3).starts_with_likeliest
 
 
+def test_a_hunch_takes_no_count_below_zero():
+    result = algoprob.predict([97, 80, 71, 50, 41, 30, 13, 2], 3)
+    assert int(next(iter(result.probabilities))) < 0
+    assert result.by_medians and min(result.continuation) >= 0 and result.intervals[0][0] >= 0
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_some_of_the_primes_go_on_with_a_prime(seed):
     terms = sorted(random.Random(seed).sample(PRIMES[:100], 25))

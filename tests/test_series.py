@@ -246,3 +246,12 @@ def test_decimals_are_scored_as_whole_numbers_of_their_last_digit(tmp_path):
     assert result.models["series"].bits == pytest.approx(
         make_model("series:gaps=2", "numbers").code_length([125, 150, 131])
     )
+
+
+@pytest.mark.parametrize(("start", "gaps"), [(0, ()), (-9, (2,)), (10**18, ())])
+def test_a_rise_is_seen_across_a_gap_and_in_the_last_digit(start, gaps):
+    series = Series(gaps=gaps)
+    series.observe([start + step for step in (0, 1, 3, 4)])
+    assert series.has_risen(4) and not series.has_risen(5)
+    series.observe([start + 4, start + 9])
+    assert not series.has_risen(4)

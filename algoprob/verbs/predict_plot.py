@@ -57,7 +57,8 @@ def draw_fan(result: "Prediction", axes: "Axes") -> None:
     ending = np.insert(np.array(result.ending, float), gaps, np.nan)
     future = np.arange(len(result.continuation) + 1) + end
     axes.plot(np.arange(-len(ending), 0) + end + 1, ending, ".-" if gaps else "-", label="input")
-    axes.plot(future, np.array([ending[-1], *result.continuation], float), "C1", label="median")
+    label = "forecast" if result.starts_with_likeliest else "median"
+    axes.plot(future, np.array([ending[-1], *result.continuation], float), "C1", label=label)
     for level, intervals in [(result.level, result.intervals), *result.inner_intervals.items()]:
         lows, highs = np.array([[ending[-1]] * 2, *intervals], float).T
         shade = 0.15 if level == result.level else 0.3

@@ -8,7 +8,7 @@ A formula's continuation has held up to a term with the product C of its chances
 term is taken from a mixture: the term itself with the weight C, and `series` with the rest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -62,13 +62,16 @@ def _labels_share(predictor: Predictor) -> float:
     return 0.0 if is_measured else predictor.posterior()[SYMBOLS]
 
 
-def hunch_of(predictor: Predictor) -> int | None:
-    """The likeliest next number, if `statistics` alone gives it a real chance in the mixture."""
+def hunch_of(predictor: Predictor, terms: Iterable[int]) -> int | None:
+    """The likeliest number after these, if `statistics` alone gives it a real chance in the mixture.
+
+    It stands among medians, so like them it is not the first to be negative.
+    """
     if not isinstance(predictor, ReviewedNumbers) or STATISTICS not in predictor.members:
         return None
     term = predictor.forecast().likeliest()
     chance = predictor.posterior()[STATISTICS] * predictor.members[STATISTICS].forecast().probability(term)
-    return term if chance >= LEAST_HUNCH else None
+    return term if chance >= LEAST_HUNCH and (term >= 0 or min(terms) < 0) else None
 
 
 def medians(series: Series, ahead: int, levels: Sequence[float]) -> tuple[list[int], list[list[list[int]]]]:

@@ -43,10 +43,14 @@ class _Before(NamedTuple):
     last: int = 0
     grain: int = 0  # their greatest common divisor
     run: int = 0  # of the latest terms that left it as it was
+    rises: bool = True  # whether each was larger than the last; floats could not tell large ones apart
 
     def after(self, term: int) -> "_Before":
         grain = math.gcd(self.grain, term) if abs(term) < LARGEST else 1
-        return _Before(self.length + 1, term, grain, self.run + 1 if grain == self.grain > 1 else 0)
+        run = self.run + 1 if grain == self.grain > 1 else 0
+        return _Before(
+            self.length + 1, term, grain, run, not self.length or (self.rises and term > self.last)
+        )
 
     def grain_of(self, term: int) -> int:
         return self.grain if self.run and term % self.grain == 0 else 1
@@ -102,7 +106,7 @@ class Series(NumberPredictor):
 
     def has_risen(self, fewest: int) -> bool:
         """Whether it has read at least so many numbers, each larger than the last."""
-        return self._count >= fewest and bool((np.diff(self._values) > 0).all())
+        return self._count >= fewest and self._before.rises
 
     def quantiles(self, chances: Floats) -> list[list[int]]:
         """Row h has the quantiles of the number h + 1 places ahead, at the `chances` in row h."""
