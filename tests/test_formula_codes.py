@@ -137,6 +137,7 @@ def test_a_file_runs_its_subprograms(tmp_path):
         ({"contexts": {"sum": {"else": "0", "n": "01"}}}, "prefix"),
         ({"contexts": {"sum": {"else": 0}}}, "length"),
         ({"codes": {"?": 1, "sum:1": 1}, "contexts": {}}, "'sum:1'"),
+        ({"codes": {"?": 1, "call": 2, "summ": 2}, "contexts": {}}, "no operator is called 'summ'"),
         ({"number_code": "omega"}, "number_code"),
     ],
 )
@@ -144,3 +145,9 @@ def test_a_fault_in_a_file_is_named(tmp_path, fault, message):
     (path := tmp_path / "own.toml").write_text(tomli_w.dumps(FIELDS | fault))
     with pytest.raises(algoprob.InputError, match=message):
         algoprob.run("+ square sum:1 n bare skip:0", path)
+
+
+def test_a_check_finds_a_misspelt_name_in_a_context():
+    MACHINE.check(2)
+    with pytest.raises(algoprob.InputError, match="'sqare'"):
+        algoprob.load_machine(FIELDS | {"contexts": {"sum": {"else": 1, "sqare": 1}}}).check(2)

@@ -55,7 +55,7 @@ class Recurrence(Machine, frozen=True, kw_only=True, tag="recurrence", dict=True
         return self
 
     def check(self, alphabet_size: int) -> None:
-        self.grammar.library.check()
+        self.grammar.check()
         self.code_tables(self.name)
 
     def code_tables(self, name: str) -> dict[str, dict[str, str]]:

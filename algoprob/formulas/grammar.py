@@ -95,14 +95,24 @@ class Grammar:
 
     def _checked(self, title: str, codes: Codes, operators: set[str]) -> dict[str, str]:
         """A key is an operator, or a word of one that the machine has."""
+        is_general = codes is self.definition.codes
         for key in codes.keys() - operators:
             head = head_in(key)
-            if not head or word_of(head) != key or head[0] not in self.definition.codes:
+            is_word = head and word_of(head) == key and head[0] in self.definition.codes
+            # A large library is slow to read, so the many names in contexts wait for `check`.
+            if not is_word or (is_general and head == (CALL, key) and key not in self.library.places):
                 raise InputError(f"{title}: no operator is called {key!r}; there are {', '.join(OPERATORS)}")
         try:
             return prefix_code(codes)
         except InputError as fault:
-            raise fault if codes is self.definition.codes else InputError(f"{title}: {fault}") from None
+            raise fault if is_general else InputError(f"{title}: {fault}") from None
+
+    def check(self) -> None:
+        """Refuse any fault that would otherwise show only in use, or never."""
+        self.library.check()
+        for name, own in self.own_words:
+            if name == CALL and own not in self.library.places:
+                raise InputError(f"contexts: no operator or subprogram is called {own!r}")
 
     def table(self, context: str) -> dict[str, str]:
         """The codewords of a context. One that has none of its own goes to the general ones for nothing."""
