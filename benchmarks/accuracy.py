@@ -2,9 +2,9 @@
 
 python benchmarks/accuracy.py classics [--model M]
 python benchmarks/accuracy.py oeis-symbols|oeis-integers [--rows 0:300] [--given N] [--model M] [--log FILE]
-python benchmarks/accuracy.py random FILE [--rows 0:300]    the 20th term, for lines as in the OEIS's
-`stripped` python benchmarks/accuracy.py famous                sequences from their definitions, one line for
-each python benchmarks/accuracy.py noise                 three classics with 3% of their symbols flipped
+python benchmarks/accuracy.py random FILE [--rows 0:300]    the 20th term of lines as in the OEIS's `stripped`
+python benchmarks/accuracy.py famous                      sequences from their definitions, a line for each
+python benchmarks/accuracy.py noise                       three classics with 3% of their symbols flipped
 python benchmarks/accuracy.py calibration LOG ... --plot FILE
 
 `--machine` and `--time` go to `predict`. `--flat` gives every operator of that machine the same length.
@@ -41,6 +41,8 @@ def outcome(given, following, **options):
 
 
 def summary(label, outcomes):
+    if not outcomes:
+        return
     right, seconds = sum(one["right"] for one in outcomes), [one["seconds"] for one in outcomes]
     sure = [one["next_right"] for one in outcomes if one["confidence"] >= 0.95]
     print(

@@ -17,6 +17,7 @@ import tomli_w
 from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 
+from algoprob.formulas.learning.wake import FEWEST_TERMS
 from algoprob.models.numbers.hunches import LENGTHS, candidates
 from algoprob.models.numbers.statistics import NumberStatistics
 from algoprob.sequences.collection import read_collection
@@ -35,7 +36,7 @@ def case(terms):
 
 def unsolved(corpus, progress):
     solved = json.loads(gzip.decompress(progress.read_bytes()))["progress"]["kept"]
-    taken = [terms for terms in read_collection(corpus) if len(terms) >= 8]
+    taken = [terms for terms in read_collection(corpus) if len(terms) >= FEWEST_TERMS]  # as `learn` does
     return [list(map(int, terms)) for place, terms in enumerate(taken) if str(place) not in solved]
 
 

@@ -32,8 +32,9 @@ ROW_BITS = 26  # the low bits of an entry in the index are its row, so the short
 
 # These trade programs for time and memory. They are choices, not tuned.
 SIZE_A_STORED_ROW, SIZE_A_LONG_ROW = 24, 2000
+FEWEST_STORED_ROWS = 4096
 FEWEST_LONG_ROWS, MOST_LONG_ROWS = 64, 4096
-WIDENING = 2
+WIDENING = 2  # of the atlas, for a search with time to spare
 SIZE_A_SHORT_KEY = 8  # a few terms can only pay for a short formula, so a short stretch indexes no other
 FEWEST_VALUES = 12  # of a row
 LONGEST_INDEXED = 64  # bits; this ends the filling where a machine has few different formulas
@@ -99,10 +100,8 @@ def built_atlas(grammar: Grammar, size: int, long_rows: int = 0) -> Atlas:
     long_rows = long_rows or min(max(size // SIZE_A_LONG_ROW, FEWEST_LONG_ROWS), MOST_LONG_ROWS)
     library = library_rows([grammar.library.call(name) for name in names], long_rows)
     plan, no_terms = _plan(grammar, library.short), np.zeros(COLUMNS - 1, object)
-    seeds, stored = (
-        seeds_of(plan, no_terms, library, whole=True),
-        max(size // SIZE_A_STORED_ROW, min(size, 1 << 12)),
-    )
+    seeds = seeds_of(plan, no_terms, library, whole=True)
+    stored = max(size // SIZE_A_STORED_ROW, min(size, FEWEST_STORED_ROWS))
     bank = filled_bank(
         plan,
         seeds,

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from algoprob.core.arrays import Counts, Floats
 from algoprob.models.numbers import scales
 from algoprob.models.numbers.banks import Bank
-from algoprob.models.numbers.scales import LOG, Spread
+from algoprob.models.numbers.scales import LOG, SCALES, Spread
 
 # These were fitted on the first 2,000 series of the M3 competition.
 TEMPER, FORGETTING = 0.5, 0.5
@@ -127,9 +127,8 @@ class Blend:
         chances = spread.chances(values, grains[known, np.newaxis])
         logs = np.log(np.maximum(chances, LEAST_CHANCE_RATIO * chances.max(axis=1, keepdims=True) + 1e-300))
         gains = logs * ranks**FORGETTING
-        if (
-            silent := times[known, np.newaxis] < self._first_times
-        ).any():  # a model that has no forecast yet keeps pace with the leader
+        silent = times[known, np.newaxis] < self._first_times
+        if silent.any():  # a model that has no forecast yet keeps pace with the leader
             steady = self._first_times == 0
             lead = (
                 np.vstack([self._scores[steady], gains[:, steady]]).cumsum(axis=0).max(axis=1, keepdims=True)
@@ -156,7 +155,7 @@ class Blend:
     def _thin(self, count: int) -> None:
         """By now most models are hopeless. The best of each kind stay, in case the series changes."""
         merit = self._log_prior + self._scores * (TEMPER / max(self._tally.length.item(), 1) ** FORGETTING)
-        kinds = 3 * np.repeat(np.arange(len(self._banks)), np.diff(self._starts)) + self._scale
+        kinds = SCALES * np.repeat(np.arange(len(self._banks)), np.diff(self._starts)) + self._scale
         order = np.argsort(-merit, kind="stable")
         places = np.sort(np.concatenate([order[kinds[order] == kind][:count] for kind in np.unique(kinds)]))
         self._banks = [bank.only(own) for bank, own in self._by_bank(places)]

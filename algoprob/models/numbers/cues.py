@@ -2,6 +2,8 @@
 
 Part of a sequence often has a rule though the whole has none that a search finds: every third term, a
 diagonal of a triangle, the terms' parity. A cue is a name for one such observation. hunches.py weighs them.
+
+The names are the keys of hunches.toml. After a change to a name, a rule or a limit, fit that file again.
 """
 
 import math
@@ -20,10 +22,15 @@ LONGEST_RUN = 3  # of right guesses; a longer one is the same cue
 STRIDES = range(1, 7)
 MODULI = 2, 3, 4, 5, 6, 8
 RECENT = 12  # terms
-PRIME_REACH, LARGEST_PRIME = 120, 10**12
+HITS_A_GRADE, HIGHEST_GRADE = 2, 3  # a habit is graded by its hits among those
+MOST_VALUE_SIGHTINGS, MOST_STEP_SIGHTINGS = 5, 4  # more are the same cue
+TREND_STEPS, TREND_REACH = 4, 3  # the numbers so near to the mean of so many last steps are candidates
+PRIME_REACH = 120  # and after primes, so are the primes up to so far ahead
+LARGEST_PRIME = 10**12  # a larger number is not tested
 
 
 def _polynomial(degree: int) -> Rule:
+    """The difference of order `degree` + 1 is 0."""
     weights = [(-1) ** back * math.comb(degree + 1, back + 1) for back in range(degree + 1)]
     return lambda terms: sum(map(mul, weights, reversed(terms))) if len(terms) > degree else None
 
@@ -52,9 +59,11 @@ def _steps(terms: Terms) -> Terms:
 
 
 def _least_unused(terms: Terms) -> int:
+    """Above the least term."""
     return min({term + 1 for term in terms} - set(terms))
 
 
+# SMOOTH and REPEATING rules are judged by their latest run of right guesses, and HABITS by their recent hits.
 SMOOTH: dict[str, Rule] = {f"degree {degree}": _polynomial(degree) for degree in range(4)} | {
     "ratio": _same_ratio,
     "ratio of steps": _on_steps(_same_ratio),
@@ -90,18 +99,20 @@ def cues_of(terms: Terms) -> dict[int, list[str]]:
         if guess is not None:
             cues[guess].append(cue)
     traits = _Traits(terms)
-    return {number: [*cues.get(number, []), *traits.of(number)] for number in {*cues, *traits.usual()}}
+    return {number: [*cues.get(number, []), *traits.of(number)] for number in {*cues, *traits.candidates()}}
 
 
 def _tried(label: str, rules: dict[str, Rule], terms: Terms) -> Iterator[tuple[str, int | None]]:
     """The guess of each rule, named by how many of the last terms it got right."""
     for name, rule in rules.items():
-        run, guess = 0, None
-        while (
-            run < min(LONGEST_RUN, len(terms) - 1) and (guess := rule(terms[: -run - 1])) == terms[-run - 1]
-        ):
-            run += 1
-        yield f"{label}, {name}, run {'untried' if guess is None and not run else run}", rule(terms)
+        yield f"{label}, {name}, run {_run_of(rule, terms)}", rule(terms)
+
+
+def _run_of(rule: Rule, terms: Terms) -> int | str:
+    if len(terms) < 2 or rule(terms[:-1]) is None:
+        return "untried"
+    most = min(LONGEST_RUN, len(terms) - 1)
+    return next((run for run in range(most) if rule(terms[: -run - 1]) != terms[-run - 1]), most)
 
 
 def _guesses(terms: Terms) -> Iterator[tuple[str, int | None]]:
@@ -109,17 +120,17 @@ def _guesses(terms: Terms) -> Iterator[tuple[str, int | None]]:
     for stride in STRIDES:
         yield from _tried(f"stride {stride}", SMOOTH, terms[count % stride :: stride])
         if stride > 1:
-            for cue, step in _tried(
-                f"steps at stride {stride}", SMOOTH, steps[(count - 1) % stride :: stride]
-            ):
+            own_steps = steps[len(steps) % stride :: stride]
+            for cue, step in _tried(f"steps at stride {stride}", SMOOTH, own_steps):
                 yield cue, None if step is None else terms[-1] + step
     yield from _tried("all", REPEATING, terms)
     for name, rule in HABITS.items():
         hits = sum(rule(terms[:end]) == terms[end] for end in range(max(count - RECENT, 1), count))
-        yield f"{name}, hits {min(hits // 2, LONGEST_RUN)}", rule(terms)
+        yield f"{name}, hits {min(hits // HITS_A_GRADE, HIGHEST_GRADE)}", rule(terms)
 
 
 def _triangle_guesses(terms: Terms) -> Iterator[tuple[str, int | None]]:
+    """An edge that rises evenly hints at a shape. Only the usual one is tried without that."""
     for shape, length_of in SHAPES.items():
         rows, last = [], terms
         while len(last) >= (length := length_of(len(rows))):
@@ -152,6 +163,7 @@ class _Traits:
         self.terms, self.steps = terms, _steps(terms)
         self.counts, self.step_counts = Counter(terms), Counter(self.steps)
         self.least, self.greatest = min(terms), max(terms)
+        # The first terms are often exceptions, as 2 and 3 are among the primes.
         self.residues = {modulus: {term % modulus for term in terms[2:]} for modulus in MODULI}
         self.narrowness = sum(len(own) < modulus for modulus, own in self.residues.items()) // 2
         self.are_primes = all(map(_is_prime, terms[1:]))
@@ -160,10 +172,11 @@ class _Traits:
         if min(self.steps[1:], default=0) > 0:
             self.kind = "rising"
 
-    def usual(self) -> Iterator[int]:
-        last, recent = self.terms[-1], self.steps[-4:]
+    def candidates(self) -> Iterator[int]:
+        """Numbers that are worth a thought, though no rule may guess them."""
+        last, recent = self.terms[-1], self.steps[-TREND_STEPS:]
         trend = last + sum(recent) // len(recent)
-        yield from range(trend - 3, trend + 4)
+        yield from range(trend - TREND_REACH, trend + TREND_REACH + 1)
         yield from (last + step for step in self.steps[-RECENT:])
         if self.kind != "rising":
             yield from self.counts
@@ -171,11 +184,12 @@ class _Traits:
             yield from filter(_is_prime, range(last + 1, last + PRIME_REACH))
 
     def of(self, number: int) -> Iterator[str]:
+        """Its cues."""
         kind, step = self.kind, number - self.terms[-1]
         way = "up" if step > 0 else "down" if step else "level"
         yield f"{kind}, {way}{'' if self.least <= number <= self.greatest else ' to a record'}"
-        yield f"{kind}, value seen {min(self.counts[number], 5)}"
-        yield f"{kind}, step seen {min(self.step_counts[step], 4)}"
+        yield f"{kind}, value seen {min(self.counts[number], MOST_VALUE_SIGHTINGS)}"
+        yield f"{kind}, step seen {min(self.step_counts[step], MOST_STEP_SIGHTINGS)}"
         new = next((modulus for modulus, own in self.residues.items() if number % modulus not in own), 0)
         yield f"{kind}, new residue modulo {new}"
         yield f"{kind}, narrow residues {self.narrowness}, {'new' if new else 'old'}"

@@ -2,6 +2,7 @@
 
     ν(a | x) ∝ statistics(a | x) · (1 + 2^w),   w = the sum of the weights of a's cues, or -∞ with none
 
+Beside 2^w, a number that `statistics` finds very unlikely counts as 2^-DEAREST.
 The weights in hunches.toml are fitted by benchmarks/hunches.py.
 """
 
@@ -28,11 +29,11 @@ def _weights() -> dict[str, float]:
 
 def candidates(statistics: NumberStatistics, terms: list[int]) -> dict[int, tuple[float, list[str]]]:
     """Numbers that may come next, each with log2 of its chance before any weight, and its cues."""
-    logs = {number: (statistics.log_probability(number), cues) for number, cues in cues_of(terms).items()}
-    return {
-        number: (log := max(own, -DEAREST), [*cues, f"bits {int(-log)}"])
-        for number, (own, cues) in logs.items()
-    }
+    found = {}
+    for number, cues in cues_of(terms).items():
+        log = max(statistics.log_probability(number), -DEAREST)
+        found[number] = log, [*cues, f"bits {int(-log)}"]
+    return found
 
 
 class Hunches(NumberPredictor):

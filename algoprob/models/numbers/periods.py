@@ -16,6 +16,7 @@ LONGEST_SHORT = 25  # up to here, twelve waves follow a season exactly
 MOST_READ = 3 * LONGEST_PERIOD  # of the latest values
 FEWEST_SEASONS, FEWEST_LONG_SEASONS = 2, 2.5  # a slow wander looks like two long ones
 CLIP = 4  # standard deviations, so that one outlier hides no season
+PADDING = 16  # times the length, so that the spectrum has a frequency close to that of any period
 SEASON_SIZES = np.array([[0.1], [1], [10]])  # the variances that are tried for a season, where noise has 1
 
 # Clocks and calendars have half of the prior. The other half falls as 1 / m².
@@ -49,9 +50,13 @@ def found_periods(values: Floats, given: int) -> Periods:
     long = _best(_without_season(errors, short), longs, LEAST_LONG_ODDS)[0] if len(longs) else 1
     if long > 1 and short_odds < CLEAR_ODDS:
         short = 1
-    # A bit says whether there is one, where there could be.
-    bits = 0.0 if given else 1 + (short > 1 and period_bits(short))
-    return Periods(short, long, bits + bool(len(longs)) + (long > 1 and period_bits(long)))
+    short_bits = 0.0 if given else _choice_bits(short)
+    return Periods(short, long, short_bits + (_choice_bits(long) if len(longs) else 0.0))
+
+
+def _choice_bits(period: int) -> float:
+    """One bit says whether there is a period."""
+    return 1 + period_bits(period) if period > 1 else 1.0
 
 
 def _whitened(values: Floats) -> Floats:
@@ -86,7 +91,8 @@ def _best(errors: Floats, periods: Counts, least_odds: float) -> tuple[int, floa
     if not len(periods):
         return 1, -math.inf
     count = len(errors)
-    power = np.abs(np.fft.rfft(errors, size := 16 << count.bit_length())) ** 2
+    size = PADDING << count.bit_length()
+    power = np.abs(np.fft.rfft(errors, size)) ** 2
     # The squares of the sums at each phase add up to the autocovariances at the multiples of the period.
     covariances = np.fft.irfft(power)[:count]
     squares = np.array([2 * covariances[::period].sum() - covariances[0] for period in periods.tolist()])

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from algoprob.core.arrays import Counts, Floats
 
-PLAIN, ROOT, LOG = range(3)
+PLAIN, ROOT, LOG = range(SCALES := 3)
 NARROW = 1e-5  # over so short a span the density is as good as constant, and a difference would lose digits
 LARGEST = 10**100  # of the numbers that the models follow, so that their squares are floats
 FARTHEST = 1e50  # of an error in standard units, likewise
@@ -21,7 +21,7 @@ BISECTIONS = 16  # for a quantile, which is then within about a ten-thousandth o
 
 def scaled(values: Floats) -> Floats:
     """The values on each scale, along a new last axis. Zero and less have no logarithm: it is -inf."""
-    points = np.full((*values.shape, 3), -np.inf)
+    points = np.full((*values.shape, SCALES), -np.inf)
     points[..., PLAIN], points[..., ROOT] = values, np.copysign(np.sqrt(np.abs(values)), values)
     np.log(values, out=points[..., LOG], where=values > 0)
     return points
