@@ -132,7 +132,7 @@ def _guesses(terms: Terms) -> Iterator[tuple[str, int | None]]:
 def _triangle_guesses(terms: Terms) -> Iterator[tuple[str, int | None]]:
     """An edge that rises evenly hints at a shape. Only the usual one is tried without that."""
     for shape, length_of in SHAPES.items():
-        rows, last = [], terms
+        rows, last = list[Terms](), terms
         while len(last) >= (length := length_of(len(rows))):
             rows.append(last[:length])
             last = last[length:]
