@@ -211,7 +211,9 @@ def test_giving_up_short_programs_early_loses_none_that_prints_the_past(name):
     machine, target = load_machine(fields, max_length=13), naive.likely_output(rng, fields, 2, 12, 13)
     prior = machine.predictor(machine.parts()[0], 2, QUICK.workers)
     expected = naive.mass(naive.printing(fields, 2, target, 13))
-    assert 2 ** prior._skim(np.array(target, np.int32)) == pytest.approx(float(expected))
+    assert 2 ** prior.skim(target) == pytest.approx(float(expected))
+    with pytest.raises(algoprob.InputError, match="outside the alphabet"):
+        prior.skim([-1])
 
 
 @pytest.mark.parametrize("name", ["echo", "relay", "tape"])
@@ -221,4 +223,4 @@ def test_nor_one_that_has_yet_to_print_some_symbol(name):
         start, cycle = (rng.choices(range(3), k=rng.randint(least, 2)) for least in (0, 1))
         target = np.array(start + cycle * 10, np.int32)
         quick, whole = (machine.predictor(machine.parts()[0], 3, QUICK.workers) for _ in range(2))
-        assert quick._skim(target) == pytest.approx(whole.observe(target).logs().sum())
+        assert quick.skim(target) == pytest.approx(whole.observe(target).logs().sum())

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from algoprob.core.memory import require_memory
 
+MOST_SYMBOLS = 1 << 20  # in an alphabet; one conditional then takes 8 MB
+
 Symbols = NDArray[np.int32]  # places in an alphabet
 Cells = NDArray[np.int32]  # machine states and small tables
 Counts = NDArray[np.int64]

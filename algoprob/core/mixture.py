@@ -35,6 +35,7 @@ EXPLAINING_BITS = 20  # a member that is this far behind offers no explanation; 
 STEPPED_SYMBOLS = 16  # with so few, a member's whole conditional costs about as much as one entry
 LEAST_EXACT = 1e-280  # a sum of floats below this may have lost terms to underflow
 NEGLIGIBLE_BITS = 100  # a term this far below the largest cannot change a sum of floats
+LOWEST_LOG = -sys.float_info.max  # stands for log2 of a total of 0, since -inf less -inf is not a number
 
 
 class Mixture(BlockPredictor):
@@ -214,7 +215,7 @@ class Mixture(BlockPredictor):
         total, chances = sum(self.conditional().tolist()), self._conditionals()[:, symbol].tolist()
         logs = [math.log2(chance) if chance > 0 else -math.inf for chance in chances] + self._log_shares
         log_seen = float(np.logaddexp2.reduce(logs))
-        self._keep_shares(slice(None), logs - max(log_seen, -sys.float_info.max), log_seen)
+        self._keep_shares(slice(None), logs - max(log_seen, LOWEST_LOG), log_seen)
         for _, member in self.living():
             member.update(symbol)
         return log_seen, total
@@ -222,7 +223,7 @@ class Mixture(BlockPredictor):
     def _set_masses(self, log_masses: Floats, has_read: bool) -> None:
         """Each is log2 w_ν ν(x). Before the first symbol they are the weights, which are not normalised."""
         self._log_total = float(np.logaddexp2.reduce(log_masses)) if has_read else 0.0
-        self._log_shares, self._rows = log_masses - max(self._log_total, -sys.float_info.max), None
+        self._log_shares, self._rows = log_masses - max(self._log_total, LOWEST_LOG), None
 
     def _keep_shares(self, places: Counts | slice, log_shares: Floats, log_seen: float) -> None:
         log_shares[log_shares < self._least_log_share] = -np.inf
@@ -307,7 +308,7 @@ def _take_logs(out: Scores, log_shares: Floats, log_chances: Floats) -> None:
 
 def _log_normalised(logs: Floats) -> Floats:
     """Each column shifted so that its powers of 2 add up to 1, unless all are 0."""
-    logs = logs - np.maximum(logs.max(axis=0), -sys.float_info.max)
+    logs = logs - np.maximum(logs.max(axis=0), LOWEST_LOG)
     # Negligible terms are raised, because exp2 is slow where it underflows.
     return np.asarray(logs - np.log2(np.exp2(np.maximum(logs, -NEGLIGIBLE_BITS)).sum(axis=0)))
 

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.arrays import MOST_SYMBOLS, Floats, Symbols
 from algoprob.core.errors import InputError, require_whole
 from algoprob.core.forecast import Forecast
 from algoprob.core.memory import require_memory
@@ -26,7 +26,6 @@ from algoprob.core.program import Explanation
 from algoprob.core.workers import onlooker
 
 ENDLESS = 0  # the `alphabet_size` of a predictor for whole numbers, whose alphabet cannot be listed
-MOST_SYMBOLS = 1 << 20  # in an alphabet; one conditional then takes 8 MB
 MOST_GENERATED = 10**8  # symbols; their random numbers take 800 MB
 TIE = 1e-12  # probabilities that differ by less than this part differ only by rounding error
 
@@ -175,6 +174,10 @@ class Predictor(ABC):
         """
         return self._code_length(self._checked(symbols))
 
+    def skim(self, symbols: ArrayLike) -> float:
+        """Take in `symbols`, and return only log2 ν of them, which a search finds sooner than its scores."""
+        return float(self.observe(symbols).logs().sum())
+
     def reserve(self, count: int) -> None:
         """Make room for a long input, or refuse it at once if it would not fit in memory.
 
@@ -312,10 +315,6 @@ class Predictor(ABC):
 
     def _scores_of(self, blocks: list[Symbols]) -> Generator[Scores, None, None]:
         return (self._observe(block, table=False) for block in blocks)
-
-    def _skim(self, symbols: Symbols) -> float:
-        """Take in a block, and return only log2 ν of it, which a search can find much sooner."""
-        return float(self._observe(symbols, table=False).logs().sum())
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         seen, total = np.empty(len(symbols)), np.empty(len(symbols))

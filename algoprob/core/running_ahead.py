@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from algoprob.core.arrays import Floats, Symbols
 from algoprob.core.mixture import LEAST_EXACT
@@ -92,9 +93,9 @@ class RunningAhead(BlockPredictor):
         self._caught_up(changing=True)._narrowed()
         return self
 
-    def _skim(self, symbols: Symbols) -> float:
+    def skim(self, symbols: ArrayLike) -> float:
         self._trial = None
-        return self._caught_up(changing=True)._skim(symbols)
+        return self._caught_up(changing=True).skim(symbols)
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         # Only the model has the logarithm of a chance that is too small for a float.

@@ -77,7 +77,7 @@ class Workers:
                 ahead = AHEAD_PER_THREAD * max(cluster.threads, FEWEST_CLUSTER_THREADS)
                 yield from self._collect(futures, len(shards), ahead, cluster.watch)
             return
-        threads, stop = self.threads or _cores(), threading.Event()
+        threads, stop = self.threads or _usual_threads(), threading.Event()
         with ThreadPoolExecutor(threads) as pool:
             try:
                 futures = (pool.submit(job, shard, stop) for shard in shards)
@@ -109,5 +109,6 @@ class Workers:
             self.watcher(done, total)
 
 
-def _cores() -> int:
+def _usual_threads() -> int:
+    """`processes.all_cores` also heeds a container's quota, but its import would delay every search."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

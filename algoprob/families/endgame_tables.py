@@ -26,7 +26,7 @@ from algoprob.search.events import REFUTED, SILENT, TOO_LONG, UNUSED
 from algoprob.search.pooling import POOLED_ROOMS
 from algoprob.search.tree import Menus
 
-MOST_SYMBOLS = 16  # the table grows with their square
+LARGEST_ALPHABET = 16  # the table grows with their square
 MOST_NODES = 61  # a set of nodes is an int64, with a bit for each row
 
 READING, COPYING, SUCCEEDING, UNSET, PRINTING = range(5)  # the operations; each symbol has its own to print
@@ -72,7 +72,7 @@ class EndgameTables:
         starts = menus.first[FIRST_MENU:][: MOST_NODES + 2].tolist()
         choices = list(map(slice, starts, starts[1:]))  # for each number of nodes
         is_usable = (
-            alphabet_size <= MOST_SYMBOLS and len(choices) > 1 and UNUSED not in menus.actions[choices[1]]
+            alphabet_size <= LARGEST_ALPHABET and len(choices) > 1 and UNUSED not in menus.actions[choices[1]]
         )
         if not (is_usable and len(symbols)):
             symbols, alphabet_size, choices = symbols[:0], 2, []

@@ -73,8 +73,8 @@ def continued_symbols(
         if (count := len(made.symbols)) >= leap_at and not novelty.arrivals(length + count):
             most = min(LEAP_GROWTH * count, LEAP_CELLS // len(chances), ahead - count - 1)
             predictor = _leap(predictor, made, most)
-            for place in range(count, len(made.chances)):
-                made.chances[place] *= 1 - novelty.chance(length + place)
+            for leapt in range(count, len(made.chances)):
+                made.chances[leapt] *= 1 - novelty.chance(length + leapt)
             leap_at = 0 if len(made.symbols) == count + most else count + max(count // 4, FIRST_LEAP)
         weights = np.asarray(predictor.conditional(), dtype=float)
 

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from algoprob.core.arrays import Counts, Symbols
 from algoprob.core.compiling import inline, unsigned
+from algoprob.models.edges import NONE
 
 GREATEST_DEPTH = 1024  # a choice, not tuned
 LOG_RUN_ODDS = np.array([-math.inf] + [math.log2(2**k - 1) for k in range(1, GREATEST_DEPTH + 2)])
@@ -51,5 +52,5 @@ def symbol_at(tree: ContextTree, position: int, back: int) -> int:
 
 @inline
 def new_node(tree: ContextTree) -> int:
-    tree.nodes[0]["total"] += 1
-    return tree.nodes[0]["total"]  # type: ignore[no-any-return]
+    tree.nodes[NONE]["total"] += 1
+    return tree.nodes[NONE]["total"]  # type: ignore[no-any-return]

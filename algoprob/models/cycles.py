@@ -2,7 +2,7 @@
 
 The period p has the weight 1 / (p (p + 1)), scaled so that the weights add up to 1. Its first p symbols are
 uniform. After them, each place in the word expects the symbol that leads a running vote (Boyer and Moore,
-1991), or in a tie, that and the latest one evenly. It is wrong at a rate that has a Beta prior.
+1991), or in a tie, that and the latest one evenly. It is wrong at a rate with the prior of channel.py.
 """
 
 import numpy as np
@@ -12,9 +12,9 @@ from algoprob.core.arrays import Cells, Floats, Symbols
 from algoprob.core.compiling import kernel
 from algoprob.core.errors import require_range
 from algoprob.models.batched import BatchedMeasure
+from algoprob.models.channel import FLIPPED, KEPT
 
 LONGEST_PERIOD = 1024  # the votes take memory in its square
-FIRST_WRONG, FIRST_RIGHT = 0.25, 8.0  # the Beta prior, as for the noise of programs
 LEAST_SHARE = 1e-200  # keeps a period from underflow, after which it could never come back
 LEADER, RIVAL, LEAD = range(3)  # the rival is the leader too, except in a tie
 
@@ -55,7 +55,7 @@ def _repeat(
             leader, rival = votes[i, period["place"], LEADER], votes[i, period["place"], RIVAL]
             right = other = 1 / size
             if repeats >= 0:
-                rate = (period["wrong"] + FIRST_WRONG) / (repeats + FIRST_WRONG + FIRST_RIGHT)
+                rate = (period["wrong"] + FLIPPED) / (repeats + FLIPPED + KEPT)
                 right, other = 1 - rate, rate / (size - 1)
             half = (right - other) / 2
             period["chance"] = other + half * (symbols[t] == leader) + half * (symbols[t] == rival)

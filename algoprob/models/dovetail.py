@@ -89,7 +89,7 @@ class Dovetail(Finder):
         prior = machine.predictor(part, self._alphabet_size, self._search.workers)
         assert isinstance(prior, Predictor)
         prior = prior.narrowed(copy=False) if narrow else prior
-        log_mass = prior._skim(symbols)
+        log_mass = prior.skim(symbols)
         self._machine, self._log_mass = machine, log_mass  # only now, as the clock may stop the search
         return Found(prior, log_mass)
 

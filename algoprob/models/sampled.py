@@ -230,7 +230,7 @@ class SampledMixture(Mixture):
         if not self._searched:
             priors = {part.name: self._unsampled(part) for part in self._search.machine.parts()}
             self._searched = {
-                name: Found(prior, prior._skim(self._past.symbols)) for name, prior in priors.items()
+                name: Found(prior, prior.skim(self._past.symbols)) for name, prior in priors.items()
             }
         return self._searched
 

@@ -27,7 +27,12 @@ MOST_PHASES = 128  # each is a search of its own; a choice, not tuned
 
 def searched_prior(alphabet_size: int, search: Search) -> Mixture:
     """The mass of the programs within the machine's budgets, a lower bound on its M."""
-    return DiscoveringMixture(alphabet_size, _priors(alphabet_size, search, search.machine.parts()))
+    _require_monotone(search.machine)
+    members: Members = {
+        part.name: (part.machine.predictor(part, alphabet_size, search.workers), part.length)
+        for part in search.machine.parts()
+    }
+    return DiscoveringMixture(alphabet_size, members)
 
 
 def universal(alphabet_size: int, search: Search) -> Mixture:
@@ -35,6 +40,7 @@ def universal(alphabet_size: int, search: Search) -> Mixture:
 
     Each member comes with -log2 of its weight. The weights are choices, not tuned.
     """
+    _require_monotone(search.machine)
     parts = [part for part in search.machine.parts() if alphabet_size <= part.machine.most_symbols]
     others: Members = {"ctw": (CTW(alphabet_size), 2), "ppm": (PPM(alphabet_size), 3)}
     if alphabet_size <= FEW_SYMBOLS:
@@ -46,7 +52,6 @@ def universal(alphabet_size: int, search: Search) -> Mixture:
     if parts:
         with suppress(Unable):  # noise is decoded on the first member, if that has a tree to walk
             others["noise"] = NoiseFinder(alphabet_size, parts[0].machine.one_tree(), search.workers), 5
-    _monotone(search.machine)
     programs = {_distinct(part.name, others): _programs(alphabet_size, part, search) for part in parts}
     return DiscoveringMixture(alphabet_size, programs | others, threaded=search.workers.threads != 1)
 
@@ -69,8 +74,9 @@ def recurrence_machine(machine: Machine) -> Recurrence:
 def speed(alphabet_size: int, search: Search, phases: int = 44) -> Mixture:
     """Schmidhuber's speed prior: phase i, with weight 2^-i, runs each program p for 2^(i - ℓ(p)) steps."""
     require_range("phases", phases, 1, MOST_PHASES)
+    _require_monotone(search.machine)
     members: Members = {}
-    for part in _monotone(search.machine).parts():
+    for part in search.machine.parts():
         with suppress(Unable):  # a member that does not run step by step is left out
             for phase in range(part.length + 1, phases + 1):
                 prior = part.machine.phase_predictor(part, alphabet_size, search.workers, phase - part.length)
@@ -81,18 +87,9 @@ def speed(alphabet_size: int, search: Search, phases: int = 44) -> Mixture:
     return DiscoveringMixture(alphabet_size, members)
 
 
-def _priors(alphabet_size: int, search: Search, parts: list[Part]) -> Members:
-    _monotone(search.machine)
-    return {
-        part.name: (part.machine.predictor(part, alphabet_size, search.workers), part.length)
-        for part in parts
-    }
-
-
-def _monotone(machine: Machine) -> Machine:
+def _require_monotone(machine: Machine) -> None:
     if not machine.monotone:
         raise machine.unable("does not predict")
-    return machine
 
 
 def _distinct(name: str, taken: Members) -> str:

@@ -55,10 +55,8 @@ def tree_drawer(
     most_steps = machine.max_steps + machine.steps_per_symbol * length
     require_range("max_steps + steps_per_symbol × length", most_steps, 1, LARGEST_STEP_BUDGET)
     engine = machine.engine(alphabet_size, max_length)
-    dice, kernel = (
-        dice_of(machine, engine, engine.menus, separator),
-        own or specialised(_draw, run=engine.run),
-    )
+    dice = dice_of(machine, engine, engine.menus, separator)
+    kernel = own or specialised(_draw, run=engine.run)
     budget = DrawingBudget(max_length, machine.max_steps, max_length * int(np.diff(dice.starts).max()))
 
     def draw(keys: Counts, stop: Event | None) -> Draws:

@@ -2,12 +2,11 @@
 
     M(x) = Σ 2^-ℓ(p) = Σ_ℓ (the number of programs of length ℓ that print x) · 2^-ℓ
 
-`descend` walks the tree depth first and counts its leaves by length. `mass` then takes the sum. Counts are
-whole numbers, so walks of different parts of a tree add up exactly, in any order.
+`descend` walks the tree depth first and counts its leaves by length. evidence.py then takes the sum with
+`mass`. Counts are whole numbers, so walks of different parts of a tree add up exactly, in any order.
 
 Three things each have a few lines in the loop and a file of their own: pooling.py, decoding.py, and
 timing.py, which sorts the programs that print x by their running time.
-evidence.py calls `mass` on their count.
 """
 
 from collections.abc import Callable

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from algoprob.core.arrays import Counts, Floats, Symbols
 from algoprob.core.outlook import Outlook
@@ -110,8 +111,8 @@ class ProgramPrior(Guesser):
         self._frontier.settle()
         return self
 
-    def _skim(self, symbols: Symbols) -> float:
-        return float(self._observe(symbols, False, only_matches=True).logs().sum())
+    def skim(self, symbols: ArrayLike) -> float:
+        return float(self._observe(self._checked(symbols), False, only_matches=True).logs().sum())
 
     def _observe(self, symbols: Symbols, table: bool, only_matches: bool = False) -> Scores:
         """With `only_matches`, the product of the scores is right, but not each of them."""

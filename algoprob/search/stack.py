@@ -1,11 +1,13 @@
 """Where a compiled walk stands. It keeps its own stack, so that it can return to Python and be resumed."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+import numpy as np
 
 from algoprob.core.arrays import Cells, Counts
 from algoprob.core.compiling import inline
 from algoprob.search.events import copy_cells
-from algoprob.search.tree import Nodes
+from algoprob.search.tree import Nodes, Tree
 
 # A frame is one fork: the choices in `Menus` that are still to be tried, and the program that led there.
 NEXT_CHOICE, END_OF_CHOICES, FORK_LENGTH, FORK_WEIGHT = range(4)
@@ -20,6 +22,15 @@ class Stack(NamedTuple):
     frames: Counts  # [depth, NEXT_CHOICE to FORK_WEIGHT]
     place: Counts  # [AT_ROOT to IN_GUIDE]
     guide: Cells  # see pooling.py
+
+    @classmethod
+    def blank(cls, tree: Tree, guide_cells: int) -> Self:
+        """Before the first root."""
+        depths = tree.depth + 2
+        states = np.zeros((depths, len(tree.engine.start)), np.int32)
+        frames, place = np.zeros((depths, FORK_WEIGHT + 1), np.int64), np.zeros(IN_GUIDE + 1, np.int64)
+        place[AT_ROOT] = place[AT_DEPTH] = place[POOLED_DEPTH] = -1
+        return cls(states, frames, place, np.empty(guide_cells, np.int32))
 
 
 class Tip(NamedTuple):

@@ -61,6 +61,7 @@ class Tree:
         menus = [self.engine.menu(number) for number in range(self.engine.menus)]
         self.choices = [choice for menu in menus for choice in menu]
         self.menus = _flatten(machine, menus)
+        self.idle_pooler = self.pooling.pooler(self.menus, np.zeros(0, np.int32))  # it takes no fork
         self.widest_menu = int(np.diff(self.menus.first).max())
         self.most_overflow = int(self.menus.overflow.max(initial=1))
         cheapest = int(self.menus.costs[1:].min())  # choice 0 only resumes, and is free

@@ -3,7 +3,7 @@
 import functools
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -27,13 +27,14 @@ from algoprob.search.stack import (
     write_path,
 )
 from algoprob.search.timing import Timer
-from algoprob.search.tree import CACHED_TREES, Nodes, Tree
+from algoprob.search.tree import Nodes, Tree
 
 # Most walks keep few leaves, so a batch starts small, and grows by this factor each time that it fills.
 BATCH_GROWTH = 16
 EARLY_SYMBOLS = 16  # nearly all programs are refuted within so many, so only there is it worth giving any up
 BATCH_CELLS = 1 << 19  # 2 MB at most; a choice, not tuned
 TIMED_FORKS = 8  # below a root: enough to see headway within seconds in a search of days
+CACHED_POOLERS = 4  # the walks of one search share one, and each may take 6 MB
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,10 @@ class Question:
         return Ledger.blank(tree, self.goal - self.start + 1, self.by_symbol, self.pooler(tree).size)
 
     def pooler(self, tree: Tree) -> Pooler:
-        return _pooler(tree, tuple(self.target[: self.pooled].tolist()))
+        return _pooler(tree, tuple(self.target[: self.pooled].tolist())) if self.pooled else tree.idle_pooler
 
 
-@functools.lru_cache(maxsize=CACHED_TREES)
+@functools.lru_cache(maxsize=CACHED_POOLERS)
 def _pooler(tree: Tree, symbols: tuple[int, ...]) -> Pooler:
     return tree.pooling.pooler(tree.menus, np.array(symbols, np.int32))
 
@@ -94,15 +95,9 @@ class Walk:
         self.split_length = split_length
         self.finished = False
         self.was_full = False  # whether the last batch ended for lack of rows rather than of fuel
-        rows, width = tree.depth + 2, len(tree.engine.start)
-        self._stack = Stack(
-            np.zeros((rows, width), np.int32),
-            np.zeros((rows, 4), np.int64),
-            np.array([-1, -1, 0, -1, 0]),
-            np.empty(GUIDE_CELLS if question.pooled else 0, np.int32),
-        )
+        self._stack = Stack.blank(tree, GUIDE_CELLS if question.pooled else 0)
         # A guide must be followed to its end, so a walk that pools may neither split nor give programs up.
-        pooler = (question if split_length is None else replace(question, pooled=0)).pooler(tree)
+        pooler = question.pooler(tree) if split_length is None else tree.idle_pooler
         self._board, self._io = pooler.board(), self._make_io(question.only_matches and not pooler.size)
 
         # Each node but a root costs fuel, and books its weight at most `most_overflow` times.
@@ -127,7 +122,7 @@ class Walk:
     def roots_passed(self) -> float:
         """How many roots it has left behind. At a fork of the present one, choices count by their mass."""
         if self.finished or self._digits:  # heavy roots are walked again, and count only the last time
-            return self.roots.size * self.finished
+            return self.roots.size if self.finished else 0
         (states, frames, place, _), menus = self._stack, self.tree.menus
         passed, scale = float(max(place[AT_ROOT], 0)), 1.0
         for depth in range(min(place[AT_DEPTH], TIMED_FORKS)):
@@ -170,13 +165,14 @@ class Walk:
 
     def _make_io(self, gives_up: bool) -> IO:
         question = self.question
+        needed = question.goal if gives_up else 0
         return IO.asking(question.target, question.free_length, len(self.tree.engine.start))._replace(
             goal=question.goal,
             given=question.given,
             steps_per_symbol=self.tree.machine.steps_per_symbol if question.step_limits is None else 0,
             deciding=question.deciding,
-            needed=question.goal * gives_up,
-            unprinted=_unprinted(question.target[: min(question.goal, EARLY_SYMBOLS) * gives_up]),
+            needed=needed,
+            unprinted=_unprinted(question.target[: min(needed, EARLY_SYMBOLS)]),
         )
 
     def _rules(self) -> Rules:

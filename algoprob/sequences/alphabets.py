@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from algoprob.core.arrays import MOST_SYMBOLS
 from algoprob.core.errors import InputError
 from algoprob.sequences.numerals import grouped_among, name_of, number_of, numbers_of
 from algoprob.sequences.sequence import Sequence
 from algoprob.sequences.table import delimiter_of, parse
 from algoprob.sequences.tokens import TokenError, Tokens, listed, shown
 
-MAX_ALPHABET = 2**20
 LONG_BITS = 8  # digits; numbers of one length, this or more, hardly ever have only 0 and 1
 
 AlphabetLike = str | Iterable[Hashable]
@@ -30,10 +30,10 @@ def read_alphabet(given: AlphabetLike) -> tuple[str, ...]:
         given = cells if len(cells) > 1 else given
     if not isinstance(given, Iterable):
         raise InputError("an alphabet lists its symbols, as in 012 or rain,sun")
-    names = tuple(map(name_of, islice(given, MAX_ALPHABET + 1)))
-    if not 2 <= len(names) <= MAX_ALPHABET or "" in names:
+    names = tuple(map(name_of, islice(given, MOST_SYMBOLS + 1)))
+    if not 2 <= len(names) <= MOST_SYMBOLS or "" in names:
         raise InputError(
-            f"an alphabet lists 2 to {MAX_ALPHABET:,} symbols, none empty, as in 012 or rain,sun"
+            f"an alphabet lists 2 to {MOST_SYMBOLS:,} symbols, none empty, as in 012 or rain,sun"
         )
     if len(set(names)) < len(names):
         raise InputError(f"the alphabet has {shown(Counter(names).most_common(1)[0][0])} more than once")
@@ -47,8 +47,8 @@ def placed(tokens: Tokens, alphabet: tuple[str, ...] | None) -> Sequence:
     if alphabet:
         places = _places_in(alphabet, tokens)
     else:
-        if len(tokens.values) > MAX_ALPHABET:
-            raise InputError(f"the input has over {MAX_ALPHABET:,} distinct symbols: use --bins or --bytes")
+        if len(tokens.values) > MOST_SYMBOLS:
+            raise InputError(f"the input has over {MOST_SYMBOLS:,} distinct symbols: use --bins or --bytes")
         numbers = numbers_of(tokens, measured=False) if tokens.separator and tokens.values else None
         if numbers and _are_labels(tokens.values, numbers):
             numbers = None

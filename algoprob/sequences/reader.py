@@ -7,9 +7,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from algoprob.core.arrays import MOST_SYMBOLS
 from algoprob.core.errors import InputError, require_whole
 from algoprob.sequences import files, table, tokens
-from algoprob.sequences.alphabets import MAX_ALPHABET, AlphabetLike, placed, read_alphabet
+from algoprob.sequences.alphabets import AlphabetLike, placed, read_alphabet
 from algoprob.sequences.files import File
 from algoprob.sequences.measurements import Measurements
 from algoprob.sequences.numerals import NotWhole, binned, is_missing, name_of
@@ -80,7 +81,7 @@ def checked_options(
     rows: Rows = "infer",
 ) -> Options:
     if bins is not None:
-        require_whole("--bins", bins, 2, MAX_ALPHABET)
+        require_whole("--bins", bins, 2, MOST_SYMBOLS)
     return Options(None if alphabet is None else read_alphabet(alphabet), column, header, bins, rows)
 
 
