@@ -40,6 +40,11 @@ def test_a_hunch_takes_no_count_below_zero():
     assert result.by_medians and min(result.continuation) >= 0 and result.intervals[0][0] >= 0
 
 
+def test_a_weak_hunch_far_from_the_median_leaves_real_counts_alone():
+    passengers = [112, 118, 132, 129, 121, 135, 148, 148, 136, 119, 104, 118]  # from Box and Jenkins
+    assert 105 < algoprob.predict(passengers, 1).continuation[0] < 135
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_some_of_the_primes_go_on_with_a_prime(seed):
     terms = sorted(random.Random(seed).sample(PRIMES[:100], 25))

@@ -286,7 +286,7 @@ def _continued(
     if follows_statistics(predictor):
         terms, (intervals, inner) = medians(series, ahead, [level, INNER_LEVEL])
         spread |= {"by_medians": True, "period": series.period}
-        hunch = None if data.places else hunch_of(predictor, data.symbols)
+        hunch = None if data.places else hunch_of(predictor, data.symbols, inner[0])
         if hunch is not None and hunch != terms[0]:
             terms[0], spread["starts_with_likeliest"] = hunch, True
             intervals[0][:] = min(intervals[0][0], hunch), max(intervals[0][1], hunch)

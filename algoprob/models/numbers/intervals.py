@@ -27,7 +27,10 @@ from algoprob.models.numbers.universal import (
 from algoprob.sequences.numerals import Terms
 
 FEWEST_OF_A_SET = 16  # fewer measurements often rise, and repeat a step, by chance
-LEAST_HUNCH = 0.05  # with less, the median is nearly as often right, and misses by less
+
+# The chance that a hunch needs to replace the median. A far one is a large error where the numbers are real
+# counts. These were chosen on unsolved sequences of the OEIS, against short parts of M3's first 400 series.
+LEAST_NEAR_HUNCH, LEAST_FAR_HUNCH = 0.05, 0.2
 
 
 def series_in(predictor: Predictor) -> Series | None:
@@ -62,16 +65,18 @@ def _labels_share(predictor: Predictor) -> float:
     return 0.0 if is_measured else predictor.posterior()[SYMBOLS]
 
 
-def hunch_of(predictor: Predictor, terms: Iterable[int]) -> int | None:
+def hunch_of(predictor: Predictor, terms: Iterable[int], near: Sequence[int]) -> int | None:
     """The likeliest number after these, if `statistics` alone gives it a real chance in the mixture.
 
-    It stands among medians, so like them it is not the first to be negative.
+    It stands among medians, so like them it is not the first to be negative. `near` is the interval that
+    holds half the chance of `series`.
     """
     if not isinstance(predictor, ReviewedNumbers) or STATISTICS not in predictor.members:
         return None
     term = predictor.forecast().likeliest()
     chance = predictor.posterior()[STATISTICS] * predictor.members[STATISTICS].forecast().probability(term)
-    return term if chance >= LEAST_HUNCH and (term >= 0 or min(terms) < 0) else None
+    least = LEAST_NEAR_HUNCH if near[0] <= term <= near[1] else LEAST_FAR_HUNCH
+    return term if chance >= least and (term >= 0 or min(terms) < 0) else None
 
 
 def medians(series: Series, ahead: int, levels: Sequence[float]) -> tuple[list[int], list[list[list[int]]]]:
