@@ -160,6 +160,17 @@ def test_direction():
     assert len(bdm(GRAPH, directed=True).edges) == 2 * len(EDGES)
 
 
+@pytest.mark.parametrize("edges", ["Ann,Bob\nAnn,Cy\nBob,Cy\n", "source,target\na,b\nb,c\nc,a\n", PAIRS])
+def test_an_edge_list_with_no_flag_is_told_of_it(edges):
+    Path("g.csv").write_text(edges)
+    assert "--graph" in invoke("complexity --method bdm --file g.csv").stderr
+
+
+def test_a_title_says_that_orders_were_tried():
+    titles = [bdm(GRAPH, flips=True, orders=orders).plot().get_title() for orders in (1, 3)]
+    assert "orders" not in titles[0] and "the least of 3 orders" in titles[1]
+
+
 def test_the_command_writes_a_table_and_a_drawing():
     Path("g.csv").write_text("source,target\n=a,b\nb,c\nd,\n")
     command = "complexity --method bdm --graph --file g.csv --out effects.csv"

@@ -195,6 +195,13 @@ def test_files_that_can_only_be_pictures_need_no_grid():
     assert bdm(Path("p.gif"), grid=False).bits == bdm(ARRAY.ravel()).bits
 
 
+@pytest.mark.parametrize("command", ["complexity", "predict --model kt"])
+def test_an_image_given_as_a_sequence_is_sent_to_its_method(command):
+    Image.fromarray(np.uint8(255 * ARRAY)).save("p.png")
+    assert "`complexity --method bdm`" in invoke(f"{command} --file p.png").stderr
+    assert "bytes" in output("predict --model kt --file p.png --bytes")
+
+
 def test_a_picture_never_passes_for_a_string():
     with pytest.raises(InputError, match="--grid"):
         ctm("010/111")

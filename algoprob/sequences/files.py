@@ -21,6 +21,7 @@ File = Path | IO[Any]  # Path("-") is standard input
 MAX_FILE_BYTES = 2**28
 NO_GRAPHS = "a graph is not a sequence: its measure is `complexity --method bdm --graph`, or `bdm` in Python"
 GRAPH_SUFFIXES = (".adjlist", ".edgelist", ".edges", ".gexf", ".gml", ".graphml")
+IMAGE_SUFFIXES = (".bmp", ".gif", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
 
 _FENCED = re.compile(r"\s*```[a-z]* *\r?\n(.*\n) *```\s*", re.DOTALL)
 
@@ -88,6 +89,11 @@ def load(file: File, column: str | int | None) -> Any:
     suffix = suffix_of(file)
     if suffix in GRAPH_SUFFIXES:
         raise InputError(f"{file_name(file)}: {NO_GRAPHS}")
+    if suffix in IMAGE_SUFFIXES:
+        raise InputError(
+            f"{file_name(file)}: a picture is not a sequence: its measure is `complexity --method bdm`, "
+            "or `bdm` in Python; --bytes reads the file as it is stored"
+        )
     data = unpacked(file)
     try:
         if suffix == ".npy":

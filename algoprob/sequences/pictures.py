@@ -33,7 +33,6 @@ from algoprob.sequences.tokens import (
     skipped,
 )
 
-IMAGE_SUFFIXES = (".bmp", ".gif", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
 # Compression leaves the pixels of a black-and-white image near its two ends. A pixel in the middle half of
 # the range is grey, and only the user can say on which side it belongs.
 NEAR_END = 0.25
@@ -60,7 +59,7 @@ class Cells(NamedTuple):
 
 
 def is_image(source: object) -> bool:
-    return files.suffix_of(source) in IMAGE_SUFFIXES
+    return files.suffix_of(source) in files.IMAGE_SUFFIXES
 
 
 def is_matrix(content: Any) -> bool:

@@ -227,7 +227,7 @@ def refuse_table(lines: list[str], options: Options) -> None:
     )
     is_named = options.header or (options.header is None and has_header(fitting) is not False)
     if is_named or is_mixed or not (is_wrapped or (options.rows != "infer" and fitting == rows)):
-        grid = "; for a picture, give --grid" if options.rows == "refuse" else ""
+        grid = "; for a picture, give --grid, and for a network --graph" if options.rows == "refuse" else ""
         raise InputError(
             f"the input looks like a table of {width} columns, starting {listed(fitting[0])}: "
             f"pick one with --column, by name or number, or put the sequence on one line{grid}"

@@ -33,7 +33,7 @@ class Options(NamedTuple):
         if self.rows == "refuse" and min(height, width) > 1:
             raise InputError(
                 f"{height:,} rows of {width:,} symbols may be a picture or one sequence: "
-                "give --grid for a picture, or --no-grid to join the rows"
+                "give --grid for a picture, or --no-grid to join the rows; for a network, give --graph"
             )
 
 

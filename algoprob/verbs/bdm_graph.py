@@ -92,6 +92,10 @@ class GraphDecomposition(Decomposition, kw_only=True):
             return [self._draw_network]
         return [self._draw_matrix, self._draw_nodes]
 
+    def _set_title(self, axes: "Axes", title: str) -> None:
+        least = f", the least of {self.orders:,} orders" if self.orders > 1 else ""
+        super()._set_title(axes, title + least)
+
     def _draw_network(self, axes: "Axes") -> None:
         import networkx
         from matplotlib.cm import ScalarMappable
