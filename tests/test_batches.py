@@ -124,6 +124,12 @@ def test_a_file_scores_as_its_samples_do(samples, suffix, tmp_path):
     assert algoprob.compare(path, "kt") == algoprob.compare(samples(), "kt")
 
 
+def test_the_report_says_how_an_array_with_no_axis_of_symbols_was_read():
+    given = {"flat": np.full((2, 3), 0.5), "whole": np.full((2, 3, 2), 0.5)}
+    report = str(algoprob.compare([[0, 1, 1], [1, 0, 0]], "kt", probabilities=given))
+    assert "flat as the probability of each symbol that came" in report and "whole as" not in report
+
+
 def test_regret_is_counted_from_the_trees():
     batch = trees().whole()
     result = algoprob.compare(batch, "uniform")

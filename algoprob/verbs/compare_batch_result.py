@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 SOURCE = "the source"
+FLAT = "as the probability of each symbol that came, since it has no axis of symbols"
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,11 @@ class BatchComparison(Tabular, Plotted):
         programs = self.program_bits and f"{self.program_bits.number(',.2f')} bits, each a bound on -log2 M"
         regret = ["Regret"] if self.informed else []
         headings = ["Model", "Bits", *regret, "Bits a symbol", "Accuracy", "Seconds"]
+        # A network's chance of a 1 has the same shape, and nothing in the array tells the two apart.
+        flat = [f"{name} {FLAT}" for name, score in self.models.items() if score.accuracy is None]
         return [
             [
-                ("Read", f"{data}, over {shown_alphabet(self.alphabet)}"),
+                ("Read", [f"{data}, over {shown_alphabet(self.alphabet)}", *flat]),
                 ("Machine", self.machine or ""),
                 ("Programs", programs or ""),
                 ("Figures", "estimates: means over the sequences ± standard errors"),
