@@ -107,6 +107,12 @@ def test_tracks_multiply_and_add_their_bits():
     assert list(whole.tracks.values()) == [part.explanation for part in parts]
 
 
+def test_a_rival_names_its_track():
+    result = predict("3/101,5/101,7/101")
+    assert {rival.track for rival in result.rivals} == {"numerator"}
+    assert "numerator:" in str(result).partition("Rivals")[2]
+
+
 @pytest.mark.parametrize(
     "question",
     [

@@ -213,6 +213,7 @@ def _filled(accounts: list[Account], term: Term, gap: int) -> Filled:
 def _rivals(account: Account) -> Iterator[Rival]:
     """Those of each track, while the other tracks go on as they do. Their continuations are `Term`s."""
     following, results = account.following(), account.predictions
+    names = list(account.reading.tracks) if len(results) > 1 else [""]
     for track, result in enumerate(results):  # by place, since equal tracks have one prediction
         others = account._replace(ways=[*account.ways[:track], *account.ways[track + 1 :]])
         for rival in result.rivals:
@@ -222,4 +223,4 @@ def _rivals(account: Account) -> Iterator[Rival]:
             differ = (own != other for own, other in zip(terms, following, strict=False))
             if count := next((count for count, differs in enumerate(differ, 1) if differs), 0):
                 chance = rival.probability * others.mass(count)
-                yield replace(rival, continuation=terms, probability=chance)
+                yield replace(rival, continuation=terms, probability=chance, track=names[track])

@@ -41,6 +41,7 @@ class Rival:
     continuation: Continuation  # what it prints next
     probability: float  # that the model gives those symbols, up to and including the first that differs
     program: Program
+    track: str = field(default="", repr=False)  # that the program is for, if a term is several numbers
 
 
 @dataclass(frozen=True)
@@ -168,7 +169,8 @@ class Prediction(Tabular, Plotted, kw_only=True):
     def _rival_lines(self, rival: Rival) -> list[str]:
         terms = shortened(self._joined(rival.continuation), LONGEST_RIVAL)
         said = f"{terms}  ({shown_probability(rival.probability)})"
-        return [said, *("  " + line for line in rival.program.brief())]
+        lines = rival.program.brief()
+        return [said, *("  " + line for line in (_track_lines(rival.track, lines) if rival.track else lines))]
 
     def _joined(self, items: Continuation) -> str:
         separator = self.separator or (" " if self.other in items else "")  # a word among single characters
@@ -201,7 +203,8 @@ class Prediction(Tabular, Plotted, kw_only=True):
     def _explanation_lines(self) -> list[str]:
         notes = [self.note] if self.note else []
         if self.tracks:
-            return [line for name, own in self.tracks.items() for line in _track_lines(name, own)]
+            listings = {name: own.lines() if own else ["no formula"] for name, own in self.tracks.items()}
+            return [line for name, own in listings.items() for line in _track_lines(name, own)]
         if self.explanation is None:
             return notes
         verdict = "Shorter" if self.shorter_than_data else "Not shorter"
@@ -234,8 +237,8 @@ def _filled_line(gap: Filled) -> str:
     return f"term {gap.position + 1:,}: {chances}; estimates"
 
 
-def _track_lines(name: str, program: Program | None) -> list[str]:
-    return [f"{name}:", *("  " + line for line in (program.lines() if program else ["no formula"]))]
+def _track_lines(name: str, lines: list[str]) -> list[str]:
+    return [f"{name}:", *("  " + line for line in lines)]
 
 
 def _budget_line(name: str, budget: dict[str, int]) -> str:
