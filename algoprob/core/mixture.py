@@ -21,10 +21,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from algoprob.core.arrays import Counts, Floats, Symbols
+from algoprob.core.choosing import drawn
 from algoprob.core.errors import InputError
 from algoprob.core.forecast import SUM_TOLERANCE, Forecast, MixedForecast
 from algoprob.core.outlook import GUESSING, Outlook
-from algoprob.core.predictor import BlockPredictor, Found, Predictor, Scores, drawn
+from algoprob.core.predictor import BlockPredictor, Found, Predictor, Scores
 from algoprob.core.program import Explanation
 
 BLOCK = 1 << 17  # symbols at a time, which bounds memory and rounding error

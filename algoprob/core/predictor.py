@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from algoprob.core.arrays import MOST_SYMBOLS, Floats, Symbols
+from algoprob.core.choosing import Seed, drawn, generator, likeliest, normalised
 from algoprob.core.errors import InputError, require_whole
 from algoprob.core.forecast import Forecast
 from algoprob.core.memory import require_memory
@@ -27,15 +28,12 @@ from algoprob.core.workers import onlooker
 
 ENDLESS = 0  # the `alphabet_size` of a predictor for whole numbers, whose alphabet cannot be listed
 MOST_GENERATED = 10**8  # symbols; their random numbers take 800 MB
-TIE = 1e-12  # probabilities that differ by less than this part differ only by rounding error
 
 # Longer input is scored in blocks, of at least so many symbols. A formula may start again from n = 0 at each,
 # so their number is bounded too.
 LONG_INPUT, MOST_BLOCKS = 1 << 16, 64
 SPARE_ROOM = 1 << 10  # symbols, so that a continuation does not copy a full model to make it larger
 WORKING_BYTES = 16  # for each symbol, beside the model: copies of the input, and the scores of blocks
-
-Seed = int | np.random.Generator | None
 
 
 class Scores(NamedTuple):
@@ -395,29 +393,3 @@ def _whole_numbers(numbers: Any) -> NDArray[Any]:
         return np.array([operator.index(number) for number in numbers], object)
     except TypeError:
         raise InputError("a predictor takes a flat sequence of whole numbers") from None
-
-
-def normalised(weights: Floats) -> Floats:
-    """Each row scaled to sum to 1; a row of zeros becomes uniform."""
-    total = weights.sum(axis=-1, keepdims=True)
-    uniform = np.full(weights.shape, 1 / weights.shape[-1])
-    return np.asarray(np.divide(weights, total, out=uniform, where=total > 0))
-
-
-def generator(seed: Seed) -> np.random.Generator:
-    try:
-        return np.random.default_rng(seed)
-    except (TypeError, ValueError):
-        raise InputError(f"a seed is a whole number, 0 or more, not {seed!r}") from None
-
-
-def drawn(weights: Floats, uniforms: Floats) -> Symbols:
-    """For each uniform number in [0, 1), the symbol in whose share of the weights it lies."""
-    ends = weights.cumsum()
-    return np.asarray(ends.searchsorted(uniforms * ends[-1], side="right"), dtype=np.int32)
-
-
-def likeliest(rows: Floats) -> Symbols:
-    """The likeliest symbol of each row. Ties go to the first."""
-    close = rows >= rows.max(axis=-1, keepdims=True) * (1 - TIE)
-    return np.asarray(close.argmax(axis=-1), dtype=np.int32)

@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from pkgutil import resolve_name
 
+from algoprob.core.choosing import Seed, generator
 from algoprob.core.options import bind, named, options_of
-from algoprob.core.predictor import Seed, generator
 from algoprob.curiosity.worlds import World
 
 # Each is imported when it is asked for, and called with (world, seed, **options).

@@ -12,9 +12,9 @@ only W[o, u]. The noise gives evolution a slope to climb: a network that nearly 
 import numpy as np
 
 from algoprob.core.arrays import Floats
+from algoprob.core.choosing import Seed
 from algoprob.core.compiling import kernel
 from algoprob.core.errors import InputError, require_range, require_type, require_whole
-from algoprob.core.predictor import Seed
 from algoprob.curiosity.controllers import Controller
 from algoprob.curiosity.evolving import PARENTS_ONE_IN, Synapses
 from algoprob.curiosity.worlds import World

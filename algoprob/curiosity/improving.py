@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from algoprob.core.arrays import Symbols
+from algoprob.core.choosing import Seed, generator
 from algoprob.core.errors import require_type
 from algoprob.core.options import named
-from algoprob.core.predictor import Seed, generator
 from algoprob.curiosity.compressors import BestModel, Chains, Compressor, Portfolio, ProgramSearch
 from algoprob.curiosity.network import Network
 

@@ -21,8 +21,9 @@ from typing import NamedTuple
 import numpy as np
 
 from algoprob.core.arrays import Counts, Floats
+from algoprob.core.choosing import Seed
 from algoprob.core.errors import InputError, require_range, require_whole
-from algoprob.core.predictor import Predictor, Seed
+from algoprob.core.predictor import Predictor
 from algoprob.curiosity.compressors import Compressor, highest_order
 from algoprob.curiosity.improving import Improvement, improve, make_compressor
 from algoprob.models.counting import Markov

@@ -9,8 +9,8 @@ the rewards: with none, the controller walks at random until it finds an externa
 
 import numpy as np
 
+from algoprob.core.choosing import Seed
 from algoprob.core.errors import require_range
-from algoprob.core.predictor import Seed
 from algoprob.curiosity.controllers import Controller
 from algoprob.curiosity.worlds import World
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from algoprob.core.arrays import Counts
+from algoprob.core.choosing import generator
 from algoprob.core.errors import InputError, require_type
-from algoprob.core.predictor import generator
 
 Info = dict[str, Any]
 Transition = tuple[int, float, bool, bool, Info]  # observation, reward, terminated, truncated, info

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.choosing import drawn
 from algoprob.core.errors import InputError, require_range
-from algoprob.core.predictor import BlockPredictor, Scores, drawn
+from algoprob.core.predictor import BlockPredictor, Scores
 
 TYPED_ROUNDING = 1e-6  # lets thirds be typed to six places
 

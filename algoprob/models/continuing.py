@@ -14,7 +14,8 @@ from itertools import cycle, islice
 import numpy as np
 
 from algoprob.core.arrays import Floats
-from algoprob.core.predictor import TIE, Predictor, likeliest
+from algoprob.core.choosing import TIE, likeliest
+from algoprob.core.predictor import Predictor
 from algoprob.core.program import Explanation
 from algoprob.models.novelty import Novelty
 from algoprob.sequences.numerals import Terms

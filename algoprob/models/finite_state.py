@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from algoprob.core.arrays import Cells, Floats, Symbols
+from algoprob.core.choosing import generator
 from algoprob.core.compiling import kernel
 from algoprob.core.errors import InputError, require_range
-from algoprob.core.predictor import generator, require_alphabet
+from algoprob.core.predictor import require_alphabet
 from algoprob.models.batched import BatchedMeasure, draw
 from algoprob.models.categorical import probabilities
 

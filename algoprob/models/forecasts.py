@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from algoprob.core.arrays import Counts, Floats, Symbols
+from algoprob.core.choosing import normalised
 from algoprob.core.errors import InputError, require_whole
-from algoprob.core.predictor import ENDLESS, Predictor, Scores, normalised
+from algoprob.core.predictor import ENDLESS, Predictor, Scores
 from algoprob.core.workers import Watcher
 from algoprob.families.search import Search
 from algoprob.models.registry import AlphabetSize, ModelLike, make_model

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.choosing import TIE
 from algoprob.core.errors import InputError
-from algoprob.core.predictor import TIE
 
 LARGEST_LOSS = 1e100  # so that no sum of losses overflows
 MOST_SHOWN_ACTIONS = 10

@@ -9,8 +9,9 @@ import numpy as np
 from numba.core.event import install_timer
 
 from algoprob.core.arrays import Counts, Floats, Symbols
+from algoprob.core.choosing import likeliest, normalised
 from algoprob.core.mixture import Mixture
-from algoprob.core.predictor import Predictor, likeliest, normalised
+from algoprob.core.predictor import Predictor
 from algoprob.core.workers import Watcher
 from algoprob.models.forecasts import blocks, checked_table, guess_and_observe, observed
 from algoprob.theorems import squared_distance

@@ -17,10 +17,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from algoprob.core.choosing import likeliest, normalised
 from algoprob.core.errors import InputError, require_type
 from algoprob.core.figure import Figure
 from algoprob.core.mixture import Mixture
-from algoprob.core.predictor import likeliest, normalised
 from algoprob.core.report import (
     LEAST_SHOWN_SHARE,
     Grid,

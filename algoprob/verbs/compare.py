@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from algoprob.core.arrays import Floats
+from algoprob.core.choosing import generator
 from algoprob.core.errors import InputError, require_range, require_whole
 from algoprob.core.figure import Figure, Kind
-from algoprob.core.predictor import MOST_GENERATED, Predictor, generator
+from algoprob.core.predictor import MOST_GENERATED, Predictor
 from algoprob.core.report import Grid, Report, model_caveat, printable, shown_alphabet
 from algoprob.core.result import NOT_IN_JSON, Panel, Plotted, Tabular
 from algoprob.core.workers import part_of

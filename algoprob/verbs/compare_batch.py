@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from algoprob.core.arrays import Floats
+from algoprob.core.choosing import likeliest
 from algoprob.core.errors import InputError
-from algoprob.core.predictor import likeliest
 from algoprob.families.search import Search
 from algoprob.models.forecasts import fresh_model
 from algoprob.models.registry import ModelLike

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from algoprob.core.arrays import Floats, Symbols
+from algoprob.core.choosing import normalised
 from algoprob.core.errors import InputError, require_range
-from algoprob.core.predictor import normalised
 from algoprob.core.workers import Workers
 from algoprob.families.alphabet import output_alphabet
 from algoprob.families.definitions import MachineLike

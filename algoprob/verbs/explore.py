@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from algoprob.core.arrays import Counts
+from algoprob.core.choosing import generator
 from algoprob.core.errors import require_range, require_type, require_whole
-from algoprob.core.predictor import generator
 from algoprob.core.workers import Watcher, part_of
 from algoprob.curiosity.controllers import make_controller
 from algoprob.curiosity.living import fresh_score, take_step

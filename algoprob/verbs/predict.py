@@ -11,10 +11,11 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
+from algoprob.core.choosing import normalised
 from algoprob.core.errors import InputError, require_range, require_type, require_whole
 from algoprob.core.forecast import listing_bits
 from algoprob.core.mixture import Mixture
-from algoprob.core.predictor import Predictor, normalised
+from algoprob.core.predictor import Predictor
 from algoprob.core.program import Explanation
 from algoprob.families.definitions import MachineLike
 from algoprob.families.machine import MOST_OUTPUT_SYMBOLS

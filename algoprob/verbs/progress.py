@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
+from algoprob.core.choosing import Seed
 from algoprob.core.errors import InputError, require_range, require_type, require_whole
 from algoprob.core.figure import Figure
-from algoprob.core.predictor import Seed
 from algoprob.core.program import Program
 from algoprob.core.report import Grid, Report, printable, read_field, shortened
 from algoprob.core.result import Panel, Plotted, Tabular

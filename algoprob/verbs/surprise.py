@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from algoprob.core.arrays import Counts, Floats, Symbols
+from algoprob.core.choosing import normalised
 from algoprob.core.errors import InputError, require_whole
 from algoprob.core.figure import Figure
 from algoprob.core.memory import require_memory
-from algoprob.core.predictor import Predictor, normalised
+from algoprob.core.predictor import Predictor
 from algoprob.core.report import Grid, Report, model_caveat, printable, read_field, shortened
 from algoprob.core.result import NOT_IN_JSON, Panel, Plotted, Tabular
 from algoprob.core.workers import Workers

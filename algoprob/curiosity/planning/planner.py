@@ -7,8 +7,8 @@ changes a percept that the model has already learnt, so the model is then fitted
 import numpy as np
 
 from algoprob.core.arrays import grown
+from algoprob.core.choosing import Seed
 from algoprob.core.errors import require_range, require_whole
-from algoprob.core.predictor import Seed
 from algoprob.curiosity.controllers import Controller
 from algoprob.curiosity.planning.factored import MOST_CONTEXT_BITS, MOST_PERCEPT_BITS, FactoredCTW
 from algoprob.curiosity.planning.levels import MOST_LEVELS, Levels, bits_for

@@ -12,9 +12,10 @@ from typing import Annotated
 import numpy as np
 
 from algoprob.core.arrays import Floats
+from algoprob.core.choosing import likeliest
 from algoprob.core.mixture import Mixture
 from algoprob.core.options import option
-from algoprob.core.predictor import Predictor, likeliest
+from algoprob.core.predictor import Predictor
 from algoprob.models.forecasts import fresh_model
 from algoprob.models.registry import ModelLike, make_model
 from algoprob.verbs.experiments.charts import Chart, curve
