@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import re
 import random
 from types import SimpleNamespace
 
@@ -65,6 +66,7 @@ def test_the_explanation_goes_on_as_the_answer_does_and_a_rival_as_it_says():
 def test_a_rival_that_does_not_quite_fit_says_where():
     rivals = str(algoprob.predict("ACGTACGTACGTACGA")).partition("Rivals")[2]
     assert "differs from its output at 1 of its positions: 16" in rivals and "0: print" not in rivals
+    assert re.search(r"to say where takes [5-9]\.\d bits more", rivals)
 
 
 def test_a_formula_that_says_otherwise_is_a_rival():

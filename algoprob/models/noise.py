@@ -105,7 +105,8 @@ class NoisyPrograms(Guesser):
         if len(places) > MOST_LISTED_FLIPS:
             shown += ", …"
         remark = f"the input differs from its output at {len(places):,} of its positions: {shown}"
-        return replace(program, listing=(*program.listing, remark), machine=part.name)
+        cost = f"to say where takes {-self._logs[best] - program.bits:,.1f} bits more"
+        return replace(program, listing=(*program.listing, remark, cost), machine=part.name)
 
     def _observe(self, symbols: Symbols, table: bool) -> Scores:
         first, end = self._length, self._length + len(symbols)

@@ -61,6 +61,7 @@ def _array_tokens(array: Any, remark: str, beside: list[Any], options: Options) 
         options.refuse_grid(*array.shape)
     if array.size not in (*array.shape, 1) and options.rows != "join":
         raise InputError(
-            f"an array of shape {array.shape} is not one sequence: pick a column, counting from 1"
+            f"an array of shape {array.shape} is not one sequence: pick a column, counting from 1, "
+            "or give a picture to `bdm`"
         )
     return in_time(of_array(array.ravel()).remarking(remark), beside, options)
