@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 import algoprob
 from algoprob.cli.main import main
+from algoprob.models.channel import log_chance
 from algoprob.models.numbers.statistics import NumberStatistics
 
 THUE_MORSE = [n.bit_count() % 2 for n in range(300)]
@@ -92,7 +93,9 @@ def test_noise_does_not_lose_a_program():
     heard = "".join(map(str, flipped(THUE_MORSE[:256], {3, 20, 77, 130, 131, 200, 255})))
     result = algoprob.predict(heard, 32, machine="echo", max_length=26)
     assert list(map(int, result.continuation)) == THUE_MORSE[256:288]
-    assert "4, 21, 78, 131, 132, 201, 256" in result.explanation.listing[-1]
+    *_, places, cost = result.explanation.listing
+    assert places.endswith("4, 21, 78, 131, 132, 201, 256")
+    assert cost == f"to say where takes {-log_chance(7, 256):.1f} bits more"
     # The program, the member's weight, and the places of the flips.
     assert result.bits < 24 + 5 + math.log2(math.comb(256, 7)) + 16
 
