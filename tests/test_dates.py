@@ -78,6 +78,28 @@ def test_rows_stay_unless_they_have_dates_in_order(labels):
     assert read_sequence(pd.Series([1, 2, 3], labels.split(","))).numbers == (1, 2, 3)
 
 
+@pytest.mark.parametrize("repeated", [0, 20, 39])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_repeated_date_keeps_the_order_of_time(repeated, order):
+    times = pd.date_range("2020-01-01", periods=42, freq="s").delete([7, 8])
+    rows = pd.Series(np.arange(41), times.insert(repeated, times[repeated]))[::order]
+    assert read_sequence(rows + 0.5) == read_sequence(np.arange(41) + 0.5)
+    assert read_sequence(rows // 7).symbols.tolist() == [place // 7 for place in range(41)]
+
+
+def test_months_beside_days_leave_the_gaps_to_the_days():
+    days = pd.date_range("2020-01-20", periods=43).delete(ABSENT)
+    frame = pd.DataFrame({"month": days.strftime("%Y-%m"), "day": days, "x": VALUES})
+    assert "3 absent dates" in read_sequence(frame, column="x").reading
+
+
+def test_the_keys_of_json_may_be_dates(tmp_path):
+    rows = pd.Series(VALUES, pd.date_range("2020-01-01", periods=43).delete(ABSENT), name="x")
+    for source in rows[::-1], rows[::-1].to_frame():
+        source.to_json(path := tmp_path / "dated.json", date_format="iso")
+        assert read_sequence(path) == read_sequence(rows) != read_sequence(VALUES)
+
+
 def test_a_column_is_not_turned_by_itself():
     assert read_sequence("year,x\n2024,1\n2023,2", column="year").numbers == (2024, 2023)
 

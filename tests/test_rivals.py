@@ -3,8 +3,8 @@
 import itertools
 import json
 import math
-import re
 import random
+import re
 from types import SimpleNamespace
 
 import pytest

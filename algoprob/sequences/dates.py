@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
@@ -63,7 +63,7 @@ def in_time(tokens: Tokens, columns: Iterable[Any], options: Options) -> Tokens:
         return tokens
     if slots[0]:
         tokens, slots = _turned(tokens), slots[::-1]
-    absent = int(slots[-1]) + 1 - length
+    absent = 0 if _repeats(slots) else int(slots[-1]) + 1 - length
     if not 0 < absent <= MOST_ABSENT * length or not all(map(_is_number, tokens.values)):
         return tokens
     codes = np.full(length + absent, len(tokens.values), tokens.codes.dtype)
@@ -73,10 +73,11 @@ def in_time(tokens: Tokens, columns: Iterable[Any], options: Options) -> Tokens:
 
 
 def is_newest_first(columns: Iterable[Collection[Any]]) -> bool:
-    """Whether the dates among these columns fall. If their first two rise, the others are never read."""
+    """Whether the dates among these columns fall. If they begin by rising, the others are never read."""
     dated = [own for own in columns if len(own) > 1 and is_date(next(iter(own)))]
-    starts = (dates for own in dated for dates in _readings(list(islice(own, 2))))
-    slots = _best_slots(dated) if any(first > second for first, second in starts) else None
+    starts = ([label for label, _ in islice(groupby(map(str, own)), 2)] for own in dated)
+    may_fall = any(dates[0] > dates[-1] for start in starts for dates in _readings(start))
+    slots = _best_slots(dated) if may_fall else None
     return slots is not None and bool(slots[0])
 
 
@@ -93,9 +94,18 @@ def _is_number(value: object) -> bool:
 
 
 def _best_slots(columns: Iterable[Collection[Any]]) -> Counts | None:
-    """01/02/2020 has two readings. The right one leaves the fewest dates out."""
+    """01/02/2020 has two readings. The right one leaves the fewest dates out.
+
+    Dates that repeat come last, since they may be the months beside a column of days.
+    """
     readings = (dates for own in columns for dates in _readings(own))
-    return min(filter(np.any, map(_slots, readings)), key=np.max, default=None)
+    return min(
+        filter(np.any, map(_slots, readings)), key=lambda own: (_repeats(own), own.max()), default=None
+    )
+
+
+def _repeats(slots: Counts) -> bool:
+    return not np.diff(slots).all()
 
 
 def _readings(labels: Collection[Any]) -> Iterator[NDArray[np.datetime64]]:
@@ -127,7 +137,7 @@ def _for_numpy(
 def _slots(dates: NDArray[np.datetime64]) -> Counts:
     """How many steps each date is after the oldest. All are zero if the dates are out of order."""
     seconds, months = dates.astype(np.int64), dates.astype("datetime64[M]").astype(np.int64)
-    if abs(np.sign(np.diff(seconds)).sum()) < len(dates) - 1:
+    if (np.diff(seconds) < 0).any() and (np.diff(seconds) > 0).any():
         return np.zeros_like(seconds)
     for times in seconds - seconds.min(), months - months.min():
         if (step := abs(np.diff(times)).min()) and not (times % step).any():

@@ -15,6 +15,7 @@ from typing import IO, Any
 import numpy as np
 
 from algoprob.core.errors import InputError
+from algoprob.sequences.dates import is_date
 
 File = Path | IO[Any]  # Path("-") is standard input
 
@@ -28,6 +29,14 @@ _FENCED = re.compile(r"\s*```[a-z]* *\r?\n(.*\n) *```\s*", re.DOTALL)
 
 class Column(str):
     """The CSV text of a sheet's only column. Each line is a whole cell, never a piece of a wrapped run."""
+
+
+class Labelled(list[Any]):
+    """A column that JSON holds by row. The rows' `labels` may be dates."""
+
+    def __init__(self, cells: dict[str, Any]) -> None:
+        super().__init__(cells.values())
+        self.labels = list(cells)
 
 
 def is_file(source: object) -> bool:
@@ -115,15 +124,12 @@ def _flattened(value: Any) -> Any:
     """A table as a dict of lists, however JSON holds it: by record, or by column and then by row."""
     if isinstance(value, list) and value and isinstance(value[0], dict):
         return {name: [record.get(name) for record in value] for name in dict.fromkeys(chain(*value))}
-    if (
-        isinstance(value, dict)
-        and list(value) == list(map(str, range(len(value))))
-        and not isinstance(value.get("0"), dict | list)
-    ):
-        return list(value.values())  # one column, by row
-    if isinstance(value, dict):
-        return {name: list(one.values()) if isinstance(one, dict) else one for name, one in value.items()}
-    return value
+    if not isinstance(value, dict):
+        return value
+    is_by_row = list(value) == list(map(str, range(len(value)))) or all(map(is_date, value))
+    if is_by_row and not any(isinstance(one, dict | list) for one in value.values()):
+        return Labelled(value)
+    return {name: Labelled(one) if isinstance(one, dict) else one for name, one in value.items()}
 
 
 def _sheet(data: bytes, name: str) -> list[tuple[Any, ...]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from algoprob.core.errors import InputError
 from algoprob.sequences.dates import in_time
-from algoprob.sequences.files import NO_GRAPHS
+from algoprob.sequences.files import NO_GRAPHS, Labelled
 from algoprob.sequences.table import place_among
 from algoprob.sequences.tokens import MAX_SYMBOLS, Options, Tokens, of_array, of_items, require_length, shown
 
@@ -22,6 +22,8 @@ def object_tokens(source: Any, options: Options) -> Tokens:
         beside += [source[own] for own in names if own != name]
         source, remark = source[name], f" of column {shown(str(name))}"
         options = options._replace(column=None)
+    if isinstance(source, Labelled):
+        beside.append(source.labels)
     if isinstance(source, Set | Mapping | str) or not isinstance(source, Iterable):
         raise InputError(
             f"a sequence is text, bytes, a list, an array or a file, not {type(source).__name__}"
