@@ -23,6 +23,7 @@ def main():
     report("--help", timed(ALGOPROB, "--help"))
     with tempfile.TemporaryDirectory() as folder:
         report("first run", timed(ALGOPROB, "predict", sequences["Thue-Morse"][:256], ALGOPROB_CACHE=folder))
+        timed(ALGOPROB, "compile", ALGOPROB_CACHE=folder)
         for name, sequence in sequences.items():
             path = Path(folder, "sequence.txt")
             path.write_text(sequence)

@@ -54,6 +54,21 @@ def test_input_that_would_not_fit_is_refused_before_any_is_scored(model, monkeyp
         algoprob.predict(noisy(200_000).tolist(), model=model, alphabet=[0, 1], machine=QUICK)
 
 
+def test_bounds_are_refused_if_they_would_not_fit_and_take_about_what_was_foreseen(monkeypatch):
+    symbols = noisy(200_000).astype(int)
+    algoprob.complexity(symbols[:2000], QUICK, samples=0)
+    tracemalloc.start()
+    algoprob.complexity(symbols, QUICK, samples=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    monkeypatch.setattr(memory, "UNCHECKED_BYTES", 0)
+    monkeypatch.setattr(memory, "free_bytes", lambda: 1.5 * peak)
+    assert algoprob.complexity(symbols, QUICK, samples=0).km_bits > 100_000
+    monkeypatch.setattr(memory, "free_bytes", lambda: 0.8 * peak)
+    with pytest.raises(InputError, match="bounding 200,000 symbols would need"):
+        algoprob.complexity(symbols, QUICK, samples=0)
+
+
 def test_a_container_bounds_the_free_memory(monkeypatch, tmp_path):
     monkeypatch.setattr(memory, "CONTAINER_LIMIT", limit := tmp_path / "memory.max")
     limit.write_text("max\n")

@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from algoprob.core.budget import LONGEST_SEARCH
+from algoprob.core.memory import require_memory
 from algoprob.core.program import Program
 from algoprob.core.workers import one_of
 from algoprob.families.machine import Part
@@ -20,6 +21,8 @@ from algoprob.search.frontier import STRIDE
 
 # Survivors × symbols, which keeps the work on a long input below about a billion steps. Choices, not tuned.
 SURVIVOR_WORK, FEWEST_KEPT = 1 << 27, 64
+# For each symbol: the two floats in each `Evidence`, and the copies that adding them up makes.
+EVIDENCE_BYTES, SUMMING_BYTES = 16, 64
 
 
 def usual_survivors(length: int) -> int:
@@ -38,9 +41,11 @@ class Findings:
 
     @classmethod
     def of(cls, parts: list[Part], task: Task) -> "Findings":
+        length, searches = len(task.symbols), sum(1 + part.machine.can_halt for part in parts)
+        require_memory((EVIDENCE_BYTES * searches + SUMMING_BYTES) * length, f"bounding {length:,} symbols")
         found: dict[bool, list[Evidence]] = {False: [], True: []}  # by whether the programs must halt
         for part in parts:
-            questions = [False] if len(task.symbols) else []
+            questions = [False] if length else []
             if part.machine.can_halt:
                 questions.append(True)
             for number, halting in enumerate(questions):
