@@ -32,7 +32,7 @@ LONGEST_FORMULA = 1500  # bits; a longer one only restates the terms, and is slo
 # The bits by which a formula may be longer than the best program: in the bank, and built on one that is. Its
 # own program is longer still. Both are choices, not tuned.
 BANK_MARGIN, MATCH_MARGIN = 4, 12
-LARGEST_TIMED_BANK = 800_000  # formulas; with the wide atlas, they take about 1 GB
+LARGEST_TIMED_BANK = 800_000  # formulas; with the wide atlas, they take about 1.3 GB
 
 
 class FormulaFinder(NamedTuple):
