@@ -59,7 +59,14 @@ def test_weekends_are_no_gaps():
 
 
 @pytest.mark.parametrize(
-    "dates", ["2024,2023,2022", "2024Q1,2023Q4,2023Q3", "Q1 2024,Q4 2023,Q3 2023", "1/1/00,12/31/99,12/30/99"]
+    "dates",
+    [
+        "2024,2023,2022",
+        "2024Q1,2023Q4,2023Q3",
+        "Q1 2024,Q4 2023,Q3 2023",
+        "1/1/00,12/31/99,12/30/99",
+        "45293,45292,45292",
+    ],
 )
 def test_symbols_and_bins_are_turned_too(dates):
     for cells, options in ("abb", {}), ("abb", {"alphabet": "ab"}), ([1.5, 2.5, 2.5], {"bins": 2}):
@@ -72,7 +79,13 @@ def test_symbols_and_bins_are_turned_too(dates):
 
 @pytest.mark.parametrize(
     "labels",
-    ["2020-01-03,2020-01-01,2020-01-02", "2024,2023,1990", "2024.3,2024.2,2024.1", "Jan 28,Feb 14,Mar 10"],
+    [
+        "2020-01-03,2020-01-01,2020-01-02",
+        "2024,2023,1990",
+        "45300,45292,45291",
+        "2024.3,2024.2,2024.1",
+        "Jan 28,Feb 14,Mar 10",
+    ],
 )
 def test_rows_stay_unless_they_have_dates_in_order(labels):
     assert read_sequence(pd.Series([1, 2, 3], labels.split(","))).numbers == (1, 2, 3)

@@ -48,7 +48,11 @@ _FORMS = [
         r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",  # 20240131
     )
 ]
-_BARE_YEAR = re.compile(r"(1[6-9]|20)\d\d")
+# Years, and a spreadsheet's serial days from 1982 to 2064: each with the date that 0 stands for.
+_COUNTS = {
+    re.compile(r"(1[6-9]|20)\d\d"): np.datetime64("0000"),
+    re.compile(r"[345]\d{4}"): np.datetime64("1899-12-30"),
+}
 
 
 def in_time(tokens: Tokens, columns: Iterable[Any], options: Options) -> Tokens:
@@ -82,7 +86,7 @@ def is_newest_first(columns: Iterable[Collection[Any]]) -> bool:
 
 
 def is_date(label: object) -> bool:
-    return any(form.fullmatch(str(label)) for form in (*_FORMS, _BARE_YEAR))
+    return any(form.fullmatch(str(label)) for form in (*_FORMS, *_COUNTS))
 
 
 def _turned(tokens: Tokens) -> Tokens:
@@ -118,10 +122,11 @@ def _readings(labels: Collection[Any]) -> Iterator[NDArray[np.datetime64]]:
         else:
             with suppress(ValueError):  # such as a 13th month
                 yield np.array(texts, "datetime64[s]")
-    if all(_BARE_YEAR.fullmatch(str(label)) for label in labels):
-        years = np.array(list(map(str, labels)), "datetime64[Y]")
-        if np.ptp(years).astype(int) + 1 == len(years):  # with any left out, they may be mere numbers
-            yield years.astype("datetime64[s]")
+    for form, origin in _COUNTS.items():
+        if all(form.fullmatch(str(label)) for label in labels):
+            counts = np.array([int(str(label)) for label in labels], np.int64)
+            if (abs(np.diff(counts)) <= 1).all():  # with any left out, they may be mere numbers
+                yield (origin + counts).astype("datetime64[s]")
 
 
 def _for_numpy(
