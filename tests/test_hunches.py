@@ -66,6 +66,7 @@ def test_hunches_are_a_distribution_and_then_give_way_to_statistics(seed):
     forecast = hunches.forecast()
     assert math.isclose(forecast.total, 1) and forecast.spread < 1
     assert math.isfinite(forecast.log_probability(10**40))
+    assert statistics.forecast().chances.keys() <= forecast.chances.keys()
     twin = hunches.copy()
     for own in (twin, statistics):
         own.update(3)

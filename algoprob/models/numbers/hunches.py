@@ -47,10 +47,12 @@ class Hunches(NumberPredictor):
 
     def forecast(self) -> Forecast:
         """The candidates share the chance with `statistics` as a whole, whose odds are 1."""
+        plain = self._statistics.forecast()
         if len(self._terms) not in LENGTHS:
-            return self._statistics.forecast()
+            return plain
         total = 1 + math.fsum(self._odds.values())
-        chances = {number: own / total for number, own in self._odds.items()}
+        chances = dict.fromkeys(plain.chances, 0.0)  # its own guesses stay in the running
+        chances |= {number: own / total for number, own in self._odds.items()}
         return Forecast(chances, 1 / total, self._statistics.log_probability)
 
     def update(self, symbol: int) -> None:
