@@ -64,6 +64,8 @@ def test_bounds_are_refused_if_they_would_not_fit_and_take_about_what_was_forese
     monkeypatch.setattr(memory, "UNCHECKED_BYTES", 0)
     monkeypatch.setattr(memory, "free_bytes", lambda: 1.5 * peak)
     assert algoprob.complexity(symbols, QUICK, samples=0).km_bits > 100_000
+    with pytest.raises(InputError, match="bounding 200,000 symbols would need"):
+        algoprob.complexity(symbols, QUICK, samples=0, history=True)
     monkeypatch.setattr(memory, "free_bytes", lambda: 0.8 * peak)
     with pytest.raises(InputError, match="bounding 200,000 symbols would need"):
         algoprob.complexity(symbols, QUICK, samples=0)

@@ -13,7 +13,7 @@ def require_memory(size: int, what: str) -> None:
     if size > UNCHECKED_BYTES and size > (free := free_bytes()):
         raise InputError(
             f"{what} would need about {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free: "
-            "try a shorter input or a smaller model"
+            "try a shorter input or a smaller model or machine"
         )
 
 

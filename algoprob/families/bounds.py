@@ -30,6 +30,12 @@ def usual_survivors(length: int) -> int:
     return max(SURVIVOR_WORK // max(length, 1), FEWEST_KEPT)
 
 
+def require_room(parts: list[Part], length: int, copies: int = 1) -> None:
+    """For so many `Findings` at once."""
+    per_symbol = EVIDENCE_BYTES * sum(1 + part.machine.can_halt for part in parts) + SUMMING_BYTES
+    require_memory(copies * per_symbol * length, f"bounding {length:,} symbols")
+
+
 @dataclass(frozen=True)
 class Findings:
     """What one search of every member proved about the task's sequence x."""
@@ -41,8 +47,7 @@ class Findings:
 
     @classmethod
     def of(cls, parts: list[Part], task: Task) -> "Findings":
-        length, searches = len(task.symbols), sum(1 + part.machine.can_halt for part in parts)
-        require_memory((EVIDENCE_BYTES * searches + SUMMING_BYTES) * length, f"bounding {length:,} symbols")
+        require_room(parts, length := len(task.symbols))
         found: dict[bool, list[Evidence]] = {False: [], True: []}  # by whether the programs must halt
         for part in parts:
             questions = [False] if length else []

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from algoprob.core.errors import require_range, require_type, require_whole
-from algoprob.families.bounds import Findings, deepening, longest_program, usual_survivors
+from algoprob.families.bounds import Findings, deepening, longest_program, require_room, usual_survivors
 from algoprob.families.definitions import MachineLike
 from algoprob.families.estimate import estimated_prior
 from algoprob.families.search import Search, SearchOptions
@@ -75,6 +75,7 @@ def search_complexity(
     members = search.machine.parts(given=len(side) > 0)
     rounds = iter([members])
     if history or time:
+        require_room(members, len(data), copies=2)  # a round's findings are kept until the next has ended
         endless = bool(time) and not is_capped
         rounds = deepening(members, endless, more_steps=search.budget.max_steps is None)
     stages: list[Stage] = []
