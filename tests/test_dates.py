@@ -1,5 +1,8 @@
 """Values beside dates are read in the order of time, with a gap among numbers for each absent date."""
 
+import json
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -65,7 +68,8 @@ def test_weekends_are_no_gaps():
         "2024Q1,2023Q4,2023Q3",
         "Q1 2024,Q4 2023,Q3 2023",
         "1/1/00,12/31/99,12/30/99",
-        "45293,45292,45292",
+        "45294,45293,45292",
+        "2024-01-01T12:00:01.900,2024-01-01T12:00:01.100,2024-01-01T12:00:00.500",
     ],
 )
 def test_symbols_and_bins_are_turned_too(dates):
@@ -83,6 +87,8 @@ def test_symbols_and_bins_are_turned_too(dates):
         "2020-01-03,2020-01-01,2020-01-02",
         "2024,2023,1990",
         "45300,45292,45291",
+        "30302,30302,30301",
+        "2000,2000,1999",
         "2024.3,2024.2,2024.1",
         "Jan 28,Feb 14,Mar 10",
     ],
@@ -106,11 +112,65 @@ def test_months_beside_days_leave_the_gaps_to_the_days():
     assert "3 absent dates" in read_sequence(frame, column="x").reading
 
 
-def test_the_keys_of_json_may_be_dates(tmp_path):
+@pytest.mark.filterwarnings("ignore:.*epoch")
+@pytest.mark.parametrize("form", ["iso", "epoch"])
+def test_the_keys_of_json_may_be_dates(tmp_path, form):
     rows = pd.Series(VALUES, pd.date_range("2020-01-01", periods=43).delete(ABSENT), name="x")
-    for source in rows[::-1], rows[::-1].to_frame():
-        source.to_json(path := tmp_path / "dated.json", date_format="iso")
+    for source, orient in (rows, "index"), (rows.to_frame(), "columns"), (rows.to_frame(), "index"):
+        source[::-1].to_json(path := tmp_path / "dated.json", orient=orient, date_format=form)
         assert read_sequence(path) == read_sequence(rows) != read_sequence(VALUES)
+
+
+def test_ids_give_way_to_dates():
+    days = ["2024-01-05", "2024-01-04", "2024-01-02"]
+    for first, order in product((2001, 40001), (1, -1)):
+        frame = pd.DataFrame({"id": range(first, first + 3), "day": days, "x": [3, 2, 1]})[::order]
+        assert read_sequence(frame.to_csv(index=False), column="x").numbers == (1, 2, 3)
+
+
+@pytest.mark.parametrize("is_rising", [[True, True], [False, False], [False, True]])
+@pytest.mark.parametrize(
+    ("step", "coarse", "fine"), [("MS", "%Y", "%m"), ("MS", "%Y", "%b"), ("h", "%Y-%m-%d", "%H:%M")]
+)
+def test_a_date_may_lie_in_two_columns(step, coarse, fine, is_rising):
+    times = pd.date_range("2020-01-01", periods=43, freq=step).delete(ABSENT)
+    frame = pd.DataFrame({"a": times.strftime(coarse), "b": times.strftime(fine), "x": VALUES})
+    frame = frame.assign(symbol=np.arange(40) // 5).sort_values(["a", "x"], ascending=is_rising)
+    for source in frame, frame.to_csv(index=False):
+        assert read_sequence(source, column="x") == read_sequence(pd.Series(VALUES, times))
+        assert read_sequence(source, column="symbol").numbers == tuple(np.arange(40) // 5)
+
+
+def test_a_score_beside_the_trials_numbers_is_no_date():
+    assert read_sequence("n,score,x\n1,2000,1\n2,2000,2\n3,1999,3\n4,1999,4", column="x").numbers == (
+        1,
+        2,
+        3,
+        4,
+    )
+
+
+def test_a_year_of_birth_beside_a_countdown_is_no_date():
+    assert read_sequence("born,left,x\n1990,3,1\n1990,2,2\n1990,1,3", column="x").numbers == (1, 2, 3)
+
+
+def test_an_absent_date_is_named_where_gaps_are_refused():
+    counts = pd.Series(np.arange(40), pd.date_range("2020-01-01", periods=43).delete(ABSENT))
+    with pytest.raises(InputError, match="the date at position 8 is absent"):
+        algoprob.complexity(counts)
+
+
+def test_rows_of_json_keep_their_numbers_order_when_keys_are_sorted(tmp_path):
+    rows = {str(number): number for number in range(12)}
+    for content in rows, {"x": rows}:
+        (path := tmp_path / "rows.json").write_text(json.dumps(content, sort_keys=True))
+        assert read_sequence(path).numbers == tuple(range(12))
+
+
+def test_a_record_that_is_no_object_is_named(tmp_path):
+    (path := tmp_path / "rows.json").write_text('[{"x": 1}, null, {"x": 2}]')
+    with pytest.raises(InputError, match="record 2 is not an object"):
+        read_sequence(path)
 
 
 def test_a_column_is_not_turned_by_itself():
@@ -126,7 +186,9 @@ def test_each_participant_is_put_in_time(tmp_path):
         in invoke(f"surprise --file {path} --group-by id --column choice --model kt").stderr
     )
     asked = {"group_by": "id", "column": "choice", "model": "kt", "long": True}
-    for source in path, frame, frame.set_index("day"):
+    dated = frame.set_index(pd.to_datetime(days) + pd.to_timedelta([0, 0, 0, 1, 1, 1], "h"))
+    dated[["id", "choice"]].to_json(keyed := tmp_path / "trials.json", date_format="iso")
+    for source in path, keyed, frame, frame.set_index("day"):
         assert "".join(algoprob.study("surprise", source, **asked).symbol) == "bbabba"
     assert list(algoprob.study("surprise", path, keep="day", **asked).day) == days[3:] * 2
 

@@ -14,9 +14,12 @@ from algoprob.sequences.numerals import is_missing, number_of
 from algoprob.sequences.sequence import FEW_VALUES
 from algoprob.sequences.tokens import Options, Tokens, counted
 
+Column = Collection[Any]
+Dates = NDArray[np.datetime64]
+
 # As a share of the rows. With more, as when a market closes at weekends, the rows are their own calendar.
 MOST_ABSENT = 0.1
-TURNED = ", turned to put the oldest first"
+TURNED, AS_GAPS = ", turned to put the oldest first", "taken as missing"
 # The module `calendar` would give those of the locale.
 MONTHS = "January February March April May June July August September October November December"
 EARLIEST_SHORT_YEAR = "69"  # 69 is 1969 and 68 is 2068, as in POSIX
@@ -30,7 +33,7 @@ _PARTS = {
     "name": rf"(?P<month>{'|'.join(_MONTH_OF)})[a-z]*\.?",
     "day": r"(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th)?",
     "weekday": r"(?:[a-z]+,? )?",
-    "clock": r"(?:,?[ T](?P<hour>\d\d?)(?P<minutes>:\d\d(?::\d\d)?) ?(?P<half>[ap]m)?)?.*",
+    "clock": r"(?:,?[ T](?P<hour>\d\d?)(?P<minutes>:\d\d(?::\d\d(?:\.\d{1,6})?)?) ?(?P<half>[ap]m)?)?.*",
 }
 _FORMS = [
     re.compile(form.format(**_PARTS), re.IGNORECASE)
@@ -56,77 +59,113 @@ _COUNTS = {
 
 
 def in_time(tokens: Tokens, columns: Iterable[Any], options: Options) -> Tokens:
-    """The tokens as they are, unless one of the `columns` holds dates in order."""
+    """The tokens as they are, unless the `columns` hold dates in order."""
     length = len(tokens.codes)
-    whole = (own for own in columns if isinstance(own, Collection) and len(own) == length)
+    whole = [own for own in columns if isinstance(own, Collection) and len(own) == length]
     # Only quantities take gaps. A few values that recur may be symbols.
     are_symbols = options.bins or options.alphabet or len(tokens.values) <= FEW_VALUES
     if are_symbols or not _is_number(tokens.values[0]):
-        return _turned(tokens) if is_newest_first(whole) else tokens
+        return _turned(tokens, oldest_first(whole))
     if (slots := _best_slots(whole)) is None:
         return tokens
-    if slots[0]:
-        tokens, slots = _turned(tokens), slots[::-1]
-    absent = 0 if _repeats(slots) else int(slots[-1]) + 1 - length
+    tokens = _turned(tokens, _order(slots))
+    absent = 0 if _repeats(slots) else _absent(slots)
     if not 0 < absent <= MOST_ABSENT * length or not all(map(_is_number, tokens.values)):
         return tokens
     codes = np.full(length + absent, len(tokens.values), tokens.codes.dtype)
-    codes[slots] = tokens.codes
-    remark = f", {counted(absent, 'absent date')} taken as missing"
+    codes[np.sort(slots)] = tokens.codes
+    remark = f", {counted(absent, 'absent date')} {AS_GAPS}"
     return tokens._replace(values=[*tokens.values, None], codes=codes).remarking(remark)
 
 
-def is_newest_first(columns: Iterable[Collection[Any]]) -> bool:
-    """Whether the dates among these columns fall. If they begin by rising, the others are never read."""
-    dated = [own for own in columns if len(own) > 1 and is_date(next(iter(own)))]
-    starts = ([label for label, _ in islice(groupby(map(str, own)), 2)] for own in dated)
-    may_fall = any(dates[0] > dates[-1] for start in starts for dates in _readings(start))
-    slots = _best_slots(dated) if may_fall else None
-    return slots is not None and bool(slots[0])
+def oldest_first(columns: list[Column]) -> Counts | None:
+    """The rows in the order of time, if their dates fall. If the first two rise, no more are read."""
+    starts = ([label for label, _ in islice(groupby(map(str, own)), 2)] for own in _dated(columns))
+    readings = (dates for start in starts for dates in (*_readings(start), *_counts(start)))
+    slots = _best_slots(columns) if any(dates[0] >= dates[-1] for dates in readings) else None
+    return None if slots is None else _order(slots)
 
 
 def is_date(label: object) -> bool:
     return any(form.fullmatch(str(label)) for form in (*_FORMS, *_COUNTS))
 
 
-def _turned(tokens: Tokens) -> Tokens:
-    return tokens._replace(codes=tokens.codes[::-1].copy()).remarking(TURNED)
+def _dated(columns: list[Column]) -> list[Column]:
+    return [own for own in columns if len(own) > 1 and is_date(next(iter(own)))]
+
+
+def _order(slots: Counts) -> Counts | None:
+    """None if the rows are in order. Those of one date are turned with the rest."""
+    return len(slots) - 1 - np.argsort(slots[::-1], kind="stable") if slots[0] > slots[-1] else None
+
+
+def _turned(tokens: Tokens, order: Counts | None) -> Tokens:
+    return tokens if order is None else tokens._replace(codes=tokens.codes[order]).remarking(TURNED)
 
 
 def _is_number(value: object) -> bool:
     return is_missing(value) or number_of(value) is not None
 
 
-def _best_slots(columns: Iterable[Collection[Any]]) -> Counts | None:
+def _best_slots(columns: list[Column]) -> Counts | None:
     """01/02/2020 has two readings. The right one leaves the fewest dates out.
 
-    Dates that repeat come last, since they may be the months beside a column of days.
+    Dates that repeat come last, since they may be the months beside a column of days. Bare numbers
+    count only where there are no other dates, since they may be ids.
     """
-    readings = (dates for own in columns for dates in _readings(own))
-    return min(
-        filter(np.any, map(_slots, readings)), key=lambda own: (_repeats(own), own.max()), default=None
-    )
+    dated = _dated(columns)
+    found = [slots for own in dated for slots in map(_slots, _readings(own)) if slots.any()]
+    if all(map(_repeats, found)):
+        found += [slots for own in dated for slots in _completed(own, columns)]
+    found = found or [slots for own in dated for slots in map(_slots, _counts(own)) if slots.any()]
+    return min(found, key=lambda own: (_repeats(own), own.max()), default=None)
+
+
+def _completed(coarse: Column, columns: list[Column]) -> Iterator[Counts]:
+    """The slots of years with the months beside them, or of days with their times.
+
+    The months may rise while the years fall.
+    """
+    are_years = len(str(next(iter(coarse)))) == len("2024")
+    fines = [own for own in columns if own is not coarse and (are_years or ":" in str(next(iter(own))))]
+    for dates in (own for fine in fines for own in _readings(coarse, fine, joint="-" if are_years else " ")):
+        runs = np.array([run for run, (_, same) in enumerate(groupby(map(str, coarse))) for _ in same])
+        rows = np.arange(len(runs))
+        for order in rows, rows[::-1], np.argsort(-runs, kind="stable"):
+            if (np.diff(dates[order]) > np.timedelta64(0, "s")).all():
+                slots = _slots(dates[order])[np.argsort(order)]
+                # Years and months may be mere numbers, unless the months run on over a year's end.
+                if not are_years or (0 < runs[-1] < rows[-1] and _absent(slots) <= MOST_ABSENT * len(rows)):
+                    yield slots
 
 
 def _repeats(slots: Counts) -> bool:
     return not np.diff(slots).all()
 
 
-def _readings(labels: Collection[Any]) -> Iterator[NDArray[np.datetime64]]:
+def _absent(slots: Counts) -> int:
+    return int(slots.max()) + 1 - len(slots)
+
+
+def _readings(*parts: Column, joint: str = "") -> Iterator[Dates]:
+    """The dates in each form that fits all rows. A row's parts are joined."""
     for form in _FORMS:
         texts = []
-        for label in labels:
-            if not (match := form.fullmatch(str(label))):
+        for row in zip(*parts, strict=True):
+            if not (match := form.fullmatch(joint.join(map(str, row)))):
                 break
             texts.append(_for_numpy(**match.groupdict("")))
         else:
             with suppress(ValueError):  # such as a 13th month
-                yield np.array(texts, "datetime64[s]")
+                yield np.array(texts, "datetime64[us]")
+
+
+def _counts(labels: Column) -> Iterator[Dates]:
     for form, origin in _COUNTS.items():
         if all(form.fullmatch(str(label)) for label in labels):
             counts = np.array([int(str(label)) for label in labels], np.int64)
-            if (abs(np.diff(counts)) <= 1).all():  # with any left out, they may be mere numbers
-                yield (origin + counts).astype("datetime64[s]")
+            if (abs(np.diff(counts)) == 1).all():  # with any left out or repeated, they may be mere numbers
+                yield (origin + counts).astype("datetime64[us]")
 
 
 def _for_numpy(
@@ -139,12 +178,12 @@ def _for_numpy(
     return f"{year}-{_MONTH_OF.get(month.lower(), month):0>2}-{day or 1:0>2}T{hour:0>2}{minutes}"
 
 
-def _slots(dates: NDArray[np.datetime64]) -> Counts:
+def _slots(dates: Dates) -> Counts:
     """How many steps each date is after the oldest. All are zero if the dates are out of order."""
-    seconds, months = dates.astype(np.int64), dates.astype("datetime64[M]").astype(np.int64)
-    if (np.diff(seconds) < 0).any() and (np.diff(seconds) > 0).any():
-        return np.zeros_like(seconds)
-    for times in seconds - seconds.min(), months - months.min():
+    ticks, months = dates.astype(np.int64), dates.astype("datetime64[M]").astype(np.int64)
+    if (np.diff(ticks) < 0).any() and (np.diff(ticks) > 0).any():
+        return np.zeros_like(ticks)
+    for times in ticks - ticks.min(), months - months.min():
         if (step := abs(np.diff(times)).min()) and not (times % step).any():
             return np.asarray(times // step)
-    return np.asarray(seconds - seconds.min())
+    return np.asarray(ticks - ticks.min())

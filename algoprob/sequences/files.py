@@ -7,6 +7,7 @@ import json
 import re
 import sys
 import tomllib
+from collections.abc import Collection
 from contextlib import ExitStack
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -35,8 +36,17 @@ class Labelled(list[Any]):
     """A column that JSON holds by row. The rows' `labels` may be dates."""
 
     def __init__(self, cells: dict[str, Any]) -> None:
-        super().__init__(cells.values())
-        self.labels = list(cells)
+        numbers = list(map(str, range(len(cells))))
+        # A writer that sorts keys puts row 10 before row 2.
+        super().__init__(map(cells.get, numbers if list(cells) == sorted(numbers) else cells))
+        self.labels = _labels(cells)
+
+
+def row_labels(table: Any) -> list[Collection[Any]]:
+    """The index of pandas or the keys of JSON, if a table or a column has them. They may be dates."""
+    first = next(iter(table.values()), None) if isinstance(table, dict) else table
+    labels = first.labels if isinstance(first, Labelled) else getattr(first, "index", None)
+    return [labels] if isinstance(labels, Collection) else []
 
 
 def is_file(source: object) -> bool:
@@ -123,13 +133,26 @@ def load(file: File, column: str | int | None) -> Any:
 def _flattened(value: Any) -> Any:
     """A table as a dict of lists, however JSON holds it: by record, or by column and then by row."""
     if isinstance(value, list) and value and isinstance(value[0], dict):
+        for number, record in enumerate(value, 1):
+            if not isinstance(record, dict):
+                raise InputError(f"record {number:,} is not an object, as the first is")
         return {name: [record.get(name) for record in value] for name in dict.fromkeys(chain(*value))}
     if not isinstance(value, dict):
         return value
-    is_by_row = list(value) == list(map(str, range(len(value)))) or all(map(is_date, value))
+    is_by_row = set(value) == set(map(str, range(len(value)))) or all(map(is_date, _labels(value)))
     if is_by_row and not any(isinstance(one, dict | list) for one in value.values()):
         return Labelled(value)
+    if all(map(is_date, _labels(value))) and all(isinstance(one, dict) for one in value.values()):
+        columns = _flattened(list(value.values()))
+        return {name: Labelled(dict(zip(value, cells, strict=True))) for name, cells in columns.items()}
     return {name: Labelled(one) if isinstance(one, dict) else one for name, one in value.items()}
+
+
+def _labels(rows: dict[str, Any]) -> list[str]:
+    """pandas writes a date as milliseconds since 1970."""
+    if all(re.fullmatch(r"-?\d{5,10}000|0", key) for key in rows) and any(map(int, rows)):
+        return [str(np.datetime64(int(key), "ms")) for key in rows]
+    return list(rows)
 
 
 def _sheet(data: bytes, name: str) -> list[tuple[Any, ...]]:

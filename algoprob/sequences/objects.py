@@ -8,22 +8,21 @@ import numpy as np
 
 from algoprob.core.errors import InputError
 from algoprob.sequences.dates import in_time
-from algoprob.sequences.files import NO_GRAPHS, Labelled
+from algoprob.sequences.files import NO_GRAPHS, row_labels
 from algoprob.sequences.table import place_among
 from algoprob.sequences.tokens import MAX_SYMBOLS, Options, Tokens, of_array, of_items, require_length, shown
 
 
 def object_tokens(source: Any, options: Options) -> Tokens:
-    remark, beside = "", [getattr(source, "index", None)]  # where dates may be
+    remark, beside = "", []  # where dates may be
     if hasattr(source, "is_directed"):  # as in networkx, igraph and graph-tool
         raise InputError(NO_GRAPHS)
     if (names := _column_names(source, options)) is not None:
         name = names[place_among(list(map(str, names)), options.column)]
-        beside += [source[own] for own in names if own != name]
+        beside = [source[own] for own in names if own != name]
         source, remark = source[name], f" of column {shown(str(name))}"
         options = options._replace(column=None)
-    if isinstance(source, Labelled):
-        beside.append(source.labels)
+    beside = [*row_labels(source), *beside]
     if isinstance(source, Set | Mapping | str) or not isinstance(source, Iterable):
         raise InputError(
             f"a sequence is text, bytes, a list, an array or a file, not {type(source).__name__}"

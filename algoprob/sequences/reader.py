@@ -11,6 +11,7 @@ from algoprob.core.arrays import MOST_SYMBOLS
 from algoprob.core.errors import InputError, require_whole
 from algoprob.sequences import files, table, tokens
 from algoprob.sequences.alphabets import AlphabetLike, placed, read_alphabet
+from algoprob.sequences.dates import AS_GAPS
 from algoprob.sequences.files import File
 from algoprob.sequences.measurements import Measurements
 from algoprob.sequences.numerals import NotWhole, binned, is_missing, name_of
@@ -166,6 +167,11 @@ def _complaint(error: TokenError, found: Tokens, parts: dict[str, Tokens]) -> st
     position = int((found.codes == error.code).argmax())
     for place, part in parts.items():
         if position < len(part.codes):
+            if found.values[error.code] is None and AS_GAPS in part.remark:
+                return (
+                    f"{place}the date at position {position + 1:,} is absent, and symbols take no gaps: "
+                    "add its row, or leave out the dates"
+                )
             value = shown(name_of(found.values[error.code]))
             return f"{place}{value} at position {position + 1:,} {error.complaint}"
         position -= len(part.codes)

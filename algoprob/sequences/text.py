@@ -62,8 +62,8 @@ def text_tokens(text: str, options: Options) -> Tokens:
         table = Table(text, options.column)
         cells, remark = table.column(options.column, options.header)
         rows = table.rows[-len(cells) :]
-        dated = ([row[at] for row in rows] for at, cell in enumerate(rows[0]) if is_date(cell))
-        beside = (own for own in dated if own != cells)
+        columns = map(list, zip(*rows, strict=True)) if any(map(is_date, rows[0])) else []
+        beside = (own for own in columns if own != cells)
         return in_time(_separated(cells, ", ").remarking(remark), beside, options)
     if text.isalnum() and not options.header:
         return _unseparated([text], options)

@@ -8,15 +8,15 @@
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from algoprob.core.errors import InputError
-from algoprob.sequences.dates import is_date, is_newest_first
-from algoprob.sequences.files import as_text
+from algoprob.sequences.dates import is_date, oldest_first
+from algoprob.sequences.files import as_text, row_labels
 from algoprob.sequences.numerals import is_missing, name_of
 from algoprob.sequences.table import Table, has_header, header_in_doubt, place_among
 from algoprob.sequences.tokens import Options, listed, shown, skipped
@@ -68,7 +68,7 @@ def read_trials(
         rows_of.setdefault(tuple(str(columns[place][row]) for place in grouping) or row, []).append(row)
     if len(trials) > 1 and len(rows_of) < len(columns[0]) and options.column is None:
         raise _pick_trials(names, trials)
-    dated = _dated(content, [own for place, own in enumerate(columns) if place not in trials])
+    beside = _beside(content, [own for place, own in enumerate(columns) if place not in trials])
 
     values = [
         {names[place]: _filled([columns[place][row] for row in rows]) for place in kept}
@@ -81,8 +81,9 @@ def read_trials(
         where = ", ".join(f"{name} {str(value)!r}" for name, value in ids.items())
         fault = next((f"these rows have no {name}" for name, value in ids.items() if _is_blank(value)), "")
         firsts = {name: distinct[0] for name, distinct in own.items()}
-        if is_turned := is_newest_first([dates[row] for row in rows] for dates in dated):
-            rows.reverse()
+        order = oldest_first([[column[row] for row in rows] for column in beside])
+        if is_turned := order is not None:
+            rows[:] = np.array(rows)[order].tolist()
         for place in changing:
             name = names[place]
             if by_trial:
@@ -119,14 +120,10 @@ def _table(content: Any, wanted: list[str], header: bool | None) -> tuple[list[s
     return names, list(map(list, zip(*table.body(header), strict=True))), skipped(table.skipped)
 
 
-def _dated(content: Any, columns: list[list[Any]]) -> list[list[Any]]:
-    """The columns that start with a date. A DataFrame's index is one more."""
-    index = getattr(content, "index", None)
-    return [
-        own
-        for own in [*columns, list(index) if isinstance(index, Collection) else []]
-        if own and is_date(own[0])
-    ]
+def _beside(content: Any, columns: list[list[Any]]) -> list[list[Any]]:
+    """The columns and the rows' labels, or none if there is no date among them."""
+    columns = [*columns, *(list(own) for own in row_labels(content) if len(own))]
+    return columns if any(is_date(own[0]) for own in columns) else []
 
 
 def _places(names: list[str], wanted: list[str]) -> list[int]:
