@@ -13,7 +13,7 @@ from algoprob.core.report import printable, shown_alphabet
 from algoprob.core.saving import whole_file
 from algoprob.core.sources import FINGERPRINT
 from algoprob.sequences import Sequence
-from algoprob.sequences.dates import TURNED
+from algoprob.sequences.chronology import TURNED
 from algoprob.sequences.files import read_bytes
 from algoprob.sequences.measurements import Measurements
 from algoprob.sequences.tokens import counted, skipped

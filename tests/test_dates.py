@@ -116,7 +116,7 @@ def test_months_beside_days_leave_the_gaps_to_the_days():
 @pytest.mark.parametrize("form", ["iso", "epoch"])
 def test_the_keys_of_json_may_be_dates(tmp_path, form):
     rows = pd.Series(VALUES, pd.date_range("2020-01-01", periods=43).delete(ABSENT), name="x")
-    for source, orient in (rows, "index"), (rows.to_frame(), "columns"), (rows.to_frame(), "index"):
+    for source, orient in (rows, "index"), *product([rows.to_frame()], ["columns", "index", "split"]):
         source[::-1].to_json(path := tmp_path / "dated.json", orient=orient, date_format=form)
         assert read_sequence(path) == read_sequence(rows) != read_sequence(VALUES)
 
@@ -130,28 +130,74 @@ def test_ids_give_way_to_dates():
 
 @pytest.mark.parametrize("is_rising", [[True, True], [False, False], [False, True]])
 @pytest.mark.parametrize(
-    ("step", "coarse", "fine"), [("MS", "%Y", "%m"), ("MS", "%Y", "%b"), ("h", "%Y-%m-%d", "%H:%M")]
+    ("step", "forms"),
+    [
+        ("MS", {"Year": "%Y", "Month": "%m"}),
+        ("MS", {"year": "%Y", "month": "%b"}),
+        ("4W", {"year": "%Y", "month": "%m", "day": "%d"}),
+        ("h", {"date": "%Y-%m-%d", "time": "%H:%M"}),
+        ("h", {"date": "%Y-%m-%d 00:00:00", "time": "%I:%M %p"}),
+        ("h", {"day": "%d.%m.%Y", "hour": "%H"}),
+    ],
 )
-def test_a_date_may_lie_in_two_columns(step, coarse, fine, is_rising):
+def test_a_date_may_lie_in_several_columns(step, forms, is_rising):
     times = pd.date_range("2020-01-01", periods=43, freq=step).delete(ABSENT)
-    frame = pd.DataFrame({"a": times.strftime(coarse), "b": times.strftime(fine), "x": VALUES})
-    frame = frame.assign(symbol=np.arange(40) // 5).sort_values(["a", "x"], ascending=is_rising)
-    for source in frame, frame.to_csv(index=False):
+    frame = pd.DataFrame({name: times.strftime(form) for name, form in forms.items()} | {"x": VALUES})
+    frame = frame.assign(symbol=np.arange(40) // 5).sort_values([next(iter(forms)), "x"], ascending=is_rising)
+    for source in frame, frame.to_csv(index=False), frame.set_index(list(forms)):
         assert read_sequence(source, column="x") == read_sequence(pd.Series(VALUES, times))
         assert read_sequence(source, column="symbol").numbers == tuple(np.arange(40) // 5)
 
 
-def test_a_score_beside_the_trials_numbers_is_no_date():
-    assert read_sequence("n,score,x\n1,2000,1\n2,2000,2\n3,1999,3\n4,1999,4", column="x").numbers == (
-        1,
-        2,
-        3,
-        4,
-    )
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "id 2003 2002 2001",
+        "order_id 45003 45002 45001",
+        "birth_year 1992 1991 1990",
+        "version 1.2.12 1.2.11 1.2.10",
+        "time 45000 41000 39000",
+        "n,score 1,2000 2,2000 3,1999",
+        "born,left 1990,3 1990,2 1990,1",
+        "date,finish 2024-01-02,3:45 2024-01-02,3:30 2024-01-02,3:10",
+        "due,date 2025-03-01,2024-01-01 2025-02-01,2024-01-02 2025-01-01,2024-01-05",
+    ],
+)
+def test_rows_stay_where_what_falls_is_not_their_time(rows):
+    text = "\n".join(f"{row},{cell}" for row, cell in zip(rows.split(), "x123", strict=True))
+    assert read_sequence(text, column="x").numbers == (1, 2, 3)
 
 
-def test_a_year_of_birth_beside_a_countdown_is_no_date():
-    assert read_sequence("born,left,x\n1990,3,1\n1990,2,2\n1990,1,3", column="x").numbers == (1, 2, 3)
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Year 2023 2021 2020",
+        "year,quarter 2024,2 2024,1 2023,4",
+        "year,quarter 2024,Q3 2024,Q2 2024,Q1",
+        "date 45300 45292 45292",
+        "timestamp 1704240000 1704153600 1704067200",
+        "date,time 2024-01-02,12:00 2024-01-02,11:00 2024-01-02,9:00",
+    ],
+)
+def test_a_name_shows_that_numbers_are_dates(rows):
+    text = "\n".join(f"{row},{cell}" for row, cell in zip(rows.split(), "x321", strict=True))
+    assert read_sequence(text, column="x").numbers == (1, 2, 3)
+
+
+@pytest.mark.parametrize("step", ["30min", "h", "D"])
+@pytest.mark.parametrize("start", ["2024-03-30 20:00", "2024-10-26 20:00"])
+def test_a_change_of_the_clocks_is_no_gap(start, step):
+    times = pd.date_range(start, periods=43, freq=step, tz="Europe/Berlin").delete(ABSENT)
+    expected = read_sequence(np.insert(VALUES, np.subtract(ABSENT, [0, 1, 2]), np.nan))
+    assert read_sequence(pd.Series(VALUES, times)[::-1]) == expected
+
+
+@pytest.mark.filterwarnings("ignore:.*epoch")
+@pytest.mark.parametrize("orient", ["columns", "index", "records", "split", "table"])
+def test_every_layout_of_pandas_reads_alike(tmp_path, orient):
+    rows = pd.Series(VALUES, pd.date_range("2020-01-01", periods=43, name="date").delete(ABSENT), name="x")
+    rows[::-1].reset_index().to_json(path := tmp_path / "dated.json", orient=orient)
+    assert read_sequence(path, column="x") == read_sequence(rows) != read_sequence(VALUES)
 
 
 def test_an_absent_date_is_named_where_gaps_are_refused():

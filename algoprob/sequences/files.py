@@ -7,7 +7,7 @@ import json
 import re
 import sys
 import tomllib
-from collections.abc import Collection
+from collections.abc import Iterable
 from contextlib import ExitStack
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -16,7 +16,8 @@ from typing import IO, Any
 import numpy as np
 
 from algoprob.core.errors import InputError
-from algoprob.sequences.dates import is_date
+from algoprob.sequences.chronology import Named
+from algoprob.sequences.dates import may_be_date
 
 File = Path | IO[Any]  # Path("-") is standard input
 
@@ -35,18 +36,20 @@ class Column(str):
 class Labelled(list[Any]):
     """A column that JSON holds by row. The rows' `labels` may be dates."""
 
-    def __init__(self, cells: dict[str, Any]) -> None:
-        numbers = list(map(str, range(len(cells))))
-        # A writer that sorts keys puts row 10 before row 2.
-        super().__init__(map(cells.get, numbers if list(cells) == sorted(numbers) else cells))
-        self.labels = _labels(cells)
+    def __init__(self, labels: Iterable[Any], cells: Iterable[Any]) -> None:
+        super().__init__(cells)
+        self.labels = list(map(str, labels))
+        if all(re.fullmatch(r"-?\d{5,10}000|0", label) for label in self.labels):  # as pandas writes dates
+            self.labels = [str(np.datetime64(int(label), "ms")) for label in self.labels]
 
 
-def row_labels(table: Any) -> list[Collection[Any]]:
-    """The index of pandas or the keys of JSON, if a table or a column has them. They may be dates."""
+def row_labels(table: Any) -> list[Named]:
+    """The levels of pandas' index or the keys of JSON, if a table or a column has them. They may be dates."""
     first = next(iter(table.values()), None) if isinstance(table, dict) else table
-    labels = first.labels if isinstance(first, Labelled) else getattr(first, "index", None)
-    return [labels] if isinstance(labels, Collection) else []
+    if isinstance(first, Labelled):
+        return [(None, first.labels)]
+    index: Any = getattr(first, "index", None)
+    return [(name, index.get_level_values(level)) for level, name in enumerate(getattr(index, "names", ()))]
 
 
 def is_file(source: object) -> bool:
@@ -131,7 +134,7 @@ def load(file: File, column: str | int | None) -> Any:
 
 
 def _flattened(value: Any) -> Any:
-    """A table as a dict of lists, however JSON holds it: by record, or by column and then by row."""
+    """A table as a dict of lists, however JSON holds it: by record, by row, or by column."""
     if isinstance(value, list) and value and isinstance(value[0], dict):
         for number, record in enumerate(value, 1):
             if not isinstance(record, dict):
@@ -139,20 +142,29 @@ def _flattened(value: Any) -> Any:
         return {name: [record.get(name) for record in value] for name in dict.fromkeys(chain(*value))}
     if not isinstance(value, dict):
         return value
-    is_by_row = set(value) == set(map(str, range(len(value)))) or all(map(is_date, _labels(value)))
-    if is_by_row and not any(isinstance(one, dict | list) for one in value.values()):
-        return Labelled(value)
-    if all(map(is_date, _labels(value))) and all(isinstance(one, dict) for one in value.values()):
-        columns = _flattened(list(value.values()))
-        return {name: Labelled(dict(zip(value, cells, strict=True))) for name, cells in columns.items()}
-    return {name: Labelled(one) if isinstance(one, dict) else one for name, one in value.items()}
+    if value.keys() == {"schema", "data"}:  # pandas' layout "table"
+        return _flattened(value["data"])
+    if value.keys() - {"index"} == {"columns", "data"}:  # and "split"
+        columns = zip(value["columns"], zip(*value["data"], strict=True), strict=True)
+        return {str(name): Labelled(value.get("index", ()), cells) for name, cells in columns}
+    if _are_rows(value):
+        rows = _by_row(value)
+        if not any(isinstance(row, dict | list) for row in rows):
+            return rows
+        if all(isinstance(row, dict) and not _are_rows(row) for row in rows):
+            return {name: Labelled(rows.labels, cells) for name, cells in _flattened(rows).items()}
+    return {name: _by_row(one) if isinstance(one, dict) else one for name, one in value.items()}
 
 
-def _labels(rows: dict[str, Any]) -> list[str]:
-    """pandas writes a date as milliseconds since 1970."""
-    if all(re.fullmatch(r"-?\d{5,10}000|0", key) for key in rows) and any(map(int, rows)):
-        return [str(np.datetime64(int(key), "ms")) for key in rows]
-    return list(rows)
+def _are_rows(keyed: dict[str, Any]) -> bool:
+    """Whether the keys are the rows' numbers or dates."""
+    return set(keyed) == set(map(str, range(len(keyed)))) or all(map(may_be_date, Labelled(keyed, ()).labels))
+
+
+def _by_row(cells: dict[str, Any]) -> Labelled:
+    numbers = list(map(str, range(len(cells))))
+    keys = numbers if list(cells) == sorted(numbers) else cells  # a writer that sorts keys puts 10 before 2
+    return Labelled(keys, map(cells.get, keys))
 
 
 def _sheet(data: bytes, name: str) -> list[tuple[Any, ...]]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from algoprob.core.errors import InputError
-from algoprob.sequences.dates import in_time
+from algoprob.sequences.chronology import Named, in_time
 from algoprob.sequences.files import NO_GRAPHS, row_labels
 from algoprob.sequences.table import place_among
 from algoprob.sequences.tokens import MAX_SYMBOLS, Options, Tokens, of_array, of_items, require_length, shown
@@ -19,7 +19,7 @@ def object_tokens(source: Any, options: Options) -> Tokens:
         raise InputError(NO_GRAPHS)
     if (names := _column_names(source, options)) is not None:
         name = names[place_among(list(map(str, names)), options.column)]
-        beside = [source[own] for own in names if own != name]
+        beside = [(own, source[own]) for own in names if own != name]
         source, remark = source[name], f" of column {shown(str(name))}"
         options = options._replace(column=None)
     beside = [*row_labels(source), *beside]
@@ -54,10 +54,10 @@ def _column_names(source: Any, options: Options) -> list[Any] | None:
     return list(source) if is_table else None
 
 
-def _array_tokens(array: Any, remark: str, beside: list[Any], options: Options) -> Tokens:
+def _array_tokens(array: Any, remark: str, beside: list[Named], options: Options) -> Tokens:
     if array.ndim == 2 and options.column is not None:
-        beside = list(array.T)
-        array = beside.pop(place_among([str(place + 1) for place in range(len(beside))], options.column))
+        beside = list(enumerate(array.T))
+        _, array = beside.pop(place_among([str(place + 1) for place in range(len(beside))], options.column))
     if array.ndim == 2:
         options.refuse_grid(*array.shape)
     if array.size not in (*array.shape, 1) and options.rows != "join":

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from algoprob.core.errors import InputError
-from algoprob.sequences.dates import TURNED
+from algoprob.sequences.chronology import TURNED
 from algoprob.sequences.entries import Entry, Unread, read_together
 from algoprob.sequences.many import line_tokens
 from algoprob.sequences.measurements import Measurements

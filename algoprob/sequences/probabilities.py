@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from algoprob.core.arrays import Floats
 from algoprob.core.errors import InputError
 from algoprob.sequences import Sequence
+from algoprob.sequences.chronology import TURNED, oldest_first
 from algoprob.sequences.columns import numbers_in, symbol_columns, table_in
-from algoprob.sequences.dates import TURNED, oldest_first
 from algoprob.sequences.files import as_text
 from algoprob.sequences.numerals import MISSING, quantity_of
 from algoprob.sequences.table import Row, Table
@@ -53,7 +53,7 @@ def _from_table(table: Table, data: Sequence) -> tuple[Floats, str]:
     has_header = _has_header(table, data)
     rows = table.body(has_header)
     values, remark = _from_rows(table.rows[0], rows, has_header, data)
-    order = oldest_first(list(zip(*rows, strict=True)))
+    order = oldest_first(table.columns(has_header))
     return (values, remark) if order is None else (values[order], remark + TURNED)
 
 

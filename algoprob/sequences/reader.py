@@ -11,7 +11,7 @@ from algoprob.core.arrays import MOST_SYMBOLS
 from algoprob.core.errors import InputError, require_whole
 from algoprob.sequences import files, table, tokens
 from algoprob.sequences.alphabets import AlphabetLike, placed, read_alphabet
-from algoprob.sequences.dates import AS_GAPS
+from algoprob.sequences.chronology import AS_GAPS
 from algoprob.sequences.files import File
 from algoprob.sequences.measurements import Measurements
 from algoprob.sequences.numerals import NotWhole, binned, is_missing, name_of

@@ -195,6 +195,11 @@ class Table:
             raise InputError(f"the header {listed(first)} comes again")
         return rows
 
+    def columns(self, header: bool) -> list[tuple[str, list[str]]]:
+        """Each one's name and cells. Without a header, its name is its number."""
+        cells = enumerate(zip(*self.body(header), strict=True))
+        return [(self.rows[0][place] if header else str(place + 1), list(own)) for place, own in cells]
+
     def column(self, choice: str | int, header: bool | None) -> tuple[list[str], str]:
         """The cells of a column, by number from 1 or by name, and a remark that says how they were read."""
         names = self.rows[0]

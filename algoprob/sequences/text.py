@@ -6,7 +6,8 @@ from itertools import chain, islice, pairwise
 from statistics import mode
 
 from algoprob.core.errors import InputError
-from algoprob.sequences.dates import in_time, is_date
+from algoprob.sequences.chronology import in_time
+from algoprob.sequences.dates import may_be_date
 from algoprob.sequences.files import Column
 from algoprob.sequences.numerals import MISSING, NUMERAL, refuse_split_numbers
 from algoprob.sequences.table import (
@@ -62,8 +63,8 @@ def text_tokens(text: str, options: Options) -> Tokens:
         table = Table(text, options.column)
         cells, remark = table.column(options.column, options.header)
         rows = table.rows[-len(cells) :]
-        columns = map(list, zip(*rows, strict=True)) if any(map(is_date, rows[0])) else []
-        beside = (own for own in columns if own != cells)
+        columns = table.columns(len(rows) < len(table.rows)) if any(map(may_be_date, rows[0])) else []
+        beside = ((name, own) for name, own in columns if own != cells)
         return in_time(_separated(cells, ", ").remarking(remark), beside, options)
     if text.isalnum() and not options.header:
         return _unseparated([text], options)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from algoprob.core.errors import InputError
-from algoprob.sequences.dates import is_date, oldest_first
+from algoprob.sequences.chronology import of_time, oldest_first
 from algoprob.sequences.files import as_text, row_labels
 from algoprob.sequences.numerals import is_missing, name_of
 from algoprob.sequences.table import Table, has_header, header_in_doubt, place_among
@@ -68,7 +68,8 @@ def read_trials(
         rows_of.setdefault(tuple(str(columns[place][row]) for place in grouping) or row, []).append(row)
     if len(trials) > 1 and len(rows_of) < len(columns[0]) and options.column is None:
         raise _pick_trials(names, trials)
-    beside = _beside(content, [own for place, own in enumerate(columns) if place not in trials])
+    others = [(names[place], own) for place, own in enumerate(columns) if place not in trials]
+    dated = [(name, list(own)) for name, own in of_time(others + row_labels(content))]
 
     values = [
         {names[place]: _filled([columns[place][row] for row in rows]) for place in kept}
@@ -81,7 +82,7 @@ def read_trials(
         where = ", ".join(f"{name} {str(value)!r}" for name, value in ids.items())
         fault = next((f"these rows have no {name}" for name, value in ids.items() if _is_blank(value)), "")
         firsts = {name: distinct[0] for name, distinct in own.items()}
-        order = oldest_first([[column[row] for row in rows] for column in beside])
+        order = oldest_first((name, [cells[row] for row in rows]) for name, cells in dated)
         if is_turned := order is not None:
             rows[:] = np.array(rows)[order].tolist()
         for place in changing:
@@ -116,14 +117,8 @@ def _table(content: Any, wanted: list[str], header: bool | None) -> tuple[list[s
     table = Table(as_text(content), name and re.split("[,:]", name)[0])
     if header is None and (header := bool(name) or has_header(table.rows)) is None:
         raise header_in_doubt(table.rows[0])
-    names = list(table.rows[0]) if header else [str(place + 1) for place in range(len(table.rows[0]))]
-    return names, list(map(list, zip(*table.body(header), strict=True))), skipped(table.skipped)
-
-
-def _beside(content: Any, columns: list[list[Any]]) -> list[list[Any]]:
-    """The columns and the rows' labels, or none if there is no date among them."""
-    columns = [*columns, *(list(own) for own in row_labels(content) if len(own))]
-    return columns if any(is_date(own[0]) for own in columns) else []
+    names, columns = map(list, zip(*table.columns(header), strict=True))
+    return names, columns, skipped(table.skipped)
 
 
 def _places(names: list[str], wanted: list[str]) -> list[int]:
