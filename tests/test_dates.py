@@ -172,6 +172,7 @@ def test_rows_stay_where_what_falls_is_not_their_time(rows):
     "rows",
     [
         "Year 2023 2021 2020",
+        "year,month 2024.0,2.0 2024.0,1.0 2023.0,12.0",
         "year,quarter 2024,2 2024,1 2023,4",
         "year,quarter 2024,Q3 2024,Q2 2024,Q1",
         "date 45300 45292 45292",

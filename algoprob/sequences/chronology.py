@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from algoprob.core.arrays import Counts
-from algoprob.sequences.dates import YEAR, Dates, may_be_date, readings
+from algoprob.sequences.dates import YEAR, Dates, may_be_date, readings, text_of
 from algoprob.sequences.numerals import is_missing, number_of
 from algoprob.sequences.sequence import FEW_VALUES
 from algoprob.sequences.tokens import Options, Tokens, counted
@@ -111,12 +111,14 @@ def _joined(columns: Columns, single: list[Dates]) -> Iterator[Dates]:
         if "month" in pieces:
             rest = [pieces[piece] for piece in ("month", "day") if piece in pieces]
         else:
-            rest = [[f"Q{str(cell)[-1:]}" for cell in pieces["quarter"]]]
-        days = list(readings(["-".join(map(str, row)) for row in zip(pieces["year"], *rest, strict=True)]))
+            rest = [[f"Q{text_of(cell)[-1:]}" for cell in pieces["quarter"]]]
+        days = list(
+            readings(["-".join(map(text_of, row)) for row in zip(pieces["year"], *rest, strict=True)])
+        )
         yield from days
     for piece, minutes in ("time", ""), ("hour", ":00"):
         if piece in pieces:
-            clocks = readings([f"1970-01-01 {cell}{minutes}" for cell in pieces[piece]])
+            clocks = readings([f"1970-01-01 {text_of(cell)}{minutes}" for cell in pieces[piece]])
             yield from (dates + (clock - np.datetime64(0, "us")) for clock, dates in product(clocks, days))
 
 

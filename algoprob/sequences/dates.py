@@ -63,8 +63,13 @@ _COUNTS = [
 ]
 
 
+def text_of(label: object) -> str:
+    """A table of floats has 2024.0 for the year."""
+    return str(label).removesuffix(".0")
+
+
 def may_be_date(label: object) -> bool:
-    return any(form.fullmatch(str(label)) for form in (*_FORMS, *(count.form for count in _COUNTS)))
+    return any(form.fullmatch(text_of(label)) for form in (*_FORMS, *(count.form for count in _COUNTS)))
 
 
 def readings(labels: Collection[Any], name: str = "") -> Iterator[Dates]:
@@ -77,8 +82,8 @@ def readings(labels: Collection[Any], name: str = "") -> Iterator[Dates]:
             yield _in_form(labels, form)
     for count in _COUNTS:
         is_named = re.search(count.names, name)
-        if (is_named or not name) and all(map(count.form.fullmatch, map(str, labels))):
-            steps = np.array([int(str(label)) for label in labels], np.int64)
+        if (is_named or not name) and all(map(count.form.fullmatch, map(text_of, labels))):
+            steps = np.array([int(text_of(label)) for label in labels], np.int64)
             if is_named or (abs(np.diff(steps)) == 1).all():
                 yield (count.origin + steps).astype("datetime64[us]")
 
@@ -86,7 +91,7 @@ def readings(labels: Collection[Any], name: str = "") -> Iterator[Dates]:
 def _in_form(labels: Collection[Any], form: re.Pattern[str]) -> Dates:
     texts, zones = [], []
     for label in labels:
-        if not (match := form.fullmatch(str(label))):
+        if not (match := form.fullmatch(text_of(label))):
             raise ValueError(label)
         parts = match.groupdict("")
         zones.append(parts.pop("zone", ""))
