@@ -16,6 +16,11 @@ VALUES = np.arange(40) + 0.5
 ABSENT = [7, 8, 30]
 
 
+def read_beside(rows, cells):
+    text = "\n".join(f"{row},{cell}" for row, cell in zip(rows.split(), cells, strict=True))
+    return read_sequence(text, column="x").numbers
+
+
 def table(series, form):
     return "value;date\n" + "".join(f"{value};{date:{form}}\n" for date, value in series.items())
 
@@ -164,8 +169,7 @@ def test_a_date_may_lie_in_several_columns(step, forms, is_rising):
     ],
 )
 def test_rows_stay_where_what_falls_is_not_their_time(rows):
-    text = "\n".join(f"{row},{cell}" for row, cell in zip(rows.split(), "x123", strict=True))
-    assert read_sequence(text, column="x").numbers == (1, 2, 3)
+    assert read_beside(rows, "x123") == (1, 2, 3)
 
 
 @pytest.mark.parametrize(
@@ -181,8 +185,7 @@ def test_rows_stay_where_what_falls_is_not_their_time(rows):
     ],
 )
 def test_a_name_shows_that_numbers_are_dates(rows):
-    text = "\n".join(f"{row},{cell}" for row, cell in zip(rows.split(), "x321", strict=True))
-    assert read_sequence(text, column="x").numbers == (1, 2, 3)
+    assert read_beside(rows, "x321") == (1, 2, 3)
 
 
 @pytest.mark.parametrize("step", ["30min", "h", "D"])
