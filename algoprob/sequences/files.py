@@ -7,7 +7,7 @@ import json
 import re
 import sys
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import ExitStack
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -34,20 +34,18 @@ class Column(str):
 
 
 class Labelled(list[Any]):
-    """A column that JSON holds by row. The rows' `labels` may be dates."""
+    """A column that JSON holds by row. Its `row_keys` may be dates."""
 
-    def __init__(self, labels: Iterable[Any], cells: Iterable[Any]) -> None:
+    def __init__(self, row_keys: Collection[Any], cells: Iterable[Any]) -> None:
         super().__init__(cells)
-        self.labels = list(map(str, labels))
-        if all(re.fullmatch(r"-?\d{5,10}000|0", label) for label in self.labels):  # as pandas writes dates
-            self.labels = [str(np.datetime64(int(label), "ms")) for label in self.labels]
+        self.row_keys = row_keys
 
 
 def row_labels(table: Any) -> list[Named]:
     """The levels of pandas' index or the keys of JSON, if a table or a column has them. They may be dates."""
     first = next(iter(table.values()), None) if isinstance(table, dict) else table
     if isinstance(first, Labelled):
-        return [(None, first.labels)]
+        return [(None, _labels(first.row_keys))]
     index: Any = getattr(first, "index", None)
     return [(name, index.get_level_values(level)) for level, name in enumerate(getattr(index, "names", ()))]
 
@@ -152,13 +150,20 @@ def _flattened(value: Any) -> Any:
         if not any(isinstance(row, dict | list) for row in rows):
             return rows
         if all(isinstance(row, dict) and not _are_rows(row) for row in rows):
-            return {name: Labelled(rows.labels, cells) for name, cells in _flattened(rows).items()}
+            return {name: Labelled(rows.row_keys, cells) for name, cells in _flattened(rows).items()}
     return {name: _by_row(one) if isinstance(one, dict) else one for name, one in value.items()}
 
 
 def _are_rows(keyed: dict[str, Any]) -> bool:
     """Whether the keys are the rows' numbers or dates."""
-    return set(keyed) == set(map(str, range(len(keyed)))) or all(map(may_be_date, Labelled(keyed, ()).labels))
+    return set(keyed) == set(map(str, range(len(keyed)))) or all(map(may_be_date, _labels(keyed)))
+
+
+def _labels(keys: Collection[Any]) -> list[str]:
+    """pandas writes a date as milliseconds since 1970."""
+    if all(re.fullmatch(r"-?\d{5,10}000|0", str(key)) for key in keys):
+        return [str(np.datetime64(int(key), "ms")) for key in keys]
+    return list(map(str, keys))
 
 
 def _by_row(cells: dict[str, Any]) -> Labelled:
