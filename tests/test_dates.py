@@ -158,6 +158,9 @@ def test_a_date_may_lie_in_several_columns(step, forms, is_rising):
     "rows",
     [
         "id 2003 2002 2001",
+        "candidate_id 2003 2002 2001",
+        "annotator 2003 2002 2001",
+        "lifetime_views 900000000 800000000 700000000",
         "order_id 45003 45002 45001",
         "birth_year 1992 1991 1990",
         "version 1.2.12 1.2.11 1.2.10",
@@ -176,6 +179,7 @@ def test_rows_stay_where_what_falls_is_not_their_time(rows):
     "rows",
     [
         "Year 2023 2021 2020",
+        "fiscal_year 2023 2021 2020",
         "year,month 2024.0,2.0 2024.0,1.0 2023.0,12.0",
         "year,quarter 2024,2 2024,1 2023,4",
         "year,quarter 2024,Q3 2024,Q2 2024,Q1",
@@ -221,6 +225,10 @@ def test_a_record_that_is_no_object_is_named(tmp_path):
     (path := tmp_path / "rows.json").write_text('[{"x": 1}, null, {"x": 2}]')
     with pytest.raises(InputError, match="record 2 is not an object"):
         read_sequence(path)
+
+
+def test_a_huge_number_beside_the_values_is_no_date():
+    assert read_sequence({"a": [10**5000, 1], "x": [1, 2]}, column="x").numbers == (1, 2)
 
 
 def test_a_column_is_not_turned_by_itself():

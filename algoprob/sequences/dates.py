@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from algoprob.sequences.numerals import name_of
+
 Dates = NDArray[np.datetime64]
 
 # The module `calendar` would give those of the locale.
@@ -51,21 +53,21 @@ class _Count(NamedTuple):
 
     form: re.Pattern[str]
     origin: np.datetime64  # what 0 stands for, in the unit of a step
-    names: str  # in the name of a column that holds such dates
+    names: str  # a word in the name of a column that holds such dates
 
 
 YEAR = r"year|\byr\b|jahr|año|ann[éo]e?"
 _COUNTS = [
     _Count(re.compile(r"(1[6-9]|20)\d\d"), np.datetime64("0000"), f"{YEAR}|date|period"),
     _Count(re.compile(r"[345]\d{4}"), np.datetime64("1899-12-30"), "date|day"),  # a spreadsheet's
-    _Count(re.compile(r"\d{9,10}"), np.datetime64(0, "s"), "date|time"),
-    _Count(re.compile(r"-?\d{11,13}"), np.datetime64(0, "ms"), "date|time"),
+    _Count(re.compile(r"\d{9,10}"), np.datetime64(0, "s"), "date|(date)?time(stamp)?"),
+    _Count(re.compile(r"-?\d{11,13}"), np.datetime64(0, "ms"), "date|(date)?time(stamp)?"),
 ]
 
 
 def text_of(label: object) -> str:
     """A table of floats has 2024.0 for the year."""
-    return str(label).removesuffix(".0")
+    return name_of(label).removesuffix(".0")
 
 
 def may_be_date(label: object) -> bool:
@@ -81,7 +83,7 @@ def readings(labels: Collection[Any], name: str = "") -> Iterator[Dates]:
         with suppress(ValueError):  # such as a 13th month
             yield _in_form(labels, form)
     for count in _COUNTS:
-        is_named = re.search(count.names, name)
+        is_named = re.search(f"(?<![a-z])({count.names})(?![a-z])", name)  # not `candidate`
         if (is_named or not name) and all(map(count.form.fullmatch, map(text_of, labels))):
             steps = np.array([int(text_of(label)) for label in labels], np.int64)
             if is_named or (abs(np.diff(steps)) == 1).all():
